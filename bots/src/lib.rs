@@ -1,0 +1,1 @@
+//! Honest and cheating players for Surefoot's demo and tests.

@@ -1,0 +1,1 @@
+//! Surefoot's Postgres schema.

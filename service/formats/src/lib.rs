@@ -1,0 +1,1 @@
+//! Readers for Surefoot's levels, profiles and move logs.

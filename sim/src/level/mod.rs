@@ -1,0 +1,3 @@
+//! Levels.
+mod source;
+pub use source::{Instance, LevelSource, Shape};
