@@ -1,3 +1,8 @@
 //! The `surefoot` command.
 
-fn main() {}
+mod cli;
+mod server;
+
+fn main() -> std::process::ExitCode {
+    cli::run()
+}
