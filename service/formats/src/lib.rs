@@ -1,1 +1,16 @@
 //! Readers for Surefoot's levels, profiles and move logs.
+//!
+//! They take files as people save them, and never guess: what has two readings is an error that
+//! names the place, the cause and the remedy.
+
+mod error;
+mod json;
+mod level;
+mod names;
+mod text;
+
+pub use error::FormatError;
+pub use level::{
+    Axes, ImportOptions, ImportedLevel, LevelFormat, decode_level, encode_level, level_hash,
+    parse_level, read_level,
+};

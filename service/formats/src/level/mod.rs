@@ -1,0 +1,139 @@
+//! Level files, read into Unreal space.
+
+mod axes;
+mod binary;
+mod gltf;
+mod mesh;
+mod native_json;
+mod obj;
+mod units;
+
+use std::path::Path;
+
+use surefoot_sim::LevelSource;
+
+pub use self::axes::Axes;
+pub use self::binary::{decode_level, encode_level, level_hash};
+use crate::error::{FormatError, Result, refuse};
+use crate::text;
+
+/// The formats of a level file.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum LevelFormat {
+    /// glTF 2.0, as text or as GLB.
+    Gltf,
+    /// Wavefront OBJ.
+    Obj,
+    /// Surefoot's JSON form.
+    NativeJson,
+    /// Surefoot's binary form, as [`encode_level`] writes it.
+    NativeBinary,
+}
+
+/// How a file's coordinates become Unreal's.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub struct ImportOptions {
+    /// The file's axes and unit. `None` is the format's default, and an error for OBJ.
+    pub axes: Option<Axes>,
+    /// A factor on all lengths, after `axes`. It must be positive.
+    pub scale: f64,
+}
+
+impl ImportOptions {
+    /// Options with the given axes and scale.
+    pub fn new(axes: Option<Axes>, scale: f64) -> Self {
+        Self { axes, scale }
+    }
+}
+
+impl Default for ImportOptions {
+    fn default() -> Self {
+        Self::new(None, 1.0)
+    }
+}
+
+/// A level as it was read.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct ImportedLevel {
+    /// The geometry, in Unreal space.
+    pub source: LevelSource,
+    /// Things that look wrong, such as a size that suggests other units.
+    pub warnings: Vec<String>,
+}
+
+/// Reads a level file, and the buffers beside it if it is a glTF.
+///
+/// The format is told from the file's first bytes and its extension.
+pub fn read_level(path: &Path, options: &ImportOptions) -> Result<ImportedLevel, FormatError> {
+    let read = || {
+        let bytes = std::fs::read(path).map_err(FormatError::unreadable)?;
+        import(&bytes, detect_format(path, &bytes)?, path.parent(), options)
+    };
+    read().map_err(|error| error.in_file(path))
+}
+
+/// Reads a level from memory. It opens no file and no URL, so a glTF must embed its buffers.
+pub fn parse_level(
+    bytes: &[u8],
+    format: LevelFormat,
+    options: &ImportOptions,
+) -> Result<ImportedLevel, FormatError> {
+    import(bytes, format, None, options)
+}
+
+fn import(
+    bytes: &[u8],
+    format: LevelFormat,
+    directory: Option<&Path>,
+    options: &ImportOptions,
+) -> Result<ImportedLevel> {
+    let scale = options.scale;
+    if !(scale.is_finite() && scale > 0.0) {
+        refuse!("the scale is {scale}, but must be a positive number");
+    }
+    let axes = options.axes.map_or_else(|| Axes::default_for(format), Ok)?;
+    if bytes.is_empty() {
+        refuse!("the file is empty; export the level again");
+    }
+
+    let mut warnings = Vec::new();
+    let mut source = match format {
+        LevelFormat::Gltf => gltf::parse(bytes, directory)?,
+        LevelFormat::Obj => obj::parse(&text::decode(bytes), &mut warnings)?,
+        LevelFormat::NativeJson => native_json::parse(&text::decode(bytes), &mut warnings)?,
+        LevelFormat::NativeBinary => decode_level(bytes)?,
+    };
+    if source.instances.is_empty() {
+        refuse!("the level holds nothing solid; it needs at least one face or placed shape");
+    }
+    axes.convert(&mut source, scale)?;
+    warnings.extend(units::doubt(&source));
+    Ok(ImportedLevel { source, warnings })
+}
+
+fn detect_format(path: &Path, bytes: &[u8]) -> Result<LevelFormat> {
+    if bytes.starts_with(b"version https://git-lfs") {
+        refuse!("this is a Git LFS pointer, not the level; fetch it with `git lfs pull`");
+    }
+    let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+    Ok(match extension.as_str() {
+        _ if bytes.starts_with(binary::MAGIC) => LevelFormat::NativeBinary,
+        _ if bytes.starts_with(gltf::GLB_MAGIC) => LevelFormat::Gltf,
+        "gltf" | "glb" => LevelFormat::Gltf,
+        "obj" => LevelFormat::Obj,
+        "json" => LevelFormat::NativeJson,
+        "sflevel" => LevelFormat::NativeBinary,
+        _ => refuse!(
+            "cannot tell the level's format; export it as .gltf, .glb, .obj, .json or .sflevel, \
+             and name it so"
+        ),
+    })
+}
+
+/// The error for a shape that the simulation has and this crate does not know yet.
+fn unknown_shape() -> FormatError {
+    FormatError::new("the level has a kind of shape that needs a newer surefoot-formats")
+}

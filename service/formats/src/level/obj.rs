@@ -1,0 +1,132 @@
+//! Wavefront OBJ. Only vertices and faces matter to collision.
+
+use surefoot_sim::{DAffine3, DVec3, LevelSource};
+
+use super::mesh::{MeshBuilder, triangulate};
+use crate::error::{FormatError, Result, quoted, refuse};
+
+/// No coordinate is this large in any unit, and below it products cannot overflow.
+const LARGEST_COORDINATE: f64 = 1e15;
+
+/// Statements that end in a name or a path, where a last backslash is no continuation.
+const NAMING: [&str; 4] = ["o", "g", "usemtl", "mtllib"];
+
+/// The other statements of the format, which hold nothing solid.
+const IGNORED: &str = "vt vn vp s l p mg cstype deg bmat step curv curv2 parm trim hole scrv sp \
+    end con bevel c_interp d_interp lod maplib usemap shadow_obj trace_obj ctech stech";
+
+#[derive(Default)]
+struct Model {
+    points: Vec<DVec3>,
+    /// The corners of all faces, one face after another.
+    corners: Vec<u32>,
+    /// Each face's line, and its number of corners.
+    faces: Vec<(u64, usize)>,
+    /// The first statement that may have been solid but was not read, and its line.
+    skipped: Option<(u64, String)>,
+}
+
+pub(super) fn parse(text: &str, warnings: &mut Vec<String>) -> Result<LevelSource> {
+    let mut model = Model::default();
+    let mut lines = (1..).zip(text.lines().map(without_comment));
+    let mut words = Vec::new();
+    while let Some((line, mut rest)) = lines.next() {
+        words.clear();
+        while let Some(start) = rest.strip_suffix('\\') {
+            words.extend(start.split_whitespace());
+            let names = words.first().is_some_and(|keyword| NAMING.contains(keyword));
+            rest = if names { "" } else { lines.next().map_or("", |(_, next)| next) };
+        }
+        words.extend(rest.split_whitespace());
+        if let [keyword, arguments @ ..] = words.as_slice() {
+            model.read(line, keyword, arguments).map_err(|error| error.on_line(line))?;
+        }
+    }
+    if let Some((line, keyword)) = &model.skipped {
+        warnings.push(format!(
+            "line {line}: skipped {keyword}, and any other statement like it; only `v` and `f` \
+             make collision"
+        ));
+    }
+    model.into_level()
+}
+
+fn without_comment(line: &str) -> &str {
+    line.split_once('#').map_or(line, |(statement, _)| statement).trim_end()
+}
+
+impl Model {
+    fn read(&mut self, line: u64, keyword: &str, arguments: &[&str]) -> Result<()> {
+        match (keyword, arguments) {
+            ("v" | "V", [x, y, z, ..]) => {
+                self.points.push(DVec3::new(coordinate(x)?, coordinate(y)?, coordinate(z)?));
+            }
+            ("v" | "V", _) => refuse!("a vertex needs three numbers, as in `v 0 1.5 2`"),
+            ("f" | "F" | "fo", [_, _, _, ..]) => {
+                for argument in arguments {
+                    self.corners.push(corner(argument, self.points.len())?);
+                }
+                self.faces.push((line, arguments.len()));
+            }
+            ("f" | "F" | "fo", _) => refuse!("a face needs three corners, as in `f 1 2 3`"),
+            _ => {
+                let mut harmless = IGNORED.split(' ').chain(NAMING);
+                if !harmless.any(|known| known.eq_ignore_ascii_case(keyword)) {
+                    self.skipped.get_or_insert_with(|| (line, quoted(keyword)));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Faces are cut up last, because they may come before their vertices.
+    fn into_level(self) -> Result<LevelSource> {
+        let mut triangles = Vec::new();
+        let mut rest = self.corners.as_slice();
+        for (line, length) in self.faces {
+            let face;
+            (face, rest) = rest.split_at(length);
+            let count = self.points.len();
+            if let Some(&missing) = face.iter().find(|&&corner| corner as usize >= count) {
+                let number = u64::from(missing) + 1;
+                let message = format!(
+                    "the face uses vertex {number}, but the file has only {count}; export it again"
+                );
+                return Err(FormatError::new(message).on_line(line));
+            }
+            triangulate(&self.points, face, &mut triangles).map_err(|error| error.on_line(line))?;
+        }
+
+        let mut mesh = MeshBuilder::default();
+        mesh.add(&self.points, triangles)?;
+        let mut level = LevelSource::default();
+        if let Some(shape) = mesh.finish() {
+            level.place(shape, DAffine3::IDENTITY);
+        }
+        Ok(level)
+    }
+}
+
+fn coordinate(word: &str) -> Result<f64> {
+    // Some exporters follow the machine's locale, and write a decimal comma.
+    match word.parse::<f64>().or_else(|_| word.replacen(',', ".", 1).parse()) {
+        Ok(number) if number.abs() < LARGEST_COORDINATE => Ok(number),
+        _ => refuse!("{} is not a coordinate; write a finite number such as -1.25", quoted(word)),
+    }
+}
+
+/// The vertex, counted from 0, of a corner such as `7`, `7/2/3` or `-1`.
+fn corner(word: &str, vertices_so_far: usize) -> Result<u32> {
+    let number = word.split_once('/').map_or(word, |(vertex, _)| vertex).parse::<i64>();
+    let index = match number {
+        Ok(number @ 1..) => number - 1,
+        Ok(number @ ..=-1) => number + vertices_so_far as i64,
+        _ => -1,
+    };
+    u32::try_from(index).or_else(|_| {
+        refuse!(
+            "{} names no vertex; count from 1, or back from -1 through the {vertices_so_far} so far",
+            quoted(word)
+        )
+    })
+}

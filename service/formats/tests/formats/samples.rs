@@ -1,0 +1,60 @@
+//! Third-party files, held against the counts and bounds that other readers give.
+
+use std::path::{Path, PathBuf};
+
+use surefoot_formats::{Axes, ImportOptions, decode_level, encode_level, read_level};
+use surefoot_sim::{DVec3, LevelSource, Shape};
+
+/// A folder of the sample data, which is kept beside the repository.
+pub(crate) fn sample_folder(name: &str) -> Option<PathBuf> {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/data").join(name);
+    if !folder.is_dir() {
+        eprintln!("skipped: ../shared/data/{name} is absent");
+        return None;
+    }
+    Some(folder)
+}
+
+/// Every mesh triangle of a level, in world space.
+pub(crate) fn world_triangles(level: &LevelSource) -> Vec<[DVec3; 3]> {
+    let mut placed = Vec::new();
+    for instance in &level.instances {
+        if let Shape::Mesh { vertices, triangles, .. } = &level.shapes[instance.shape] {
+            let corner = |index: u32| instance.transform.transform_point3(vertices[index as usize]);
+            placed.extend(triangles.iter().map(|triangle| triangle.map(corner)));
+        }
+    }
+    placed
+}
+
+#[test]
+fn every_sample_has_its_expected_triangles_and_bounds() {
+    for folder in ["levels", "formats"].into_iter().filter_map(sample_folder) {
+        let table = std::fs::read_to_string(folder.join("expected.csv")).unwrap();
+        for row in table.lines().skip(1) {
+            let cells: Vec<_> = row.split(',').collect();
+            let name = cells[0];
+            let read =
+                read_level(&folder.join(name), &ImportOptions::new(Some(Axes::YUpMetres), 1.0));
+            if name.contains("Draco") {
+                assert!(read.unwrap_err().to_string().contains("compressed with Draco"));
+                continue;
+            }
+
+            let level = read.unwrap().source;
+            let triangles = world_triangles(&level);
+            assert_eq!(triangles.len().to_string(), cells[1], "{name}");
+            let in_cm = |at: usize| {
+                DVec3::from([0, 2, 1].map(|axis| cells[at + axis].parse().unwrap())) * 100.0
+            };
+            let corners = || triangles.iter().flatten().copied();
+            let min = corners().fold(DVec3::INFINITY, DVec3::min);
+            let max = corners().fold(DVec3::NEG_INFINITY, DVec3::max);
+            // The table has five decimals of a metre, from readers that work in f32.
+            let slack = 0.002 + 2e-7 * min.abs().max(max.abs()).max_element();
+            assert!(min.abs_diff_eq(in_cm(2), slack), "{name}: min is {min}");
+            assert!(max.abs_diff_eq(in_cm(5), slack), "{name}: max is {max}");
+            assert_eq!(decode_level(&encode_level(&level).unwrap()).unwrap(), level, "{name}");
+        }
+    }
+}
