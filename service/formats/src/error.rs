@@ -73,3 +73,21 @@ pub(crate) fn quoted(text: &str) -> String {
         None => format!("{text:?}"),
     }
 }
+
+/// One of serde's complaints about a value, without Rust's names for types.
+pub(crate) fn in_plain_words(complaint: &str) -> String {
+    const LONGEST: usize = 100;
+    let (found, expected) = complaint.rsplit_once(", expected ").unwrap_or((complaint, ""));
+    let found = found.replacen("invalid type:", "found", 1).replacen("invalid value:", "found", 1);
+    let found: String = found.chars().take(LONGEST).collect();
+    let expected = match expected {
+        "" => return found,
+        "f32" | "f64" => "a number",
+        "u8" => "a whole number from 0 to 255",
+        "u32" | "usize" | "i64" => "a whole number, not negative",
+        "a boolean" => "true or false",
+        "a sequence" => "a list in [ ]",
+        other => other,
+    };
+    format!("{found}, but it must be {expected}")
+}

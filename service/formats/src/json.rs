@@ -5,7 +5,7 @@ use std::fmt;
 use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
-use crate::FormatError;
+use crate::error::{FormatError, in_plain_words};
 
 /// An object's members in the order written, with their values still unparsed.
 pub(crate) struct Members<'a>(pub(crate) Vec<(String, &'a RawValue)>);
@@ -33,16 +33,14 @@ impl<'de> Visitor<'de> for Members<'de> {
 
 /// What serde_json found wrong, without the position that it appends.
 pub(crate) fn complaint(error: &serde_json::Error) -> String {
-    const LONGEST: usize = 200;
     let message = error.to_string();
     let cause = message.rsplit_once(" at line ").map_or(message.as_str(), |(cause, _)| cause);
-    let cause: String = cause.chars().take(LONGEST).collect();
     if error.is_eof() {
         "the JSON stops in mid-value; was it cut short?".to_owned()
     } else if error.is_syntax() {
         format!("not valid JSON: {cause}")
     } else {
-        cause.replace("f64", "a number").replace("usize", "an index").replace("u32", "an index")
+        in_plain_words(cause)
     }
 }
 

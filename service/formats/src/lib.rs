@@ -6,6 +6,7 @@
 mod error;
 mod json;
 mod level;
+mod moves;
 mod names;
 mod text;
 
@@ -14,3 +15,4 @@ pub use level::{
     Axes, ImportOptions, ImportedLevel, LevelFormat, decode_level, encode_level, level_hash,
     parse_level, read_level,
 };
+pub use moves::{LoggedMove, MoveLog};

@@ -2,29 +2,21 @@
 
 use std::path::{Path, PathBuf};
 
-use surefoot_formats::{Axes, ImportOptions, decode_level, encode_level, read_level};
-use surefoot_sim::{DVec3, LevelSource, Shape};
+use surefoot_formats::{
+    Axes, ImportOptions, LevelFormat, decode_level, encode_level, parse_level, read_level,
+};
+use surefoot_sim::DVec3;
+
+use crate::world_triangles;
 
 /// A folder of the sample data, which is kept beside the repository.
-pub(crate) fn sample_folder(name: &str) -> Option<PathBuf> {
+fn sample_folder(name: &str) -> Option<PathBuf> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/data").join(name);
     if !folder.is_dir() {
         eprintln!("skipped: ../shared/data/{name} is absent");
         return None;
     }
     Some(folder)
-}
-
-/// Every mesh triangle of a level, in world space.
-pub(crate) fn world_triangles(level: &LevelSource) -> Vec<[DVec3; 3]> {
-    let mut placed = Vec::new();
-    for instance in &level.instances {
-        if let Shape::Mesh { vertices, triangles, .. } = &level.shapes[instance.shape] {
-            let corner = |index: u32| instance.transform.transform_point3(vertices[index as usize]);
-            placed.extend(triangles.iter().map(|triangle| triangle.map(corner)));
-        }
-    }
-    placed
 }
 
 #[test]
@@ -57,4 +49,17 @@ fn every_sample_has_its_expected_triangles_and_bounds() {
             assert_eq!(decode_level(&encode_level(&level).unwrap()).unwrap(), level, "{name}");
         }
     }
+}
+
+#[test]
+fn damage_to_a_compressed_file_is_an_error_or_a_level_but_no_panic() {
+    let Some(folder) = sample_folder("formats") else { return };
+    let whole =
+        std::fs::read(folder.join("gltf/BoxTextured_meshopt/BoxTextured_meshopt.glb")).unwrap();
+    let refused = (0..whole.len()).filter(|&at| {
+        let mut damaged = whole.clone();
+        damaged[at] ^= [0x01, 0x08, 0xff][at % 3];
+        parse_level(&damaged, LevelFormat::Gltf, &ImportOptions::default()).is_err()
+    });
+    assert!((1..whole.len()).contains(&refused.count()));
 }
