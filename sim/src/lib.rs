@@ -1,14 +1,52 @@
-//! A reference simulation of Unreal Engine's character movement.
+//! A reference simulation of Unreal Engine's CharacterMovementComponent.
+//!
+//! Everything is in Unreal's terms: centimetres, seconds and degrees, Z up, left-handed, and a
+//! location is the capsule's centre. The crate does no I/O and reads no clock, and a replay gives
+//! the same bits every time.
+//!
+//! ```
+//! use std::sync::Arc;
+//! use surefoot_sim::{Character, DAffine3, DVec3, Input, Level, LevelSource, Mode};
+//! use surefoot_sim::{Settings, Shape, Surroundings};
+//!
+//! let mut source = LevelSource::default();
+//! let ground = Shape::Box { half_extent: DVec3::new(5000.0, 5000.0, 50.0) };
+//! source.place(ground, DAffine3::from_translation(DVec3::new(0.0, 0.0, -50.0)));
+//! let mut world = Surroundings::new(Arc::new(Level::new(&source)?));
+//!
+//! let character = Character::new(Settings::default())?;
+//! let mut state = character.spawn(&mut world, DVec3::new(0.0, 0.0, 90.15), Mode::Walking);
+//! let forward = Input::new(DVec3::X * 2048.0, 0);
+//! for _ in 0..60 {
+//!     character.step(&mut world, &mut state, &forward, 1.0 / 60.0);
+//! }
+//! assert!((state.location.x - 517.04).abs() < 0.01);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 mod abilities;
+mod character;
+mod clock;
+mod collision;
 mod input;
 mod level;
+mod math;
 mod mode;
+mod movement;
 mod settings;
+mod state;
 
-pub use abilities::{AbilitySettings, WallRunLaw, WallRunSettings};
+pub use abilities::{Ability, AbilityMemory, AbilitySettings, WallRunLaw, WallRunSettings};
+pub use character::Character;
+pub use clock::{MoveClock, Rejection, Tick};
+pub use collision::{Capsule, Contact, Hit, Surroundings};
 pub use glam::{DAffine3, DMat3, DQuat, DVec2, DVec3};
 pub use input::Input;
-pub use level::{Instance, LevelSource, Shape};
+pub use level::{
+    Bounds, Instance, Level, LevelError, LevelSource, Shape, WORLD_LIMIT, is_in_world,
+};
+pub use math::{degrees_between, heading, yaw_of};
 pub use mode::{Mode, ParseModeError};
+pub use movement::{Floor, Motion, Outcome, Slide};
 pub use settings::{MovementSettings, NetworkSettings, Settings, SettingsError};
+pub use state::State;

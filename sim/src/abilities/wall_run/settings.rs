@@ -1,7 +1,9 @@
 //! The `[abilities.wall_run]` table of a profile.
 
+use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
+use crate::math::EPSILON;
 use crate::settings::{Section, SettingsError};
 
 /// How a wall run moves the character.
@@ -68,6 +70,12 @@ impl Default for WallRunSettings {
 }
 
 impl WallRunSettings {
+    /// Whether a face with this unit normal is upright enough to run on.
+    pub fn is_wall(&self, normal: DVec3) -> bool {
+        // The slack lets a tilt of 0 accept walls whose normals carry rounding.
+        normal.z.abs() <= libm::sin(f64::from(self.max_wall_tilt).to_radians()) + EPSILON
+    }
+
     pub(crate) fn validate(&self, capsule_radius: f32) -> Result<(), SettingsError> {
         let table = Section("abilities.wall_run");
         if !self.flag.is_power_of_two() || self.flag < 0x04 {
