@@ -8,6 +8,7 @@ mod json;
 mod level;
 mod moves;
 mod names;
+mod profile;
 mod text;
 
 pub use error::FormatError;
@@ -16,3 +17,4 @@ pub use level::{
     parse_level, read_level,
 };
 pub use moves::{LoggedMove, MoveLog};
+pub use profile::{builtin_profile, canonical_profile, load_profile, parse_profile, profile_hash};

@@ -4,6 +4,7 @@
 mod gltf;
 mod levels;
 mod moves;
+mod profiles;
 mod samples;
 
 use surefoot_formats::FormatError;
