@@ -1,12 +1,29 @@
 //! Turns client moves into verdicts, incidents and correction episodes.
+//!
+//! Each claim meets two tests. The *replay* asks whether it matches the reference simulation. If
+//! not, the *reach* asks whether any legal input could have got there. Only what is out of reach, or
+//! a false claim about the level, is a violation; what cannot be known is unverified.
+//!
+//! The crate does no I/O and reads no clock. Start with [`Judge`].
 
+mod allowance;
+mod episodes;
 mod event;
 mod findings;
+mod incidents;
+mod judge;
 mod label;
+mod pawn;
+mod player;
 mod profile;
+mod reach;
+mod replay;
+mod rules;
+mod timeline;
 mod verdict;
 
 pub use event::{ClientMove, CustomData, CustomValue, Effects, MoveKind, ServerEvent};
 pub use findings::{Episode, Findings, Incident};
+pub use judge::{Checkpoint, Judge, PlayerId, ResumeError};
 pub use profile::Profile;
 pub use verdict::{Cause, Judgement, Reason, Rule, Verdict};

@@ -84,6 +84,8 @@ labelled_enum! {
         UnknownMode = "unknown_mode",
         /// So many moves are missing that the route between two claims is unknown.
         Gap = "gap",
+        /// The player's profile has just changed, and the client may not know yet.
+        ProfileChanged = "profile_changed",
         /// The server said that something else moves the pawn.
         Suspended = "suspended",
         /// A server effect could explain the move, and the match does not report them all.

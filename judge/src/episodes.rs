@@ -1,0 +1,96 @@
+//! Gathers honest mismatches into correction episodes, each with its likely cause.
+
+use serde::{Deserialize, Serialize};
+use surefoot_sim::{DVec3, Mode};
+
+use crate::{Cause, Episode};
+
+/// A disagreement that lasts longer is counted as several, in seconds, so that it is reported.
+const LONGEST_EPISODE: f32 = 10.0;
+
+/// A claim that disagrees with the server's line for an honest reason.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Mismatch {
+    pub(crate) cause: Cause,
+    pub(crate) location: DVec3,
+    pub(crate) mode: Mode,
+    /// By how much this claim missed the replay, in cm.
+    pub(crate) error: f64,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Episodes {
+    open: Option<Open>,
+    ended: u32,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+struct Open {
+    episode: Episode,
+    /// The greatest distance to the server's line, in cm. It is the size only if a snap shows that
+    /// the real server was on that line.
+    separation: f64,
+    seconds: f32,
+}
+
+impl Episodes {
+    pub(crate) fn cause(&self) -> Option<Cause> {
+        self.open.as_ref().map(|open| open.episode.cause)
+    }
+
+    pub(crate) fn note_mismatch(&mut self, player: &str, timestamp: f32, mismatch: Mismatch) {
+        let Mismatch { cause, location, mode, error } = mismatch;
+        let open = self.open.get_or_insert_with(|| Open {
+            episode: Episode {
+                player: player.to_owned(),
+                number: self.ended,
+                cause,
+                from: timestamp,
+                to: timestamp,
+                moves: 0,
+                size: 0.0,
+                location,
+                mode,
+                snapped: false,
+            },
+            separation: 0.0,
+            seconds: 0.0,
+        });
+        open.episode.size = open.episode.size.max(error);
+    }
+
+    /// Notes a claim that is `distance` cm from the server's line.
+    pub(crate) fn note_separation(&mut self, timestamp: f32, distance: f64) {
+        if let Some(Open { episode, separation, .. }) = &mut self.open {
+            (episode.to, episode.moves) = (timestamp, episode.moves.saturating_add(1));
+            *separation = separation.max(distance);
+        }
+    }
+
+    pub(crate) fn note_snap(&mut self) {
+        if let Some(Open { episode, separation, .. }) = &mut self.open {
+            (episode.snapped, episode.size) = (true, episode.size.max(*separation));
+        }
+    }
+
+    pub(crate) fn age(&mut self, seconds: f32, out: &mut Vec<Episode>) {
+        if let Some(open) = &mut self.open {
+            open.seconds += seconds;
+            if open.seconds > LONGEST_EPISODE {
+                self.end(out);
+            }
+        }
+    }
+
+    pub(crate) fn end(&mut self, out: &mut Vec<Episode>) {
+        if let Some(open) = self.open.take() {
+            self.ended = self.ended.saturating_add(1);
+            out.push(open.episode);
+        }
+    }
+
+    /// The disagreement was a cheat's doing after all, and says nothing about the game.
+    pub(crate) fn discard(&mut self) {
+        self.open = None;
+    }
+}

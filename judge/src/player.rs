@@ -1,0 +1,281 @@
+//! One player in one match: their clock, their pawn, and what has been found about them.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use surefoot_sim::{Level, Surroundings};
+
+use crate::allowance::{IN_FLIGHT, Origin};
+use crate::episodes::Episodes;
+use crate::incidents::Incidents;
+use crate::pawn::{Assessment, Pawn, Scene};
+use crate::replay::Claim;
+use crate::rules::clock::Clock;
+use crate::rules::{Breach, input, timestamp};
+use crate::timeline::{Interval, Timeline, Timing};
+use crate::{
+    ClientMove, Effects, Findings, Judgement, MoveKind, Profile, Reason, ServerEvent, Verdict,
+};
+
+/// The most play time that one move adds, in seconds. A longer gap was not spent playing.
+const LONGEST_PLAYED: f32 = 10.0;
+
+/// What outlasts a player's leaving, so that their findings keep their numbering if they return.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Record {
+    pub(crate) name: String,
+    incidents: Incidents,
+    episodes: Episodes,
+}
+
+/// What is known of a player while they are in the match.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Tracking {
+    timeline: Timeline,
+    clock: Clock,
+    pawn: Option<Pawn>,
+    /// The last timestamp that a clock could show, in seconds.
+    timestamp: f32,
+    /// Why the last claim was unverified. Moves that claim nothing share its standing.
+    standing: Option<Reason>,
+    suspended: bool,
+    /// Why the client may be acting on something that was not seen, and for how many more seconds.
+    blind_spell: Option<(Reason, f32)>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Session {
+    pub(crate) tracking: Tracking,
+    profile: Arc<Profile>,
+    world: Option<Surroundings>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Player {
+    pub(crate) record: Record,
+    /// `None` once they have left.
+    pub(crate) session: Option<Box<Session>>,
+}
+
+impl Default for Tracking {
+    fn default() -> Self {
+        Self {
+            timeline: Timeline::default(),
+            clock: Clock::default(),
+            pawn: None,
+            timestamp: 0.0,
+            standing: Some(Reason::Joining),
+            suspended: false,
+            blind_spell: None,
+        }
+    }
+}
+
+impl Record {
+    pub(crate) fn new(name: &str) -> Self {
+        Self {
+            name: name.to_owned(),
+            incidents: Incidents::default(),
+            episodes: Episodes::default(),
+        }
+    }
+
+    pub(crate) fn report(&mut self, out: &mut Findings) {
+        self.incidents.report(&mut out.incidents);
+    }
+
+    /// Closes whatever is open.
+    pub(crate) fn close(&mut self, out: &mut Findings) {
+        self.incidents.age(f32::INFINITY, &mut out.incidents);
+        self.episodes.end(&mut out.episodes);
+    }
+
+    fn keep_episode(&mut self, timestamp: f32, assessment: &Assessment, out: &mut Findings) {
+        if self.incidents.concern_movement() || !assessment.breaches.is_empty() {
+            return self.episodes.discard();
+        }
+        if let Some(mismatch) = assessment.mismatch {
+            self.episodes.note_mismatch(&self.name, timestamp, mismatch);
+        }
+        if assessment.snapped {
+            self.episodes.note_snap();
+        }
+        match assessment.separation {
+            Some(distance) => self.episodes.note_separation(timestamp, distance),
+            None => self.episodes.end(&mut out.episodes),
+        }
+    }
+}
+
+impl Session {
+    pub(crate) fn new(
+        tracking: Tracking,
+        profile: Arc<Profile>,
+        level: Option<&Arc<Level>>,
+    ) -> Self {
+        Self { tracking, profile, world: level.cloned().map(Surroundings::new) }
+    }
+
+    pub(crate) fn set_profile(&mut self, profile: Arc<Profile>) {
+        let changed = profile.settings() != self.profile.settings();
+        if let Some(pawn) = self.tracking.pawn.as_mut().filter(|_| changed) {
+            pawn.note_profile_change();
+        }
+        self.profile = profile;
+    }
+
+    /// Events are missing, so nothing that was known of the pawn can be relied on.
+    pub(crate) fn lose_track(&mut self) {
+        let tracking = &mut self.tracking;
+        tracking.timeline.forget();
+        (tracking.pawn, tracking.standing) = (None, Some(Reason::Joining));
+        // A launch or a correction may have been among them.
+        tracking.blind_spell = Some((Reason::Gap, IN_FLIGHT));
+    }
+
+    pub(crate) fn apply(&mut self, event: &ServerEvent) {
+        let Self { tracking, profile, world } = self;
+        let character = profile.character();
+        match (*event, &mut tracking.pawn, world) {
+            (ServerEvent::Spawn { location, yaw }, pawn, world) => {
+                *pawn = world.as_mut().map(|world| Pawn::spawned(character, world, location, yaw));
+                tracking.timeline.spawn();
+                tracking.clock.restart(None);
+                (tracking.suspended, tracking.blind_spell) = (false, None);
+                tracking.standing = pawn.is_none().then_some(Reason::NoLevel);
+            }
+            (ServerEvent::Despawn, pawn, _) => {
+                *pawn = None;
+                tracking.timeline.forget();
+            }
+            (ServerEvent::TimeDilation(dilation), ..) => {
+                tracking.clock.note_dilation_ended(tracking.timeline.dilation());
+                tracking.timeline.set_dilation(dilation);
+            }
+            (ServerEvent::Suspend, ..) => tracking.suspended = true,
+            (ServerEvent::Teleport { location }, Some(pawn), Some(world)) => {
+                pawn.teleport(character, world, location);
+            }
+            (ServerEvent::Launch { velocity }, Some(pawn), _) => pawn.launch(velocity),
+            (ServerEvent::Resume, ..) => {
+                tracking.suspended = false;
+                tracking.blind_spell = Some((Reason::Suspended, IN_FLIGHT));
+            }
+            // With no pawn yet to apply an effect to, all that can be done is to wait it out.
+            (ServerEvent::Teleport { .. } | ServerEvent::Launch { .. }, ..) => {
+                tracking.blind_spell = Some((Reason::Joining, IN_FLIGHT));
+            }
+        }
+    }
+
+    pub(crate) fn judge(
+        &mut self,
+        record: &mut Record,
+        received: &ClientMove<'_>,
+        effects: Effects,
+        out: &mut Findings,
+    ) -> Judgement {
+        let timing = self.tracking.timeline.admit(received, &self.profile.settings().network);
+        if !matches!(timing, Timing::Impossible) {
+            self.tracking.timestamp = received.timestamp;
+        }
+        let now = self.tracking.timestamp;
+        let origin =
+            Origin { timestamp: now, location: self.tracking.pawn.as_ref().map(Pawn::location) };
+        let mut breaches: Vec<Breach> = input::check(origin, received).into_iter().collect();
+        let received = &input::believable(received);
+
+        let mut played = 0.0;
+        let assessment = match timing {
+            Timing::Impossible => {
+                breaches.push(timestamp::impossible(origin, received.timestamp));
+                None
+            }
+            Timing::Resent => None,
+            Timing::Stray => {
+                self.tracking.standing = Some(Reason::Gap);
+                None
+            }
+            Timing::First => {
+                self.tracking.clock.restart(received.server_time.filter(|time| time.is_finite()));
+                self.tracking.pawn.iter_mut().for_each(Pawn::lose_track);
+                self.tracking.standing = Some(Reason::Joining);
+                self.assess(received)
+            }
+            Timing::Accepted(interval) => {
+                played = interval.elapsed.min(LONGEST_PLAYED);
+                record.incidents.age(played, &mut out.incidents);
+                record.episodes.age(played, &mut out.episodes);
+                breaches.extend(self.advance(origin, received, &interval));
+                self.assess(received)
+            }
+        };
+
+        let mut judgement = Judgement { verdict: Verdict::Clean, error: 0.0, played };
+        if let Some(mut assessment) = assessment {
+            self.tracking.standing = assessment.unverified;
+            record.keep_episode(now, &assessment, out);
+            judgement.error = assessment.error as f32;
+            if let Some(mismatch) = assessment.mismatch {
+                judgement.verdict =
+                    Verdict::Desync(record.episodes.cause().unwrap_or(mismatch.cause));
+            }
+            breaches.append(&mut assessment.breaches);
+        }
+        if let Some(reason) = self.tracking.standing {
+            judgement.verdict = Verdict::Unverified(reason);
+        }
+
+        let mut violated = None;
+        for breach in breaches {
+            if effects == Effects::Unreported && breach.effect_could_explain {
+                judgement.verdict = Verdict::Unverified(Reason::EffectsUnreported);
+            } else {
+                violated = violated.or(Some(record.incidents.record(&record.name, now, breach)));
+            }
+        }
+        judgement.verdict = violated.map_or(judgement.verdict, Verdict::Violation);
+        judgement
+    }
+
+    /// Lets an accepted move's time pass, on the clock and for the pawn.
+    fn advance(
+        &mut self,
+        origin: Origin,
+        received: &ClientMove<'_>,
+        interval: &Interval,
+    ) -> Option<Breach> {
+        let Tracking { timeline, clock, pawn, blind_spell, .. } = &mut self.tracking;
+        *blind_spell = blind_spell
+            .map(|(reason, left)| (reason, left - interval.delta))
+            .filter(|&(_, left)| left > 0.0);
+        if let (Some(pawn), Some(world)) = (pawn, &mut self.world) {
+            let silence = clock.silence(received.server_time);
+            pawn.step(self.profile.character(), world, &received.input, interval, silence);
+        }
+        clock.check(origin, (received.kind, received.server_time), interval, timeline.dilation())
+    }
+
+    /// Tests the move's claim. `None` for a move whose claim the engine does not check.
+    fn assess(&mut self, received: &ClientMove<'_>) -> Option<Assessment> {
+        let tracking = &mut self.tracking;
+        let Some(world) = &mut self.world else {
+            tracking.standing = Some(Reason::NoLevel);
+            return None;
+        };
+        if received.kind != MoveKind::New {
+            return None;
+        }
+        let Some(location) = received.location else {
+            tracking.standing = Some(Reason::NoClaim);
+            return None;
+        };
+        let character = self.profile.character();
+        let suspended = tracking.suspended.then_some(Reason::Suspended);
+        let excuse = suspended.or(tracking.blind_spell.map(|(reason, _)| reason));
+        let pawn =
+            tracking.pawn.get_or_insert_with(|| Pawn::first_seen(character, world, location));
+        let claim = Claim { location, mode: received.mode };
+        Some(pawn.assess(&mut Scene { character, world, received, claim, excuse }))
+    }
+}

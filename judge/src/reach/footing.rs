@@ -1,0 +1,139 @@
+//! What could hold a character up at a claimed place. It goes by geometry, never by the claimed mode.
+
+use serde::{Deserialize, Serialize};
+use surefoot_sim::{Capsule, Character, Contact, DVec3, Floor, Mode, State, Surroundings};
+
+use crate::allowance::{CONTACT_SLACK, SLOPE_SLACK};
+
+/// The largest gap at which a capsule stands on something, in cm: the engine's, and our slack.
+pub(super) const STANDING_GAP: f64 = 2.4 + CONTACT_SLACK;
+
+/// A normal that rises less than this belongs to a wall, which holds nothing up.
+const WALL_Z: f64 = 0.02;
+
+/// Two contacts whose horizontal normals agree less than this can wedge a capsule between them.
+const WEDGE_ALIGNMENT: f64 = 0.3;
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Footing {
+    /// Something to stand on and jump from, at this height in cm.
+    Floor(f64),
+    /// A face that slows a fall but is too steep to stand on. It holds the Z of its normal.
+    Steep(f64),
+    Air,
+}
+
+/// A claimed place, as the geometry has it.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Stance {
+    pub(crate) location: DVec3,
+    pub(crate) crouched: bool,
+    pub(crate) footing: Footing,
+    /// How far the capsule is inside the level, in cm.
+    pub(crate) depth: f64,
+}
+
+pub(super) fn is_floor(character: &Character, contact: &Contact) -> bool {
+    let walkable = f64::from(character.settings().movement.walkable_floor_z);
+    contact.face_normal.z >= (walkable - SLOPE_SLACK).max(WALL_Z)
+}
+
+/// Whether a contact could turn vertical speed into horizontal.
+pub(super) fn is_slanted(character: &Character, contact: &Contact) -> bool {
+    let on_face = contact.normal == contact.face_normal;
+    contact.normal.z.abs() > WALL_Z && !(on_face && is_floor(character, contact))
+}
+
+/// The height of the centre of the capsule's lower cap, in cm. Only what is under it is floor.
+pub(super) fn lower_cap(capsule: &Capsule) -> f64 {
+    capsule.centre.z - capsule.half_axis()
+}
+
+fn level_of(floor: &Floor, capsule: &Capsule) -> f64 {
+    if floor.ray_gap.is_some() { capsule.feet() } else { floor.impact_point.z }
+}
+
+impl Stance {
+    /// For a claim that agrees with `state`, which has looked at the geometry already.
+    pub(crate) fn from_replay(character: &Character, state: &State, location: DVec3) -> Self {
+        let capsule = character.capsule(location, state.crouched);
+        let footing = match state.floor() {
+            Some(floor) => Footing::Floor(level_of(floor, &capsule)),
+            None if state.mode == Mode::Walking => Footing::Floor(capsule.feet()),
+            None => Footing::Air,
+        };
+        Self { location, crouched: state.crouched, footing, depth: 0.0 }
+    }
+
+    /// Looks at the geometry around a claim. `crouched` is the best guess, and is revised if only a
+    /// crouched capsule fits.
+    pub(crate) fn survey(
+        character: &Character,
+        world: &mut Surroundings,
+        location: DVec3,
+        crouched: bool,
+    ) -> Self {
+        let guessed = Self::survey_as(character, world, location, crouched);
+        if guessed.is_buried() && !crouched && character.settings().movement.can_crouch {
+            let low = Self::survey_as(character, world, location, true);
+            if !low.is_buried() {
+                return low;
+            }
+        }
+        guessed
+    }
+
+    fn survey_as(
+        character: &Character,
+        world: &mut Surroundings,
+        location: DVec3,
+        crouched: bool,
+    ) -> Self {
+        let capsule = character.capsule(location, crouched);
+        let mut contacts = Vec::new();
+        world.visit_contacts(capsule, STANDING_GAP, |contact| contacts.push(contact));
+        let depth = contacts.iter().map(|contact| -contact.gap).fold(0.0, f64::max);
+        let footing = match character.floor_at(world, location, crouched) {
+            Some(floor) if floor.walkable && f64::from(floor.gap) <= STANDING_GAP => {
+                Footing::Floor(level_of(&floor, &capsule))
+            }
+            // With its axis inside the level, nothing is known of what it stands on.
+            _ if depth >= f64::from(capsule.radius) => Footing::Floor(capsule.feet()),
+            _ => footing_among(character, &capsule, &contacts),
+        };
+        Self { location, crouched, footing, depth }
+    }
+
+    pub(crate) fn is_buried(&self) -> bool {
+        self.depth > 2.0 * CONTACT_SLACK
+    }
+
+    pub(crate) fn is_on_floor(&self) -> bool {
+        matches!(self.footing, Footing::Floor(_))
+    }
+
+    pub(super) fn capsule(&self, character: &Character) -> Capsule {
+        character.capsule(self.location, self.crouched)
+    }
+}
+
+/// Catches what the engine's own probe can decide either way: the very edge of a ledge, and a
+/// capsule that has come to rest between steep faces.
+fn footing_among(character: &Character, capsule: &Capsule, contacts: &[Contact]) -> Footing {
+    let below = || contacts.iter().filter(|contact| contact.normal.z > WALL_Z);
+    let sideways = |contact: &Contact| contact.normal.truncate().normalize_or_zero();
+    let is_wedged = |one: &Contact| {
+        contacts.iter().any(|other| sideways(one).dot(sideways(other)) < WEDGE_ALIGNMENT)
+    };
+    if let Some(edge) = below().find(|contact| is_floor(character, contact)) {
+        Footing::Floor(edge.point.z)
+    } else if below().any(is_wedged) {
+        Footing::Floor(capsule.feet())
+    } else {
+        below()
+            .map(|contact| contact.normal.z)
+            .reduce(f64::max)
+            .map_or(Footing::Air, Footing::Steep)
+    }
+}

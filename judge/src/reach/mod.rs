@@ -1,0 +1,356 @@
+//! The reach test: could any legal input have got from the last claim to this one?
+//!
+//! It carries upper bounds on the character's velocity from claim to claim. Only the settings, the
+//! geometry, the server's effects and the replay can raise them: a claim never does.
+
+mod footing;
+mod powers;
+mod route;
+
+use serde::{Deserialize, Serialize};
+use surefoot_sim::{Character, DVec3, Mode, State, Surroundings};
+
+pub(crate) use self::footing::{Footing, Stance};
+use self::powers::{Powers, hypot};
+use self::route::Route;
+use crate::allowance::{IN_FLIGHT, LONGEST_STRIDE, Origin};
+use crate::replay::Comparison;
+
+/// After exact agreement for this long, the replay's velocity is the client's, in seconds.
+const PROVEN_AFTER: f64 = 0.1;
+
+/// A walker can drop by a step's height about this often, in 1/s.
+const STEPS_DOWN_RATE: f64 = 60.0;
+
+/// Added to a speed that is estimated from two rounded claims, in cm/s.
+const ESTIMATE_SLACK: f64 = 30.0;
+
+/// The way from one claim to the next, beside the most that was possible. Lengths are in cm.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Stride {
+    pub(crate) origin: Origin,
+    pub(crate) seconds: f64,
+    pub(crate) from: Stance,
+    pub(crate) to: Stance,
+    pub(crate) allowed_run: f64,
+    /// Negative if the character had to fall.
+    pub(crate) allowed_rise: f64,
+    pub(crate) allowed_drop: f64,
+    /// The height of a ledge beside the route that is too high to step onto.
+    pub(crate) ledge: Option<f64>,
+    /// Whether the character could have touched a floor on the way.
+    pub(crate) may_have_landed: bool,
+}
+
+impl Stride {
+    pub(crate) fn travel(&self) -> DVec3 {
+        self.to.location - self.from.location
+    }
+
+    /// Horizontal distance covered.
+    pub(crate) fn run(&self) -> f64 {
+        self.travel().truncate().length()
+    }
+
+    /// Height gained.
+    pub(crate) fn rise(&self) -> f64 {
+        self.travel().z
+    }
+
+    /// Whether so much is missing that any route might have been taken.
+    pub(crate) fn is_gap(&self) -> bool {
+        self.seconds > LONGEST_STRIDE
+    }
+}
+
+/// A new claim, and what the replay made of the moves that led to it.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Arrival<'a> {
+    pub(crate) timestamp: f32,
+    /// On the client's clock since the last claim.
+    pub(crate) seconds: f64,
+    pub(crate) stance: Stance,
+    /// The mode that the client is taken to be in.
+    pub(crate) mode: Mode,
+    pub(crate) replayed: &'a State,
+    pub(crate) comparison: &'a Comparison,
+}
+
+/// Speeds are upper bounds in cm/s, and times are in seconds.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Reach {
+    last: Stance,
+    last_mode: Mode,
+    run_speed: f64,
+    rise_speed: f64,
+    fall_speed: f64,
+    /// For how long a held jump may still keep up its speed.
+    hold_left: f64,
+    air_jumps: u8,
+    /// The squared speed that a slanted surface could turn sideways.
+    spare_energy: f64,
+    exact_for: f64,
+    launch: Option<Launch>,
+}
+
+/// A server's launch that the client may apply at any moment for a while.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+struct Launch {
+    velocity: DVec3,
+    seconds_left: f64,
+}
+
+impl Reach {
+    /// For a character that may be doing anything that its own powers allow.
+    pub(crate) fn new(character: &Character, stance: Stance, mode: Mode) -> Self {
+        let powers = Powers::of(character.settings());
+        let mut reach = Self {
+            last: stance,
+            last_mode: mode,
+            run_speed: powers.run_speed,
+            rise_speed: 0.0,
+            fall_speed: 0.0,
+            hold_left: 0.0,
+            air_jumps: 0,
+            spare_energy: 0.0,
+            exact_for: 0.0,
+            launch: None,
+        };
+        reach.allow_jump(&powers, powers.jump_speed);
+        reach
+    }
+
+    pub(crate) fn last(&self) -> &Stance {
+        &self.last
+    }
+
+    pub(crate) fn expect_launch(&mut self, velocity: DVec3) {
+        // The client may apply an earlier launch late too, so the stronger of the two stands.
+        let earlier = self.launch.map_or(DVec3::ZERO, |launch| launch.velocity);
+        let run = velocity.truncate().length().max(earlier.x);
+        let velocity = DVec3::new(
+            run,
+            0.0,
+            if earlier.z > 0.0 { earlier.z.max(velocity.z) } else { velocity.z },
+        );
+        self.launch = Some(Launch { velocity, seconds_left: IN_FLIGHT.into() });
+    }
+
+    /// Raises the bounds to cover `velocity`.
+    pub(crate) fn allow(&mut self, velocity: DVec3) {
+        self.run_speed = self.run_speed.max(velocity.truncate().length());
+        self.rise_speed = self.rise_speed.max(velocity.z);
+        self.fall_speed = self.fall_speed.max(-velocity.z);
+    }
+
+    /// Raises the bounds for a character whose velocity is only roughly `estimate`, and which may
+    /// just have jumped. No estimate is believed beyond the terminal velocity.
+    pub(crate) fn allow_roughly(&mut self, character: &Character, estimate: DVec3) {
+        let powers = Powers::of(character.settings());
+        let estimate = estimate.clamp_length_max(powers.terminal_speed.max(powers.run_speed));
+        let run = estimate.truncate().length();
+        if run > powers.run_speed {
+            self.run_speed = self.run_speed.max(run + ESTIMATE_SLACK);
+        }
+        self.allow(DVec3::Z * (estimate.z + ESTIMATE_SLACK.copysign(estimate.z)));
+        self.allow_jump(&powers, powers.jump_speed);
+        self.spare_energy = self.spare_energy.max(estimate.z * estimate.z);
+        self.exact_for = 0.0;
+    }
+
+    /// `velocity`, cut down to the bounds, so that following a client cannot make its cheat legal.
+    pub(crate) fn bounded(&self, velocity: DVec3) -> DVec3 {
+        let run = velocity.truncate().clamp_length_max(self.run_speed);
+        run.extend(velocity.z.max(-self.fall_speed - self.run_speed).min(self.rise_speed))
+    }
+
+    /// The furthest that the character could get in `seconds` with no help, in cm.
+    pub(crate) fn range(&self, character: &Character, seconds: f64) -> f64 {
+        let powers = Powers::of(character.settings());
+        let vertical = self.fall_speed.max(self.rise_speed) + powers.gravity * seconds / 2.0;
+        hypot(self.run_speed.max(powers.run_speed), vertical) * seconds
+    }
+
+    /// Moves on to a new claim, and gives the stride that led there.
+    pub(crate) fn advance(
+        &mut self,
+        character: &Character,
+        world: &mut Surroundings,
+        arrival: &Arrival<'_>,
+    ) -> Stride {
+        let powers = Powers::of(character.settings());
+        let Arrival { seconds, stance, comparison, .. } = *arrival;
+        self.allow_launch(seconds);
+        self.bound_run(&powers, arrival);
+        let mut stride = Stride {
+            origin: Origin { timestamp: arrival.timestamp, location: Some(self.last.location) },
+            seconds,
+            from: self.last,
+            to: stance,
+            allowed_run: 0.0,
+            allowed_rise: self.fly(&powers, seconds),
+            allowed_drop: 0.0,
+            ledge: None,
+            may_have_landed: stance.is_on_floor() || comparison.passage.touched_ground,
+        };
+        self.spare_energy = (self.spare_energy - 2.0 * powers.gravity * stride.rise()).max(0.0);
+        if self.last.is_on_floor() || is_ability(self.last_mode) {
+            stride.allowed_rise = stride.allowed_rise.max(powers.jump_height(seconds));
+            self.rise_speed = self.rise_speed.max(0.0_f64.min(stride.rise() / seconds));
+            if stride.rise() > 0.0 {
+                self.allow_jump(&powers, powers.jump_speed_at(stride.rise()));
+            }
+        }
+        if !comparison.agrees() {
+            self.allow_for_other_routes(character, world, &mut stride);
+        }
+        self.allow_as_replayed(arrival, &mut stride);
+        self.allow_for_support(&powers, arrival, &mut stride);
+
+        let steps_down =
+            (powers.step_height + footing::STANDING_GAP) * (1.0 + seconds * STEPS_DOWN_RATE);
+        stride.allowed_run = stride.allowed_run.max(self.run_speed * seconds);
+        stride.allowed_drop = (self.fall_speed + self.run_speed) * seconds + steps_down;
+        self.settle(&powers, arrival);
+        stride
+    }
+
+    fn allow_launch(&mut self, seconds: f64) {
+        if let Some(Launch { velocity, seconds_left }) = self.launch {
+            self.allow(velocity);
+            let seconds_left = seconds_left - seconds;
+            self.launch = (seconds_left > 0.0).then_some(Launch { velocity, seconds_left });
+        }
+    }
+
+    /// Speed above the character's own lasts in the air, and is braked away on the ground.
+    fn bound_run(&mut self, powers: &Powers, arrival: &Arrival<'_>) {
+        let modes = [self.last_mode, arrival.mode];
+        let on_ground = modes == [Mode::Walking; 2] && arrival.seconds <= LONGEST_STRIDE;
+        let mut own = powers.run_speed;
+        if on_ground && self.last.crouched && arrival.stance.crouched {
+            own = powers.crouch_speed;
+        }
+        if modes.into_iter().any(is_ability) {
+            own = own.max(powers.wall_speed);
+        }
+        if on_ground && self.run_speed > own {
+            self.run_speed = powers.braked(self.run_speed, arrival.seconds);
+        }
+        self.run_speed = self.run_speed.max(own);
+    }
+
+    /// Lets gravity act on the bounds, and gives the most that free flight can rise meanwhile.
+    fn fly(&mut self, powers: &Powers, seconds: f64) -> f64 {
+        let held = self.hold_left.min(seconds);
+        let coasting = seconds - held;
+        let start = self.rise_speed;
+        self.hold_left -= held;
+        self.rise_speed = (start - powers.gravity * coasting).max(-powers.terminal_speed);
+        self.fall_speed = (self.fall_speed + powers.gravity * seconds).min(powers.terminal_speed);
+        start * held + (start + self.rise_speed) / 2.0 * coasting
+    }
+
+    fn allow_jump(&mut self, powers: &Powers, speed: f64) {
+        self.rise_speed = self.rise_speed.max(speed);
+        self.spare_energy = self.spare_energy.max(speed * speed);
+        (self.hold_left, self.air_jumps) = (powers.jump_hold, powers.air_jumps);
+    }
+
+    /// The client did something else than the replay, so anything near its route may have helped.
+    fn allow_for_other_routes(
+        &mut self,
+        character: &Character,
+        world: &mut Surroundings,
+        stride: &mut Stride,
+    ) {
+        let powers = Powers::of(character.settings());
+        if stride.is_gap() {
+            self.allow_jump(&powers, powers.jump_speed);
+            self.turn_fall_sideways();
+            self.run_speed = self.run_speed.max(powers.wall_speed);
+            // Stairs and ramps can be climbed about as fast as they are run.
+            let climb = (self.run_speed + powers.jump_speed) * stride.seconds + powers.step_height;
+            stride.allowed_rise = stride.allowed_rise.max(climb);
+            stride.may_have_landed = true;
+            return;
+        }
+
+        let jump = powers.jump_height(stride.seconds);
+        let run = self.run_speed * stride.seconds;
+        let route = Route::survey(character, world, [&stride.from, &stride.to], run, jump);
+        if route.slanted && !(stride.from.is_on_floor() && self.last_mode == Mode::Walking) {
+            self.turn_fall_sideways();
+        }
+        if let Some(height) = route.take_off.map(|standing| stride.to.location.z - standing)
+            && height <= jump
+        {
+            self.allow_jump(&powers, powers.jump_speed_at(height));
+            stride.may_have_landed = true;
+        }
+        if let Some(climb) = route.climb(character, &stride.from, stride.allowed_rise) {
+            let rise = climb.standing + jump - stride.from.location.z;
+            (stride.allowed_rise, stride.ledge) = (stride.allowed_rise.max(rise), climb.ledge);
+        }
+        if stride.rise() > stride.allowed_rise && self.air_jumps > 0 {
+            let left = self.air_jumps - 1;
+            self.allow_jump(&powers, powers.jump_speed);
+            self.air_jumps = left;
+            stride.allowed_rise = stride.allowed_rise.max(jump);
+        }
+        // Getting out of the level is a push in any direction, but only a depth given up pays.
+        let push = (stride.from.depth - stride.to.depth).max(0.0);
+        stride.allowed_run = self.run_speed * stride.seconds + push;
+        stride.allowed_rise += push;
+    }
+
+    fn turn_fall_sideways(&mut self) {
+        self.run_speed = hypot(self.run_speed, std::mem::take(&mut self.spare_energy).sqrt());
+    }
+
+    /// The replay began within the bounds, so whatever it did is legal.
+    fn allow_as_replayed(&mut self, arrival: &Arrival<'_>, stride: &mut Stride) {
+        let passage = arrival.comparison.passage;
+        if arrival.comparison.agrees() || !passage.depenetrated {
+            self.allow(arrival.replayed.velocity);
+            stride.allowed_run = stride.allowed_run.max(passage.travel.truncate().length());
+            stride.allowed_rise = stride.allowed_rise.max(passage.travel.z);
+        }
+    }
+
+    /// Whatever the character touches at either end may have stopped its fall.
+    fn allow_for_support(&mut self, powers: &Powers, arrival: &Arrival<'_>, stride: &mut Stride) {
+        let touches = |stance: &Stance| stance.footing != Footing::Air;
+        if touches(&stride.from) || touches(&stride.to) || is_ability(arrival.mode) {
+            stride.allowed_rise = stride.allowed_rise.max(0.0);
+        }
+        if touches(&stride.to) {
+            self.rise_speed = self.rise_speed.max(0.0);
+        }
+        if arrival.comparison.passage.touched_ground && arrival.comparison.agrees() {
+            (self.hold_left, self.air_jumps) = (powers.jump_hold, powers.air_jumps);
+        }
+    }
+
+    /// Takes the claim as the next stride's start, and tightens the bounds where that is safe.
+    fn settle(&mut self, powers: &Powers, arrival: &Arrival<'_>) {
+        let Arrival { replayed, comparison, .. } = arrival;
+        self.exact_for = if comparison.is_exact() { self.exact_for + arrival.seconds } else { 0.0 };
+        if self.exact_for >= PROVEN_AFTER {
+            self.run_speed = replayed.velocity.truncate().length();
+            self.rise_speed = replayed.velocity.z;
+            self.spare_energy = replayed.velocity.z * replayed.velocity.z;
+            self.air_jumps = (powers.air_jumps + 1).saturating_sub(replayed.jumps_spent().max(1));
+        }
+        if arrival.mode == Mode::Walking {
+            (self.fall_speed, self.spare_energy) = (0.0, 0.0);
+            (self.hold_left, self.air_jumps) = (0.0, powers.air_jumps);
+        }
+        (self.last, self.last_mode) = (arrival.stance, arrival.mode);
+    }
+}
+
+/// An ability's mode holds the character up. Whether it may be in that mode is the ability's rule.
+fn is_ability(mode: Mode) -> bool {
+    matches!(mode, Mode::Custom(_))
+}

@@ -1,0 +1,85 @@
+//! The most that a character's settings let it do.
+
+use surefoot_sim::Settings;
+
+/// Speeds are in cm/s, and times in seconds.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Powers {
+    pub(super) run_speed: f64,
+    pub(super) crouch_speed: f64,
+    /// Of a wall run and the push off it. 0 without one.
+    pub(super) wall_speed: f64,
+    pub(super) jump_speed: f64,
+    pub(super) jump_hold: f64,
+    pub(super) air_jumps: u8,
+    /// In cm/s².
+    pub(super) gravity: f64,
+    pub(super) terminal_speed: f64,
+    /// In cm.
+    pub(super) step_height: f64,
+    /// In 1/s.
+    drag: f64,
+    /// In cm/s².
+    deceleration: f64,
+}
+
+impl Powers {
+    pub(super) fn of(settings: &Settings) -> Self {
+        let movement = &settings.movement;
+        let crouch_speed = movement.max_walk_speed_crouched.max(movement.min_analog_walk_speed);
+        let upright_speed = movement.max_walk_speed.max(movement.min_analog_walk_speed);
+        let friction = if movement.use_separate_braking_friction {
+            movement.braking_friction
+        } else {
+            movement.ground_friction
+        };
+        let wall_speed = settings.abilities.wall_run.as_ref().map_or(0.0, |run| {
+            let across = run.press_speed.max(run.jump_push).max(run.timeout_push);
+            hypot(run.speed.into(), across.into())
+        });
+        Self {
+            run_speed: upright_speed
+                .max(if movement.can_crouch { crouch_speed } else { 0.0 })
+                .into(),
+            crouch_speed: crouch_speed.into(),
+            wall_speed,
+            jump_speed: if movement.jump_max_count > 0 {
+                movement.jump_z_velocity.into()
+            } else {
+                0.0
+            },
+            jump_hold: movement.jump_max_hold_time.into(),
+            air_jumps: movement.jump_max_count.saturating_sub(1),
+            gravity: movement.gravity().into(),
+            terminal_speed: movement.terminal_velocity.into(),
+            step_height: movement.max_step_height.into(),
+            drag: (friction * movement.braking_friction_factor).into(),
+            deceleration: movement.braking_deceleration_walking.into(),
+        }
+    }
+
+    /// The highest that a jump can be after at most `seconds`, in cm.
+    pub(super) fn jump_height(&self, seconds: f64) -> f64 {
+        let held = seconds.min(self.jump_hold);
+        let rising = (seconds - held).min(self.jump_speed / self.gravity);
+        self.jump_speed * (held + rising) - self.gravity * rising * rising / 2.0
+    }
+
+    /// The fastest that a jump can be rising at `height` cm above where it began.
+    pub(super) fn jump_speed_at(&self, height: f64) -> f64 {
+        let coasted = (height - self.jump_speed * self.jump_hold).max(0.0);
+        (self.jump_speed * self.jump_speed - 2.0 * self.gravity * coasted).max(0.0).sqrt()
+    }
+
+    /// The most of an excess `speed` that can be left after `seconds` on the ground. It brakes half
+    /// as hard as the engine, since a landing may have come late in the move.
+    pub(super) fn braked(&self, speed: f64, seconds: f64) -> f64 {
+        let seconds = seconds / 2.0;
+        speed / (1.0 + self.drag * seconds) - self.deceleration * seconds
+    }
+}
+
+/// Unlike the standard library's, it has the same bits on every platform.
+pub(super) fn hypot(a: f64, b: f64) -> f64 {
+    (a * a + b * b).sqrt()
+}

@@ -1,0 +1,99 @@
+//! What a character could have touched between two claims.
+
+use surefoot_sim::{Capsule, Character, Contact, Surroundings};
+
+use super::footing::{Footing, STANDING_GAP, Stance, is_floor, is_slanted, lower_cap};
+use crate::allowance::CONTACT_SLACK;
+
+/// The widest search around a claim, in cm. It bounds the work, whatever the client claims.
+const WIDEST_SEARCH: f64 = 400.0;
+
+/// A walkable face near the route. All values are heights, in cm.
+#[derive(Debug, Clone, Copy)]
+struct Rung {
+    lowest: f64,
+    highest: f64,
+    /// Of the centre of a character that stands on it.
+    standing: f64,
+}
+
+/// The highest that stepping could have got.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Climb {
+    /// The height of the centre of a character that stands there, in cm.
+    pub(super) standing: f64,
+    /// How far above that floor the next one is, in cm, if there is one that is too high.
+    pub(super) ledge: Option<f64>,
+}
+
+/// The surfaces near the two ends of a stride.
+#[derive(Debug, Default)]
+pub(super) struct Route {
+    /// From the lowest up.
+    rungs: Vec<Rung>,
+    /// The highest place under the second claim that a jump could have left from, as a centre.
+    pub(super) take_off: Option<f64>,
+    /// Whether a surface on the way could have turned a fall sideways.
+    pub(super) slanted: bool,
+}
+
+impl Route {
+    /// `run` and `rise` are the most that the character could have moved, in cm.
+    pub(super) fn survey(
+        character: &Character,
+        world: &mut Surroundings,
+        [from, to]: [&Stance; 2],
+        run: f64,
+        rise: f64,
+    ) -> Self {
+        let margin = (run + rise + STANDING_GAP).min(WIDEST_SEARCH);
+        let ceiling = lower_cap(&to.capsule(character)) + CONTACT_SLACK;
+        let mut route = Self::default();
+        for stance in [from, to] {
+            let upright = character.capsule(stance.location, false);
+            world.visit_contacts(stance.capsule(character), margin, |contact| {
+                route.slanted |= is_slanted(character, &contact);
+                if is_floor(character, &contact) {
+                    let rung = Rung::new(&contact, &upright, run);
+                    route.rungs.push(rung);
+                    if rung.lowest <= ceiling && route.take_off < Some(rung.standing) {
+                        route.take_off = Some(rung.standing);
+                    }
+                }
+            });
+        }
+        route.rungs.sort_by(|a, b| a.lowest.total_cmp(&b.lowest));
+        route
+    }
+
+    /// Steps from rung to rung, starting on the floor of `from` or landing up to `rise` cm higher.
+    pub(super) fn climb(&self, character: &Character, from: &Stance, rise: f64) -> Option<Climb> {
+        let step = f64::from(character.settings().movement.max_step_height) + CONTACT_SLACK;
+        let mut level = match from.footing {
+            Footing::Floor(level) => level,
+            _ => f64::NEG_INFINITY,
+        };
+        let mut standing = None;
+        // An edge level with the cap's centre is beside the capsule, so a landing is a little lower.
+        let landing = lower_cap(&from.capsule(character)) + rise.max(0.0) - CONTACT_SLACK;
+        for rung in &self.rungs {
+            if rung.lowest > landing.max(level + step) {
+                let ledge = Some(rung.lowest - level).filter(|height| height.is_finite());
+                return Some(Climb { standing: standing.unwrap_or(from.location.z), ledge });
+            }
+            level = level.max(rung.highest);
+            standing = Some(standing.map_or(rung.standing, |other: f64| other.max(rung.standing)));
+        }
+        standing.map(|standing| Climb { standing, ledge: None })
+    }
+}
+
+impl Rung {
+    fn new(contact: &Contact, upright: &Capsule, run: f64) -> Self {
+        let normal = contact.face_normal;
+        let spread = run * normal.truncate().length() / normal.z;
+        let highest = contact.point.z + spread;
+        let hover = upright.half_axis() + f64::from(upright.radius) / normal.z + STANDING_GAP;
+        Self { lowest: contact.point.z - spread, highest, standing: highest + hover }
+    }
+}

@@ -1,0 +1,240 @@
+//! The replay test: does a claim match the reference simulation?
+//!
+//! After a mismatch a client either carries on from where it says it is, or snaps to the server's
+//! position once a correction reaches it. Both lines are followed until they meet again.
+
+use serde::{Deserialize, Serialize};
+use surefoot_sim::{Character, DVec3, Input, Mode, State, Surroundings};
+
+use crate::allowance::{IN_FLIGHT, ROUNDING};
+
+/// The shortest time between two corrections, in seconds: a little under the engine's 0.05.
+const CORRECTION_INTERVAL: f32 = 0.04;
+
+/// Share of a jump that must lead towards the server's line for it to count as a snap.
+const TOWARDS_SERVER: f64 = 0.7;
+
+/// How far a corrected client may stray from the server's line beyond what was seen, in cm. It
+/// replays moves that the server never got.
+const STRAY_MARGIN: f64 = 10.0;
+
+/// A line that the client has not come near for this long is not the real server's, in seconds.
+const ABANDONED_AFTER: f32 = 5.0;
+
+/// Two lines whose velocities differ by more have only crossed, in cm/s.
+const SAME_VELOCITY: f64 = 1.0;
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Replay {
+    /// Follows the client's claims.
+    client: State,
+    /// Follows only the inputs and the server's effects. `None` while it is the same line.
+    server: Option<State>,
+    dispute: Option<Dispute>,
+    since_claim: Passage,
+}
+
+/// The time after a mismatch in which corrections may be on their way.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+struct Dispute {
+    /// The furthest that legal claims have been from the server's line, in cm.
+    radius: f64,
+    /// Whether the server moved the pawn, so that distance from its line says nothing of loss.
+    displaced: bool,
+    /// In seconds.
+    since_mismatch: f32,
+    /// In seconds.
+    since_snap: f32,
+}
+
+/// What the client's line did between two claims.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Passage {
+    pub(crate) travel: DVec3,
+    pub(crate) collided: bool,
+    pub(crate) depenetrated: bool,
+    pub(crate) touched_ground: bool,
+}
+
+/// Where a client says that it is.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Claim {
+    pub(crate) location: DVec3,
+    pub(crate) mode: Option<Mode>,
+}
+
+/// How a claim relates to the two lines.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Fit {
+    /// It carries on from the last claim as the replay does.
+    Follows,
+    /// It has gone over to the server's line.
+    Rejoins,
+    /// It matches neither line, but has jumped towards the server's.
+    Approaches,
+    /// It matches neither line.
+    Differs,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Comparison {
+    pub(crate) fit: Fit,
+    /// Distance to the line that it was held against, in cm.
+    pub(crate) error: f64,
+    /// Distance to the server's line, in cm.
+    pub(crate) server_error: f64,
+    pub(crate) passage: Passage,
+}
+
+impl Comparison {
+    pub(crate) fn agrees(&self) -> bool {
+        matches!(self.fit, Fit::Follows | Fit::Rejoins)
+    }
+
+    pub(crate) fn is_exact(&self) -> bool {
+        self.agrees() && self.error <= ROUNDING
+    }
+
+    pub(crate) fn is_snap(&self) -> bool {
+        matches!(self.fit, Fit::Rejoins | Fit::Approaches)
+    }
+}
+
+impl Claim {
+    /// The engine's own error check.
+    fn matches(&self, state: &State, character: &Character) -> bool {
+        let threshold = character.settings().network.max_position_error_squared;
+        self.location.distance_squared(state.location) <= f64::from(threshold)
+            && self.mode.is_none_or(|mode| mode == state.mode)
+    }
+}
+
+impl Replay {
+    pub(crate) fn new(state: State) -> Self {
+        Self { client: state, server: None, dispute: None, since_claim: Passage::default() }
+    }
+
+    pub(crate) fn client(&self) -> &State {
+        &self.client
+    }
+
+    pub(crate) fn server(&self) -> &State {
+        self.server.as_ref().unwrap_or(&self.client)
+    }
+
+    /// Whether the client is somewhere else than the server has it.
+    pub(crate) fn is_split(&self) -> bool {
+        self.server.is_some()
+    }
+
+    pub(crate) fn step(
+        &mut self,
+        character: &Character,
+        world: &mut Surroundings,
+        input: &Input,
+        seconds: f32,
+    ) {
+        let start = self.client.location;
+        let outcome = character.step(world, &mut self.client, input, seconds);
+        let passage = &mut self.since_claim;
+        passage.travel += self.client.location - start;
+        passage.collided |= outcome.collided;
+        passage.depenetrated |= outcome.depenetrated;
+        passage.touched_ground |= self.client.mode == Mode::Walking;
+
+        if let Some(server) = &mut self.server {
+            character.step(world, server, input, seconds);
+        }
+        if let Some(dispute) = &mut self.dispute {
+            dispute.since_mismatch += seconds;
+            dispute.since_snap += seconds;
+            if dispute.since_mismatch > IN_FLIGHT || dispute.since_snap > ABANDONED_AFTER {
+                (self.server, self.dispute) = (None, None);
+            }
+        }
+    }
+
+    pub(crate) fn compare(&mut self, character: &Character, claim: &Claim) -> Comparison {
+        let passage = std::mem::take(&mut self.since_claim);
+        let error = claim.location.distance(self.client.location);
+        let follows = claim.matches(&self.client, character);
+        let Some(server) = self.server else {
+            let fit = if follows { Fit::Follows } else { Fit::Differs };
+            return Comparison { fit, error, server_error: error, passage };
+        };
+
+        let server_error = claim.location.distance(server.location);
+        let same_velocity = server.velocity.distance(self.client.velocity) <= SAME_VELOCITY;
+        let prefers_server = !follows || server_error + ROUNDING < error;
+        if claim.matches(&server, character) && (prefers_server || same_velocity) {
+            (self.client, self.server) = (server, None);
+            self.note_snap();
+            let fit = if prefers_server { Fit::Rejoins } else { Fit::Follows };
+            return Comparison { fit, error: server_error, server_error, passage };
+        }
+        let closer_by = self.client.location.distance(server.location) - server_error;
+        let fit = if follows {
+            Fit::Follows
+        } else if closer_by >= TOWARDS_SERVER * error && error > ROUNDING && self.may_snap() {
+            Fit::Approaches
+        } else {
+            Fit::Differs
+        };
+        Comparison { fit, error, server_error, passage }
+    }
+
+    fn may_snap(&self) -> bool {
+        self.dispute.is_some_and(|dispute| dispute.since_snap >= CORRECTION_INTERVAL)
+    }
+
+    /// Whether a correction could have put the client this far from the server's line, given that
+    /// the server did not get all of its moves.
+    pub(crate) fn is_within_correction(&self, server_error: f64) -> bool {
+        self.may_snap()
+            && self.dispute.is_some_and(|dispute| server_error <= dispute.radius + STRAY_MARGIN)
+    }
+
+    pub(crate) fn note_snap(&mut self) {
+        if let Some(dispute) = &mut self.dispute {
+            (dispute.since_snap, dispute.displaced) = (0.0, false);
+        }
+    }
+
+    /// Notes that a legal claim was `server_error` cm from the server's line.
+    pub(crate) fn note_honest_distance(&mut self, server_error: f64) {
+        if let Some(dispute) = self.dispute.as_mut().filter(|dispute| !dispute.displaced) {
+            dispute.radius = dispute.radius.max(server_error);
+        }
+    }
+
+    /// Allows for the server having moved the pawn up to `distance` cm in ways that were not seen.
+    pub(crate) fn doubt_server(&mut self, distance: f64) {
+        let dispute = self.open_dispute();
+        dispute.radius = dispute.radius.max(distance);
+    }
+
+    /// The server's line, to apply an effect that the client has yet to hear of.
+    pub(crate) fn displace_server(&mut self) -> &mut State {
+        let dispute = self.open_dispute();
+        (dispute.displaced, dispute.since_snap) = (true, CORRECTION_INTERVAL);
+        self.server.get_or_insert(self.client)
+    }
+
+    /// Makes the client's line carry on from `state`, while the server's keeps to its own course.
+    pub(crate) fn follow_client(&mut self, state: State) {
+        self.open_dispute();
+        self.server.get_or_insert(self.client);
+        self.client = state;
+    }
+
+    /// Replaces the client's line where nothing is known of it, without disputing anything.
+    pub(crate) fn restart_client(&mut self, state: State) {
+        (self.client, self.since_claim) = (state, Passage::default());
+    }
+
+    fn open_dispute(&mut self) -> &mut Dispute {
+        let dispute = self.dispute.get_or_insert_default();
+        dispute.since_mismatch = 0.0;
+        dispute
+    }
+}

@@ -1,0 +1,87 @@
+//! `step_up`: walking onto a ledge that is too high, or up a slope that is too steep.
+
+use serde::{Deserialize, Serialize};
+use surefoot_sim::{DVec3, Mode, Surroundings, degrees_between};
+
+use super::flight::height_drawn;
+use super::{Breach, MovementRule, Observation};
+use crate::Rule;
+use crate::allowance::{CONTACT_SLACK, Overdraft, RISE_ABOVE};
+use crate::reach::{Footing, Stride};
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub(super) struct StepUp {
+    up_slope: Overdraft,
+}
+
+/// The Z of the normal of an unwalkable slope that the whole stride keeps to.
+pub(super) fn slope_under(stride: &Stride) -> Option<f64> {
+    match (stride.from.footing, stride.to.footing) {
+        (Footing::Steep(z), Footing::Steep(_) | Footing::Floor(_))
+        | (Footing::Floor(_), Footing::Steep(z)) => Some(z),
+        _ => None,
+    }
+}
+
+fn slope_degrees(normal_z: f64) -> f64 {
+    let sideways = (1.0 - normal_z * normal_z).max(0.0).sqrt();
+    degrees_between(DVec3::new(sideways, 0.0, normal_z), DVec3::Z)
+}
+
+impl StepUp {
+    fn ledge(seen: &Observation<'_>) -> Option<Breach> {
+        let stride = seen.stride;
+        let walked = stride.to.is_on_floor() || seen.claimed_mode == Some(Mode::Walking);
+        let too_high = stride.rise() > stride.allowed_rise + CONTACT_SLACK;
+        let measured = stride.ledge.filter(|_| walked && too_high)?;
+        let limit = f64::from(seen.character.settings().movement.max_step_height);
+        Some(Breach {
+            rule: Rule::StepUp,
+            origin: stride.origin,
+            measured,
+            limit,
+            unit: "cm",
+            summary: format!(
+                "Stepped onto a ledge {measured:.0} cm high; the limit is {limit:.0} cm."
+            ),
+            effect_could_explain: true,
+        })
+    }
+
+    fn slope(&mut self, seen: &Observation<'_>) -> Option<Breach> {
+        let Some(normal_z) = slope_under(seen.stride) else {
+            self.up_slope = Overdraft::default();
+            return None;
+        };
+        self.up_slope.exceeds(RISE_ABOVE, height_drawn(seen.stride)).then(|| {
+            let measured = slope_degrees(normal_z);
+            let limit = slope_degrees(seen.character.settings().movement.walkable_floor_z.into());
+            let height = self.up_slope.taken;
+            Breach {
+                rule: Rule::StepUp,
+                origin: self.up_slope.origin,
+                measured,
+                limit,
+                unit: "degrees",
+                summary: format!(
+                    "Climbed {height:.0} cm up a slope of {measured:.0}°; the limit is {limit:.0}°."
+                ),
+                effect_could_explain: true,
+            }
+        })
+    }
+}
+
+impl MovementRule for StepUp {
+    fn check(&mut self, seen: &Observation<'_>, _: &mut Surroundings) -> Option<Breach> {
+        Self::ledge(seen).or_else(|| self.slope(seen))
+    }
+
+    fn explains_stride(&self) -> bool {
+        true
+    }
+
+    fn is_strained(&self) -> bool {
+        self.up_slope.is_owing()
+    }
+}

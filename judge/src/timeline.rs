@@ -1,0 +1,145 @@
+//! One pawn's timestamps: which moves count, how much time each stands for, and signs of loss.
+
+use serde::{Deserialize, Serialize};
+use surefoot_sim::{MoveClock, NetworkSettings};
+
+use crate::{ClientMove, MoveKind};
+
+/// No clock of a running game passes this, in seconds. An f32 counts only whole seconds there.
+pub(crate) const LAST_TIMESTAMP: f32 = 1e7;
+
+/// A rejected move this close behind the clock is a resend or was overtaken, in seconds.
+const RESEND_AGE: f32 = 2.0;
+
+/// After this long on a clock of its own, a client is taken to have a new pawn, in seconds.
+const RESYNC_AFTER: f32 = 1.0;
+
+/// The latest first timestamp of a pawn that has just spawned, in seconds.
+const FIRST_MOVE: f32 = 1.0;
+
+/// A move this many times as long as the usual one probably spans a lost one.
+const LOSS_RATIO: f32 = 1.5;
+
+/// Weight of each move in the usual move's length.
+const SMOOTHING: f32 = 0.1;
+
+/// The longest Δt that is simulated, in seconds, which bounds the work for one move.
+const LONGEST_DELTA: f32 = 10.0;
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Timeline {
+    clock: MoveClock,
+    phase: Phase,
+    /// The first timestamp of an unbroken run that fits nowhere near the clock.
+    stray_since: Option<f32>,
+    /// In seconds.
+    usual_move: f32,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Phase {
+    #[default]
+    Unknown,
+    Spawned,
+    Running,
+}
+
+/// Where a move falls in time.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Timing {
+    /// No clock can show its timestamp.
+    Impossible,
+    /// It starts the clock, so how long it lasted is unknown.
+    First,
+    /// The server has had it, or a later one, already.
+    Resent,
+    /// It fits nowhere near the clock, so the server ignores it.
+    Stray,
+    Accepted(Interval),
+}
+
+/// The time that an accepted move stands for, in seconds.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Interval {
+    /// On the client's clock.
+    pub(crate) elapsed: f32,
+    /// What the server simulates.
+    pub(crate) delta: f32,
+    /// Whether moves before it seem to have been lost.
+    pub(crate) lossy: bool,
+}
+
+impl Timeline {
+    pub(crate) fn dilation(&self) -> f32 {
+        self.clock.dilation()
+    }
+
+    pub(crate) fn set_dilation(&mut self, dilation: f32) {
+        self.clock.set_dilation(dilation);
+    }
+
+    pub(crate) fn spawn(&mut self) {
+        self.phase = Phase::Spawned;
+        self.clock.set_last(0.0);
+    }
+
+    pub(crate) fn forget(&mut self) {
+        self.phase = Phase::Unknown;
+    }
+
+    pub(crate) fn admit(&mut self, received: &ClientMove<'_>, network: &NetworkSettings) -> Timing {
+        let timestamp = received.timestamp;
+        let running = self.phase == Phase::Running;
+        if !timestamp.is_finite() || timestamp < 0.0 || (running && timestamp > LAST_TIMESTAMP) {
+            return Timing::Impossible;
+        }
+        if timestamp > LAST_TIMESTAMP {
+            // From the start, it is more likely the time of day in the wrong column than a forgery.
+            return Timing::Stray;
+        }
+        if !(running || (self.phase == Phase::Spawned && timestamp <= FIRST_MOVE)) {
+            return self.start_at(timestamp);
+        }
+        match self.clock.accept(timestamp, network) {
+            Ok(tick) => {
+                let lossy = received.kind == MoveKind::Old
+                    || (self.usual_move > 0.0 && tick.elapsed > LOSS_RATIO * self.usual_move);
+                self.learn(tick.elapsed);
+                let delta = received.delta_time.filter(|delta| *delta >= 0.0).unwrap_or(tick.delta);
+                let delta = delta.min(LONGEST_DELTA);
+                Timing::Accepted(Interval { elapsed: tick.elapsed, delta, lossy })
+            }
+            Err(_) => self.reject(received, network),
+        }
+    }
+
+    fn start_at(&mut self, timestamp: f32) -> Timing {
+        self.clock.set_last(timestamp);
+        (self.phase, self.stray_since) = (Phase::Running, None);
+        Timing::First
+    }
+
+    fn learn(&mut self, elapsed: f32) {
+        (self.phase, self.stray_since) = (Phase::Running, None);
+        self.usual_move = if self.usual_move > 0.0 {
+            // A long gap must not hide the losses that follow it.
+            self.usual_move + (elapsed.min(2.0 * self.usual_move) - self.usual_move) * SMOOTHING
+        } else {
+            elapsed
+        };
+    }
+
+    fn reject(&mut self, received: &ClientMove<'_>, network: &NetworkSettings) -> Timing {
+        let timestamp = received.timestamp;
+        let period = network.min_time_between_time_stamp_resets;
+        let behind = self.clock.last() - timestamp;
+        let is_recent = |age: f32| age.abs() <= RESEND_AGE;
+        if received.kind == MoveKind::Old || is_recent(behind) || is_recent(behind + period) {
+            return Timing::Resent;
+        }
+        let since = self.stray_since.filter(|&since| since <= timestamp).unwrap_or(timestamp);
+        self.stray_since = Some(since);
+        if timestamp - since >= RESYNC_AFTER { self.start_at(timestamp) } else { Timing::Stray }
+    }
+}
