@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
-use crate::abilities::{Ability, MAX_ABILITIES};
+use crate::abilities::{Ability, AbilityMemory, MAX_ABILITIES};
 use crate::collision::{Capsule, Surroundings};
 use crate::input::Input;
 use crate::mode::Mode;
@@ -54,6 +54,11 @@ impl Character {
     pub(crate) fn owner_of(&self, mode: Mode) -> Option<usize> {
         let Mode::Custom(number) = mode else { return None };
         self.abilities.iter().position(|ability| ability.custom_mode() == Some(number))
+    }
+
+    /// The memory of the ability whose mode `state` is in, such as the normal of the wall it runs on.
+    pub fn active_memory(&self, state: &State) -> Option<AbilityMemory> {
+        self.owner_of(state.mode).map(|slot| state.memory[slot])
     }
 
     /// The character's capsule with its centre at `location`.
