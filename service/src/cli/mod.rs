@@ -1,28 +1,125 @@
 //! The command line.
 
+mod check;
+mod client;
+mod inputs;
+mod inspect;
+mod report;
+mod simulate;
+mod summary;
+mod table;
+mod terminal;
+mod upload;
+
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{Parser, Subcommand};
 
 use crate::server;
 
 /// Checks player movement for Unreal Engine games.
 #[derive(Parser)]
-#[command(name = "surefoot", version)]
+#[command(name = "surefoot", version, after_help = AFTER_HELP)]
 enum Command {
     /// Run the service.
+    #[command(after_help = SERVE_EXAMPLES)]
     Serve(server::Options),
+    /// Print the audit report on a player.
+    Report(report::Options),
+    /// Judge a move log, with no service or database.
+    Check(check::Options),
+    /// Replay a move log, and print where each move ends.
+    Simulate(simulate::Options),
+    /// Inspect or upload level collision.
+    #[command(subcommand)]
+    Level(LevelCommand),
+    /// Upload movement profiles.
+    #[command(subcommand)]
+    Profile(ProfileCommand),
+}
+
+#[derive(Subcommand)]
+enum LevelCommand {
+    /// Read a level file, and print its size, bounds and identity.
+    Inspect(inspect::Options),
+    /// Send a level file to the service.
+    Upload(upload::LevelOptions),
+}
+
+#[derive(Subcommand)]
+enum ProfileCommand {
+    /// Send a profile to the service.
+    Upload(upload::ProfileOptions),
+}
+
+const AFTER_HELP: &str = "\
+Examples:
+  surefoot check --level arena.glb moves.csv
+
+Exit status: 0 done and nothing found, 1 incidents found, 2 bad input or usage.";
+
+const SERVE_EXAMPLES: &str = "\
+Examples:
+  surefoot serve
+  DATABASE_URL=postgres://surefoot@db/surefoot surefoot serve";
+
+/// How a command ended, if it could do its work.
+#[derive(Clone, Copy)]
+enum Outcome {
+    Done,
+    /// It found incidents, or the demo judged a bot wrongly.
+    Found,
 }
 
 pub(crate) fn run() -> ExitCode {
     let outcome = match Command::parse() {
-        Command::Serve(options) => server::serve(options),
+        Command::Serve(options) => server::serve(options).map(|()| Outcome::Done),
+        Command::Report(options) => block_on(report::run(options)),
+        Command::Check(options) => check::run(&options),
+        Command::Simulate(options) => simulate::run(&options),
+        Command::Level(LevelCommand::Inspect(options)) => inspect::run(&options),
+        Command::Level(LevelCommand::Upload(options)) => block_on(upload::level(options)),
+        Command::Profile(ProfileCommand::Upload(options)) => block_on(upload::profile(options)),
     };
-    outcome.map_or_else(
-        |error| {
-            eprintln!("error: {error:#}");
+    match outcome {
+        Ok(Outcome::Done) => ExitCode::SUCCESS,
+        Ok(Outcome::Found) => ExitCode::from(1),
+        Err(error) if terminal::is_closed_pipe(&error) => ExitCode::SUCCESS,
+        Err(error) => {
+            terminal::tell(format_args!("error: {error:#}"));
             ExitCode::from(2)
-        },
-        |()| ExitCode::SUCCESS,
-    )
+        }
+    }
+}
+
+fn block_on(command: impl Future<Output = anyhow::Result<Outcome>>) -> anyhow::Result<Outcome> {
+    let runtime = tokio::runtime::Runtime::new()?;
+    let outcome = runtime.block_on(command);
+    // Dropping the runtime would wait for an import that Ctrl-C has made pointless.
+    runtime.shutdown_background();
+    outcome
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::CommandFactory;
+
+    use super::*;
+
+    #[test]
+    fn every_command_has_examples_that_parse() {
+        let mut pending = vec![Command::command()];
+        while let Some(command) = pending.pop() {
+            pending.extend(command.get_subcommands().cloned());
+            let help = command.get_after_help().map(ToString::to_string).unwrap_or_default();
+            let examples: Vec<_> =
+                help.lines().filter_map(|line| line.split_once(" surefoot ")).collect();
+            assert!(command.has_subcommands() || !examples.is_empty(), "{}", command.get_name());
+            for (_, arguments) in examples {
+                let words = ["surefoot"].into_iter().chain(arguments.split(' '));
+                let parsed = Command::try_parse_from(words.take_while(|&word| word != ">"));
+                assert!(parsed.is_ok(), "surefoot {arguments}");
+            }
+        }
+    }
 }

@@ -1,0 +1,160 @@
+//! Calls to a running service.
+
+use std::time::Duration;
+
+use anyhow::{Context, anyhow, bail};
+use surefoot_proto::v1::level_service_client::LevelServiceClient;
+use surefoot_proto::v1::move_service_client::MoveServiceClient;
+use surefoot_proto::v1::profile_service_client::ProfileServiceClient;
+use surefoot_proto::v1::report_service_client::ReportServiceClient;
+use surefoot_proto::v1::upload_level_request::Part;
+use surefoot_proto::v1::{self, LevelFormat, LevelHeader, UploadLevelRequest};
+use tokio_stream::{Stream, StreamExt};
+use tonic::metadata::AsciiMetadataValue;
+use tonic::transport::{Channel, Endpoint};
+use tonic::{Code, Request, Status, Streaming};
+
+use super::terminal::{self, one_line};
+
+/// A level is sent in pieces of this many bytes, well under gRPC's usual limit of 4 MiB.
+const CHUNK: usize = 1 << 20;
+/// How long a service may take to accept a connection, or to answer a ping during a call.
+const PATIENCE: Duration = Duration::from_secs(10);
+
+const TOKEN_HINT: &str = "set SUREFOOT_TOKEN to the content of admin-token, which the service \
+                          writes to its data directory when it first starts";
+
+/// Which service to call.
+#[derive(clap::Args)]
+pub(super) struct Target {
+    /// The service's address. The token comes from SUREFOOT_TOKEN.
+    #[arg(
+        long,
+        env = "SUREFOOT_SERVER",
+        value_name = "URL",
+        default_value = "http://127.0.0.1:50051"
+    )]
+    server: String,
+}
+
+impl Target {
+    pub(super) async fn connect(&self) -> anyhow::Result<Client> {
+        let token = std::env::var("SUREFOOT_TOKEN").unwrap_or_default();
+        if token.trim().is_empty() {
+            bail!("no token was given; {TOKEN_HINT}");
+        }
+        Client::connect(&self.server, token.trim()).await
+    }
+}
+
+pub(super) struct Client {
+    url: String,
+    channel: Channel,
+    authorization: AsciiMetadataValue,
+}
+
+impl Client {
+    pub(super) async fn connect(server: &str, token: &str) -> anyhow::Result<Self> {
+        let Ok(authorization) = format!("Bearer {token}").parse() else {
+            bail!("the token has characters that no token has; {TOKEN_HINT}");
+        };
+        let url =
+            if server.contains("://") { server.to_owned() } else { format!("http://{server}") };
+        // Anything else would send the token in the clear while seeming not to.
+        let endpoint =
+            Endpoint::from_shared(url.clone()).ok().filter(|_| url.starts_with("http://"));
+        let channel = endpoint
+            .with_context(|| format!("--server is {server:?}, but must be like http://HOST:PORT"))?
+            .connect_timeout(PATIENCE)
+            .http2_keep_alive_interval(PATIENCE)
+            .keep_alive_timeout(PATIENCE)
+            .connect()
+            .await
+            .map_err(|error| out_of_reach(&url, anyhow!(error).root_cause()))?;
+        Ok(Self { url, channel, authorization })
+    }
+
+    /// Uploads a level that is in the binary form.
+    pub(super) async fn upload_level(
+        &self,
+        name: &str,
+        build: &str,
+        encoded: Vec<u8>,
+    ) -> anyhow::Result<v1::UploadLevelResponse> {
+        let size = encoded.len();
+        let header = Part::Header(LevelHeader {
+            name: name.to_owned(),
+            build: build.to_owned(),
+            format: LevelFormat::NativeBinary.into(),
+            size: size as u64,
+            ..Default::default()
+        });
+        let bar = terminal::progress("Uploading the level", size as u64);
+        let sent = bar.clone();
+        let chunks = (0..size).step_by(CHUNK).map(move |start| {
+            sent.set_position(start as u64);
+            Part::Chunk(encoded[start..size.min(start + CHUNK)].to_vec())
+        });
+        let parts = [header].into_iter().chain(chunks);
+        let request = tokio_stream::iter(parts).map(|part| UploadLevelRequest { part: Some(part) });
+
+        let mut levels = LevelServiceClient::new(self.channel.clone());
+        let answer = levels.upload_level(self.signed(request)).await;
+        bar.finish_and_clear();
+        self.unpack(answer)
+    }
+
+    /// Uploads a profile's text, and returns its hash.
+    pub(super) async fn upload_profile(&self, name: &str, toml: String) -> anyhow::Result<String> {
+        let request = self.signed(v1::UploadProfileRequest { name: name.to_owned(), toml });
+        let mut profiles = ProfileServiceClient::new(self.channel.clone());
+        Ok(self.unpack(profiles.upload_profile(request).await)?.hash)
+    }
+
+    pub(super) async fn stream_moves(
+        &self,
+        batches: impl Stream<Item = v1::MoveBatch> + Send + 'static,
+    ) -> anyhow::Result<Streaming<v1::BatchResult>> {
+        let mut moves = MoveServiceClient::new(self.channel.clone());
+        self.unpack(moves.stream_moves(self.signed(batches)).await)
+    }
+
+    pub(super) async fn player_report(&self, player: &str) -> anyhow::Result<v1::PlayerReport> {
+        let request =
+            v1::GetPlayerReportRequest { player: player.to_owned(), ..Default::default() };
+        let mut reports = ReportServiceClient::new(self.channel.clone());
+        self.unpack(reports.get_player_report(self.signed(request)).await)
+    }
+
+    /// A failed call, in words for the person at the keyboard.
+    pub(super) fn explain(&self, status: &Status) -> anyhow::Error {
+        let message = one_line(status.message());
+        match status.code() {
+            Code::Unauthenticated => anyhow!("{} refused the token; {TOKEN_HINT}", self.url),
+            // Only a status that was made on this side, from a transport error, has a source.
+            _ if std::error::Error::source(status).is_some() => out_of_reach(&self.url, message),
+            Code::Unimplemented => {
+                anyhow!("{} does not offer this call; is it Surefoot's --listen address?", self.url)
+            }
+            code if message.is_empty() => anyhow!("{} answered: {code}", self.url),
+            _ => anyhow!(message),
+        }
+    }
+
+    fn signed<T>(&self, message: T) -> Request<T> {
+        let mut request = Request::new(message);
+        request.metadata_mut().insert("authorization", self.authorization.clone());
+        request
+    }
+
+    fn unpack<T>(&self, answer: Result<tonic::Response<T>, Status>) -> anyhow::Result<T> {
+        answer.map(tonic::Response::into_inner).map_err(|status| self.explain(&status))
+    }
+}
+
+fn out_of_reach(url: &str, cause: impl std::fmt::Display) -> anyhow::Error {
+    anyhow!(
+        "cannot reach the service at {url}: {cause}; start it with `surefoot serve`, or give its \
+         address with --server"
+    )
+}

@@ -1,0 +1,156 @@
+//! What `check`, `report` and `demo` all say about a player, as JSON and as text.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use serde::Serialize;
+use surefoot_judge::Verdict;
+use surefoot_proto::v1;
+
+use super::table::{Table, count};
+
+#[derive(Default, Serialize)]
+pub(super) struct PlayerSummary {
+    pub(super) player: String,
+    pub(super) moves: u64,
+    pub(super) verdicts: Verdicts,
+    /// How many moves were unverified, by reason.
+    pub(super) unverified: BTreeMap<String, u64>,
+    pub(super) incidents: Vec<Incident>,
+}
+
+impl PlayerSummary {
+    pub(super) fn count(&mut self, verdict: Verdict) {
+        self.moves += 1;
+        match verdict {
+            Verdict::Clean => self.verdicts.clean += 1,
+            Verdict::Desync(_) => self.verdicts.desync += 1,
+            Verdict::Violation(_) => self.verdicts.violation += 1,
+            Verdict::Unverified(reason) => {
+                self.verdicts.unverified += 1;
+                *self.unverified.entry(reason.to_string()).or_default() += 1;
+            }
+        }
+    }
+
+    /// Whether so little was checked that the lack of incidents says nothing.
+    pub(super) fn is_mostly_unverified(&self) -> bool {
+        self.verdicts.unverified > self.moves / 2
+    }
+
+    /// Such as "no_claim (1,200), joining (1)", commonest first.
+    pub(super) fn unverified_reasons(&self) -> String {
+        let mut reasons: Vec<_> = self.unverified.iter().collect();
+        reasons.sort_by_key(|&(_, moves)| std::cmp::Reverse(moves));
+        let reasons =
+            reasons.iter().map(|&(reason, &moves)| format!("{reason} ({})", count(moves)));
+        reasons.collect::<Vec<_>>().join(", ")
+    }
+}
+
+#[derive(Clone, Copy, Default, Serialize)]
+pub(super) struct Verdicts {
+    pub(super) clean: u64,
+    pub(super) desync: u64,
+    pub(super) violation: u64,
+    pub(super) unverified: u64,
+}
+
+impl Verdicts {
+    pub(super) fn total(&self) -> u64 {
+        self.clean + self.desync + self.violation + self.unverified
+    }
+
+    /// The counts as text, in the order of the fields.
+    pub(super) fn cells(&self) -> [String; 4] {
+        [self.clean, self.desync, self.violation, self.unverified].map(count)
+    }
+}
+
+impl From<Option<v1::VerdictCounts>> for Verdicts {
+    fn from(counts: Option<v1::VerdictCounts>) -> Self {
+        let v1::VerdictCounts { clean, desync, violation, unverified } = counts.unwrap_or_default();
+        Self { clean, desync, violation, unverified }
+    }
+}
+
+#[derive(Clone, Serialize)]
+pub(super) struct Incident {
+    pub(super) rule: String,
+    /// Client timestamps stay in f32, so that they print as they were typed.
+    from: f32,
+    to: f32,
+    measured: f64,
+    limit: f64,
+    unit: String,
+    pub(super) summary: String,
+    moves: u32,
+    location: Option<[f64; 3]>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) match_id: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    time: Option<String>,
+}
+
+impl From<surefoot_judge::Incident> for Incident {
+    fn from(found: surefoot_judge::Incident) -> Self {
+        let surefoot_judge::Incident { from, to, measured, limit, unit, summary, moves, .. } =
+            found;
+        let (rule, location) = (found.rule.to_string(), found.location.map(|at| at.to_array()));
+        Self {
+            rule,
+            from,
+            to,
+            measured,
+            limit,
+            unit,
+            summary,
+            moves,
+            location,
+            match_id: None,
+            time: None,
+        }
+    }
+}
+
+impl From<v1::Incident> for Incident {
+    fn from(stored: v1::Incident) -> Self {
+        Self {
+            rule: stored.rule,
+            from: stored.from_timestamp,
+            to: stored.to_timestamp,
+            measured: stored.measured,
+            limit: stored.limit,
+            unit: stored.unit,
+            summary: stored.summary,
+            moves: stored.moves,
+            location: stored.location.map(coordinates),
+            match_id: Some(stored.match_id),
+            time: stored.time.and_then(utc),
+        }
+    }
+}
+
+pub(super) fn coordinates(vector: v1::Vector) -> [f64; 3] {
+    [vector.x, vector.y, vector.z]
+}
+
+/// A time in RFC 3339, to the second.
+pub(super) fn utc(time: prost_types::Timestamp) -> Option<String> {
+    jiff::Timestamp::from_second(time.seconds).ok().map(|time| time.to_string())
+}
+
+/// Incidents, each with its sentence and then its whereabouts.
+pub(super) fn list_incidents(out: &mut fmt::Formatter<'_>, incidents: &[Incident]) -> fmt::Result {
+    let mut table = Table::new(b"<<").indented();
+    for incident in incidents {
+        let Incident { from, to, .. } = incident;
+        let mut whereabouts = vec![format!("{from:.2} s to {to:.2} s on the client's clock")];
+        whereabouts
+            .extend(incident.location.map(|[x, y, z]| format!("at ({x:.0}, {y:.0}, {z:.0})")));
+        whereabouts.extend(incident.match_id.as_ref().map(|id| format!("in {id}")));
+        table.row([&incident.rule, &incident.summary]);
+        table.row(["", &whereabouts.join(", ")]);
+    }
+    write!(out, "{table}")
+}

@@ -1,0 +1,94 @@
+//! Results to standard output; progress and warnings to standard error.
+//!
+//! Player names and file contents are other people's text. Everything leaves through here, so that
+//! none of it can steer the terminal.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::time::Duration;
+
+use anyhow::Context;
+use clap::builder::BoolishValueParser;
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use serde::Serialize;
+
+/// The choice between a result for people and one for scripts.
+#[derive(clap::Args)]
+pub(super) struct Output {
+    /// Print JSON.
+    #[arg(long, env = "SUREFOOT_JSON", value_parser = BoolishValueParser::new())]
+    json: bool,
+}
+
+impl Output {
+    pub(super) fn print(&self, result: &(impl Serialize + Display)) -> anyhow::Result<()> {
+        let text = if self.json {
+            // Such characters can only be inside strings, where this escape means the same.
+            let escape = |c: char| format!("\\u{:04x}", u32::from(c));
+            escape_lines(&serde_json::to_string_pretty(result)?, escape)
+        } else {
+            escape_lines(&result.to_string(), rust_escape)
+        };
+        match writeln!(io::stdout(), "{}", text.trim_end()) {
+            // The reader has seen enough, and the exit status should still tell what was found.
+            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+            written => written.context("cannot write to standard output"),
+        }
+    }
+}
+
+/// Writes a line to standard error.
+pub(super) fn tell(message: impl Display) {
+    // If standard error is closed, there is nowhere to say so.
+    let _ = writeln!(io::stderr(), "{}", escape_lines(&message.to_string(), rust_escape));
+}
+
+pub(super) fn warn(message: impl Display) {
+    tell(format_args!("warning: {message}"));
+}
+
+pub(super) fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+}
+
+/// Someone else's text, kept to one line so that it cannot forge the next.
+pub(super) fn one_line(text: &str) -> String {
+    escape_lines(text, rust_escape).replace('\n', "\\n")
+}
+
+fn rust_escape(c: char) -> String {
+    c.escape_default().to_string()
+}
+
+/// Escapes what a terminal would obey, or would reorder a line by, but keeps the line ends.
+fn escape_lines(text: &str, escape: fn(char) -> String) -> String {
+    let mut safe = String::with_capacity(text.len());
+    for c in text.chars() {
+        let reorders = matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+        if reorders || (c.is_control() && c != '\n') {
+            safe.push_str(&escape(c));
+        } else {
+            safe.push(c);
+        }
+    }
+    safe
+}
+
+/// A progress bar, shown only on a terminal and gone once it is dropped.
+pub(super) fn progress(doing: &'static str, length: u64) -> ProgressBar {
+    styled(ProgressBar::new(length), doing, "{msg} [{bar:40}] {percent:>3}%")
+}
+
+/// The same for work of unknown length.
+pub(super) fn spinner(doing: &'static str) -> ProgressBar {
+    let spinner = styled(ProgressBar::new_spinner(), doing, "{msg} {spinner} {elapsed}");
+    spinner.enable_steady_tick(Duration::from_millis(100));
+    spinner
+}
+
+fn styled(bar: ProgressBar, doing: &'static str, template: &str) -> ProgressBar {
+    let style = ProgressStyle::with_template(template).unwrap_or_else(|_| bar.style());
+    bar.with_style(style.progress_chars("=> "))
+        .with_message(doing)
+        .with_finish(ProgressFinish::AndClear)
+}

@@ -1,0 +1,113 @@
+//! `surefoot check`, on paths worked out by hand.
+
+use serde_json::json;
+
+use crate::desk::{Desk, Ran, STANDING};
+
+const HEADER: &str = "timestamp,player,accel_x,x,y,z,mode\n";
+
+/// Rows for 3 s of running from rest in steps of 50 ms, at `cheat` times the legal speed.
+fn run(player: &str, cheat: f64) -> Vec<String> {
+    let mut x = 0.0;
+    let row = |step: u32| {
+        let seconds = f64::from(step) / 20.0;
+        x += cheat * (2048.0 * seconds).min(600.0) / 20.0;
+        format!("{seconds},{player},2048,{x:.2},0,{STANDING},walking\n")
+    };
+    (1..=60).map(row).collect()
+}
+
+fn check(rows: &[String], flags: &str) -> Ran {
+    let desk = Desk::new();
+    desk.write("moves.csv", HEADER.to_owned() + &rows.concat());
+    desk.run(format!("check moves.csv --level floor.json {flags}").trim())
+}
+
+#[test]
+fn an_honest_run_is_clean() {
+    let ran = check(&run("ada", 1.0), "--json").exits(0).tells("leaves out no server effect");
+
+    let player = &ran.json()["players"][0];
+    assert_eq!((&player["moves"], &player["incidents"]), (&json!(60), &json!([])));
+    assert!(player["verdicts"]["clean"].as_u64().unwrap() >= 55, "{player}");
+    check(&run("ada", 1.0), "").exits(0).prints("nothing found");
+}
+
+#[test]
+fn of_two_interleaved_players_only_the_fast_one_is_accused() {
+    let rows: Vec<_> =
+        run("ada", 1.0).iter().zip(run("bob", 1.5)).map(|(a, b)| a.clone() + &b).collect();
+
+    let results = check(&rows, "--json").exits(1).json();
+
+    let [ada, bob] = &results["players"].as_array().unwrap()[..] else { panic!("{results}") };
+    assert_eq!((&ada["player"], &ada["incidents"]), (&json!("ada"), &json!([])));
+    let [incident] = &bob["incidents"].as_array().unwrap()[..] else { panic!("{bob}") };
+    assert_eq!((&incident["rule"], &incident["unit"]), (&json!("speed"), &json!("cm/s")));
+    assert!((incident["measured"].as_f64().unwrap() - 900.0).abs() < 10.0, "{incident}");
+    assert_eq!(incident["to"], 3.0);
+    check(&rows, "").exits(1).prints("Incidents of bob");
+}
+
+#[test]
+fn a_leap_is_a_teleport_unless_the_server_may_have_done_it() {
+    let row = |step: u32| {
+        let x = if step <= 20 { 0 } else { 5000 };
+        format!("{},ada,0,{x},0,{STANDING},walking\n", f64::from(step) / 20.0)
+    };
+    let rows: Vec<_> = (1..=40).map(row).collect();
+
+    let ran = check(&rows, "--json").exits(1).prints("\"to\": 1.05,");
+    assert_eq!(ran.json()["players"][0]["incidents"][0]["rule"], "teleport");
+    let ran = check(&rows, "--effects unreported").exits(0).prints("effects_unreported");
+    assert!(!ran.stderr.contains("assuming"));
+}
+
+#[test]
+fn nan_is_the_clients_doing_but_a_word_is_bad_input() {
+    let mut rows = run("ada", 1.0);
+    rows[30] = rows[30].replace("2048", "NaN");
+    let player = &check(&rows, "--json").exits(1).json()["players"][0];
+    assert_eq!((&player["moves"], &player["incidents"][0]["rule"]), (&json!(60), &json!("input")));
+
+    rows[30] = rows[30].replace("NaN", "fast");
+    let ran = check(&rows, "--json").exits(2).tells("moves.csv: line 32: column \"accel_x\"");
+    assert_eq!(ran.stdout, "");
+}
+
+#[test]
+fn a_log_with_no_usable_claims_does_not_look_honest() {
+    let desk = Desk::new();
+    desk.write("moves.csv", HEADER.replace(",x,y,z", ",px,py,pz") + &run("ada", 3.0).concat());
+
+    desk.run("check --level floor.json moves.csv")
+        .exits(0)
+        .tells("ignored the unknown column \"px\"")
+        .tells("only 0 of 60 moves by ada could be verified: no_claim")
+        .prints("not verified");
+}
+
+#[test]
+fn a_name_cannot_steer_the_terminal_or_forge_a_line() {
+    let name = "eve\u{1b}[2J\u{9b}\u{202e}\nforged";
+    let rows = run(&format!("\"{name}\""), 2.0);
+
+    let (text, json) = (check(&rows, "").exits(1), check(&rows, "--json").exits(1));
+
+    for output in [&text.stdout, &text.stderr, &json.stdout] {
+        assert!(!output.contains(['\u{1b}', '\u{9b}', '\u{202e}']) && !output.contains("\nforged"));
+    }
+    assert_eq!(json.json()["players"][0]["player"], name);
+}
+
+#[test]
+fn the_log_may_come_through_a_pipe_and_the_flags_from_the_environment() {
+    let desk = Desk::new();
+    desk.write("moves.csv", HEADER.to_owned() + &run("ada", 2.0).concat());
+    let log = std::fs::File::open(desk.path().join("moves.csv")).unwrap();
+
+    let flags = [("SUREFOOT_LEVEL", "floor.json"), ("SUREFOOT_JSON", "1")];
+    let ran = Ran::from(desk.command("check -").envs(flags).stdin(log).output().unwrap());
+
+    assert_eq!(ran.exits(1).stdout, desk.run("check --level floor.json --json moves.csv").stdout);
+}

@@ -1,0 +1,7 @@
+//! The commands, through the real binary.
+#![cfg(test)]
+
+mod check;
+mod desk;
+mod inspect;
+mod simulate;
