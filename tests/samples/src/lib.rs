@@ -1,0 +1,43 @@
+//! Finds the third-party levels and recordings that tests and benchmarks read in place.
+//!
+//! They are other people's work, so they live beside the checkout and not in it.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use surefoot_formats::{Axes, FormatError, ImportOptions, read_level};
+use surefoot_sim::LevelSource;
+
+/// Each level's file, and its metres per unit.
+const LEVELS: [(&str, f64); 6] = [
+    ("dungeon.obj", 1.0),
+    ("nav_test.obj", 1.0),
+    ("undulating.obj", 1.0),
+    ("bridges.glb", 1.0),
+    ("zdm2.glb", 1.0),
+    ("pandora.obj", 0.125),
+];
+
+/// The path of a file or folder in the sample data. If it is absent, it says what is skipped.
+pub fn sample(relative: &str) -> Option<PathBuf> {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/data").join(relative);
+    if !path.exists() {
+        let thread = std::thread::current();
+        let user = thread.name().unwrap_or("a test");
+        // Written directly, since the test runner hides what a passing test prints.
+        let _ = writeln!(std::io::stderr(), "skipped in {user}: no ../shared/data/{relative}");
+    }
+    path.exists().then_some(path)
+}
+
+/// The arena, and every sample level that is present, each with its name.
+pub fn levels() -> Result<Vec<(&'static str, LevelSource)>, FormatError> {
+    let mut levels = vec![("arena", surefoot_bots::arena())];
+    let Some(folder) = sample("levels") else { return Ok(levels) };
+    for (file, scale) in LEVELS {
+        let options = ImportOptions::new(Some(Axes::YUpMetres), scale);
+        let name = file.split_once('.').map_or(file, |(name, _)| name);
+        levels.push((name, read_level(&folder.join(file), &options)?.source));
+    }
+    Ok(levels)
+}
