@@ -54,7 +54,7 @@ pub(super) struct Replay {
 
 impl Replay {
     pub(super) fn profile(&self) -> Result<Profile, FormatError> {
-        surefoot_formats::load_profile(&self.profile)
+        load_profile(&self.profile)
     }
 
     pub(super) fn log_name(&self) -> String {
@@ -79,6 +79,17 @@ impl Replay {
     fn is_piped(&self) -> bool {
         self.moves.as_os_str() == "-"
     }
+}
+
+/// Reads a profile by name or path. An empty file is valid, but more likely a failed export.
+pub(super) fn load_profile(path: &Path) -> Result<Profile, FormatError> {
+    if path.metadata().is_ok_and(|file| file.is_file() && file.len() == 0) {
+        terminal::warn(format_args!(
+            "{}: the file is empty, so it is the stock profile",
+            path.display()
+        ));
+    }
+    surefoot_formats::load_profile(path)
 }
 
 /// The name that a file's content gets in the service unless the user chooses one.

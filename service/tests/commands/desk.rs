@@ -1,5 +1,6 @@
 //! A scratch folder to run the binary in, with a level to walk on.
 
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
@@ -101,7 +102,11 @@ impl Ran {
 pub(crate) fn sample_level(name: &str) -> Option<PathBuf> {
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shared/data/levels").join(name);
     if !path.exists() {
-        eprintln!("skipped: ../shared/data/levels/{name} is absent");
+        // Past the test harness, which hides what a passing test prints.
+        let _ = writeln!(
+            std::io::stderr(),
+            "skipped the demo on ../shared/data/levels/{name}: it is absent"
+        );
     }
     path.exists().then_some(path)
 }

@@ -40,6 +40,15 @@ fn a_runner_gains_2048_cm_per_second_each_second_up_to_the_profiles_top_speed() 
 }
 
 #[test]
+fn an_empty_profile_is_the_stock_one_with_a_warning() {
+    let desk = Desk::new();
+    desk.write("moves.csv", hold("accel_x", "2048", 10));
+    desk.write("lost.toml", "");
+    let ran = desk.run(&format!("{ON_THE_FLOOR} --profile lost.toml")).exits(0).tells("is empty");
+    assert_eq!(ran.stdout, desk.run(ON_THE_FLOOR).stdout);
+}
+
+#[test]
 fn a_wall_stops_a_runner_one_radius_away() {
     let desk = Desk::new();
     desk.write("moves.csv", hold("accel_x", "-2048", 40));

@@ -10,12 +10,15 @@ mod units;
 
 use std::path::Path;
 
-use surefoot_sim::LevelSource;
+use surefoot_sim::{LevelSource, Shape};
 
 pub use self::axes::Axes;
 pub use self::binary::{decode_level, encode_level, level_hash};
 use crate::error::{FormatError, Result, refuse};
 use crate::text;
+
+/// Indexing a level visits every vertex of every instance, and a small file can ask for trillions.
+const MOST_PLACED_VERTICES: u64 = 4_000_000_000;
 
 /// The formats of a level file.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -106,12 +109,28 @@ fn import(
         LevelFormat::NativeJson => native_json::parse(&text::decode(bytes), &mut warnings)?,
         LevelFormat::NativeBinary => decode_level(bytes)?,
     };
-    if source.instances.is_empty() {
-        refuse!("the level holds nothing solid; it needs at least one face or placed shape");
-    }
+    check_size(&source)?;
     axes.convert(&mut source, scale)?;
     warnings.extend(units::doubt(&source));
     Ok(ImportedLevel { source, warnings })
+}
+
+fn check_size(level: &LevelSource) -> Result<()> {
+    if level.instances.is_empty() {
+        refuse!("the level holds nothing solid; it needs at least one face or placed shape");
+    }
+    let vertices = level.instances.iter().map(|instance| match level.shapes.get(instance.shape) {
+        Some(Shape::Convex { vertices } | Shape::Mesh { vertices, .. }) => vertices.len() as u64,
+        _ => 0,
+    });
+    let placed = vertices.fold(0, u64::saturating_add);
+    if placed > MOST_PLACED_VERTICES {
+        refuse!(
+            "its instances have {placed} vertices in all, and the limit is \
+             {MOST_PLACED_VERTICES}; export simpler collision"
+        );
+    }
+    Ok(())
 }
 
 fn detect_format(path: &Path, bytes: &[u8]) -> Result<LevelFormat> {

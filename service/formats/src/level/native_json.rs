@@ -187,13 +187,16 @@ impl Reader {
         let [vertices, corners, double_sided] =
             self.members(mesh, ["vertices", "triangles", "double_sided"])?;
         let vertices = vertices.points()?;
-        let triangles: Vec<[u32; 3]> = corners.required()?;
+        // As numbers, because a script that keeps everything in floats writes 2.0 for 2.
+        let numbers: Vec<[f64; 3]> = corners.required()?;
         let count = vertices.len();
-        if let Some(index) = triangles.iter().flatten().find(|&&index| index as usize >= count) {
+        let is_vertex = |index: f64| f64::from(index as u32) == index && (index as usize) < count;
+        if let Some(index) = numbers.iter().flatten().find(|&&index| !is_vertex(index)) {
             let message =
                 format!("there is no vertex {index}; the mesh has {count}, counted from 0");
             return Err(corners.error(message));
         }
+        let triangles = numbers.iter().map(|triangle| triangle.map(|index| index as u32)).collect();
         Ok(Shape::Mesh {
             vertices,
             triangles,

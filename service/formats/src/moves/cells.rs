@@ -23,12 +23,14 @@ impl Numbers {
 
     /// Reads an f32 or an f64, rounding only once.
     pub(super) fn read<T: FromStr>(&mut self, cell: &str) -> Result<T> {
-        let (number, mark) = if let Ok(number) = cell.parse() {
-            (number, '.')
+        // Of a comma and a point together, the last is the decimal mark.
+        let mark = cell.chars().rfind(|c| matches!(c, '.' | ',')).unwrap_or('.');
+        let number = if let Ok(number) = cell.parse() {
+            number
         } else if let Some(number) = non_finite(cell).and_then(|name| name.parse().ok()) {
             return Ok(number);
-        } else if let Ok(number) = cell.replacen(',', ".", 1).replacen('−', "-", 2).parse() {
-            (number, if cell.contains(',') { ',' } else { '.' })
+        } else if let Some(number) = delocalise(cell, mark).and_then(|plain| plain.parse().ok()) {
+            number
         } else {
             refuse!(
                 "{} is not a number; write one such as -1234.5, with no unit or thousands \
@@ -123,6 +125,15 @@ pub(super) fn non_finite(cell: &str) -> Option<&'static str> {
         }
         _ => None,
     }
+}
+
+/// A number as a spreadsheet shows it, such as "−1 234,5", as Rust writes it.
+fn delocalise(cell: &str, mark: char) -> Option<String> {
+    let (whole, fraction) = cell.rsplit_once(mark).unwrap_or((cell, ""));
+    let is_separator = |c: char| c != mark && (c.is_whitespace() || ".,'’".contains(c));
+    let groups: Vec<_> = whole.split(is_separator).collect();
+    let in_threes = groups[1..].iter().all(|group| group.len() == 3);
+    in_threes.then(|| format!("{}.{fraction}", groups.concat()).replace('−', "-"))
 }
 
 fn could_be_thousands(cell: &str) -> bool {

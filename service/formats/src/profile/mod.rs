@@ -27,8 +27,9 @@ pub fn builtin_profile(name: &str) -> Option<Profile> {
 
 /// Reads the text of a profile file.
 pub fn parse_profile(text: &str) -> Result<Profile, FormatError> {
-    let text = text.trim_start_matches('\u{feff}');
-    let (settings, lines) = keys::read(text)?;
+    // Text copied from a web page has no-break spaces, which look like the ones that TOML takes.
+    let text = text.trim_start_matches('\u{feff}').replace('\u{a0}', " ");
+    let (settings, lines) = keys::read(&text)?;
     Profile::new(settings).map_err(|invalid| {
         let error = FormatError::new(invalid.to_string());
         match lines.get(&invalid.key) {

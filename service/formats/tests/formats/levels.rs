@@ -4,7 +4,7 @@ use surefoot_formats::{
     Axes, FormatError, ImportOptions, ImportedLevel, LevelFormat, decode_level, encode_level,
     level_hash, parse_level,
 };
-use surefoot_sim::{DVec3, LevelSource, Shape};
+use surefoot_sim::{DAffine3, DVec3, Instance, LevelSource, Shape};
 
 use crate::{assert_says, utf16, world_triangles};
 
@@ -106,6 +106,7 @@ fn an_implausible_size_earns_a_warning() {
 #[test]
 fn json_keys_may_be_in_any_case_and_extra_ones_are_reported() {
     let shouted = EVERY_SHAPE.replace("half_extent", "HalfExtent").replace("location", "LOCATION");
+    let shouted = shouted.replace("[[0, 1, 2]]", "[[0.0, 1.0, 2.0]]");
     let read = json(utf16(&shouted.replace("{\"shape\"", "{\"label\": 1, \"shape\""))).unwrap();
     assert_eq!(read.source, json(EVERY_SHAPE).unwrap().source);
     assert_eq!(read.warnings, [r#"ignored the unknown key "label", at instances[0]."label""#]);
@@ -155,4 +156,14 @@ fn a_damaged_or_newer_binary_level_is_refused() {
     assert_says(patched(8, &[2]), "version 1, not 2");
     assert_says(patched(16, b"VOLS"), "section VOLS that needs a newer Surefoot");
     assert_says(patched(28, &[0xff; 4]), "cut short");
+}
+
+#[test]
+fn a_small_file_cannot_ask_for_hours_of_indexing() {
+    let mut level = LevelSource::default();
+    let shape = level.add_shape(Shape::Convex { vertices: vec![DVec3::ZERO; 200_000] });
+    level.instances = vec![Instance::new(shape, DAffine3::IDENTITY); 25_000];
+    let file = encode_level(&level).unwrap();
+    let read = parse_level(&file, LevelFormat::NativeBinary, &ImportOptions::default());
+    assert_says(read, "5000000000 vertices in all");
 }

@@ -7,6 +7,8 @@ mod moves;
 mod profiles;
 mod samples;
 
+use std::io::Write;
+
 use surefoot_formats::FormatError;
 use surefoot_sim::{DVec3, LevelSource, Shape};
 
@@ -14,6 +16,12 @@ use surefoot_sim::{DVec3, LevelSource, Shape};
 fn assert_says<T>(outcome: Result<T, FormatError>, message: &str) {
     let said = outcome.err().map(|error| error.to_string()).unwrap_or_default();
     assert!(said.contains(message), "expected an error with {message:?}, got {said:?}");
+}
+
+/// Written past the test harness, which hides what a passing test prints.
+fn say_skipped(missing: &str) {
+    let test = std::thread::current().name().unwrap_or("a test").to_owned();
+    writeln!(std::io::stderr(), "skipped {test}: {missing} is absent").unwrap();
 }
 
 fn utf16(text: &str) -> Vec<u8> {

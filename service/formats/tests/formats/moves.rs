@@ -85,6 +85,17 @@ fn a_log_reads_the_same_however_it_was_saved() {
 }
 
 #[test]
+fn thousands_separators_are_read_where_they_can_mean_nothing_else() {
+    for cell in ["-1,234.5", "-1.234,5", "−1\u{a0}234,5", "-1'234.50"] {
+        let log = format!("timestamp\tyaw\n1\t{cell}\n");
+        assert_eq!(read(log.as_bytes(), |row| row.client_move.input.yaw), Ok(vec![Some(-1234.5)]));
+    }
+    for cell in ["1,23.4", "1.2.3", "12 5", "1,234,567"] {
+        assert_says(moves(format!("timestamp\tyaw\n1\t{cell}\n")), "is not a number");
+    }
+}
+
+#[test]
 fn impossible_numbers_are_left_to_the_judge() {
     let csv = "timestamp,x,y,z\nNaN,-nan(ind),-inf,1e999\n";
     let json = r#"{"player": "\"NaN,", "timestamp": NaN, "x": nan, "y": -Infinity, "z": 1e999}"#;

@@ -3,7 +3,7 @@
 use surefoot_formats::{canonical_profile, load_profile, parse_profile, profile_hash};
 use surefoot_sim::Settings;
 
-use crate::{assert_says, utf16};
+use crate::{assert_says, say_skipped, utf16};
 
 const HERO: &str = r#"version = 1
 
@@ -35,7 +35,7 @@ fn a_file_overrides_only_what_it_names() {
 #[test]
 fn every_spelling_of_a_profile_has_one_canonical_text() {
     let as_in_unreal = "[Movement]\r\nMaxWalkSpeed = 500 # cm/s\r\nbCanCrouch = true\r\n\
-                        AirControl = 0.35\r\nBrakingFrictionFactor = 2\r\n\
+                        AirControl\u{a0}= 0.35\r\nBrakingFrictionFactor = 2\r\n\
                         [Network]\r\nMAXPOSITIONERRORSQUARED = 3\r\n\
                         [Abilities.WallRun]\r\nflag = 0x20\r\nlaw = \"FixedSpeed\"\r\n";
     assert_eq!(canonical(as_in_unreal), HERO);
@@ -92,7 +92,7 @@ fn a_fault_is_named_with_its_line() {
 fn the_manual_gives_every_setting_with_its_default() {
     let manual = concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/profiles.md");
     let Ok(manual) = std::fs::read_to_string(manual) else {
-        return eprintln!("skipped: docs/profiles.md is no part of the packaged crate");
+        return say_skipped("docs/profiles.md");
     };
     let mut listed = String::new();
     for line in manual.lines().skip_while(|line| !line.starts_with("## `[")) {

@@ -5,15 +5,15 @@ use std::path::{Path, PathBuf};
 use surefoot_formats::{
     Axes, ImportOptions, LevelFormat, decode_level, encode_level, parse_level, read_level,
 };
-use surefoot_sim::DVec3;
+use surefoot_sim::{Bounds, DVec3, Level};
 
-use crate::world_triangles;
+use crate::say_skipped;
 
 /// A folder of the sample data, which is kept beside the repository.
 fn sample_folder(name: &str) -> Option<PathBuf> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/data").join(name);
     if !folder.is_dir() {
-        eprintln!("skipped: ../shared/data/{name} is absent");
+        say_skipped(&format!("../shared/data/{name}"));
         return None;
     }
     Some(folder)
@@ -34,14 +34,12 @@ fn every_sample_has_its_expected_triangles_and_bounds() {
             }
 
             let level = read.unwrap().source;
-            let triangles = world_triangles(&level);
-            assert_eq!(triangles.len().to_string(), cells[1], "{name}");
+            let indexed = Level::new(&level).unwrap();
+            assert_eq!(indexed.triangle_count().to_string(), cells[1], "{name}");
             let in_cm = |at: usize| {
                 DVec3::from([0, 2, 1].map(|axis| cells[at + axis].parse().unwrap())) * 100.0
             };
-            let corners = || triangles.iter().flatten().copied();
-            let min = corners().fold(DVec3::INFINITY, DVec3::min);
-            let max = corners().fold(DVec3::NEG_INFINITY, DVec3::max);
+            let Bounds { min, max, .. } = indexed.bounds();
             // The table has five decimals of a metre, from readers that work in f32.
             let slack = 0.002 + 2e-7 * min.abs().max(max.abs()).max_element();
             assert!(min.abs_diff_eq(in_cm(2), slack), "{name}: min is {min}");
