@@ -1,0 +1,172 @@
+//! The two doors for batches of moves.
+
+use std::pin::Pin;
+use std::sync::Arc;
+
+use surefoot_judge::Verdict;
+use surefoot_proto::v1::move_service_server::MoveService;
+use surefoot_proto::v1::{self as wire, BatchResult, MoveBatch};
+use tokio::sync::mpsc;
+use tokio_stream::wrappers::ReceiverStream;
+use tokio_stream::{Stream, StreamExt};
+use tonic::{Request, Response, Status, Streaming};
+
+use super::{batch, to_wire};
+use crate::server::Shared;
+use crate::server::error::{Refusal, oversized_message};
+use crate::server::matches::{Answer, Matches, Ticket};
+use crate::server::store::IncidentRow;
+
+/// Batches that one stream may have unanswered. Past that it is not read, and flow control holds
+/// the sender up.
+const STREAM_WINDOW: usize = 32;
+
+#[derive(Clone)]
+pub(super) struct Moves {
+    shared: Arc<Shared>,
+    matches: Arc<Matches>,
+}
+
+/// A batch that has been queued or refused, but not yet answered.
+struct Pending {
+    match_id: String,
+    sequence: u64,
+    ticket: Result<Ticket, Refusal>,
+}
+
+#[tonic::async_trait]
+impl MoveService for Moves {
+    type StreamMovesStream = Pin<Box<dyn Stream<Item = Result<BatchResult, Status>> + Send>>;
+
+    async fn stream_moves(
+        &self,
+        request: Request<Streaming<MoveBatch>>,
+    ) -> Result<Response<Self::StreamMovesStream>, Status> {
+        // Reading runs ahead of answering, so that a stream's matches are judged side by side.
+        let (window, pending) = mpsc::channel(STREAM_WINDOW);
+        tokio::spawn(self.clone().read(request.into_inner(), window));
+
+        let moves = self.clone();
+        let results = ReceiverStream::new(pending).then(move |pending: Result<_, Status>| {
+            let moves = moves.clone();
+            async move {
+                let (mut result, refusal) = moves.resolve(pending?).await;
+                if let Some(refusal) = refusal {
+                    result.next_sequence = refusal.expected_sequence().unwrap_or_default();
+                    let (code, message) = (refusal.code().into(), refusal.to_string());
+                    result.refusal = Some(wire::Refusal { code, message });
+                }
+                Ok(result)
+            }
+        });
+        Ok(Response::new(Box::pin(results)))
+    }
+
+    async fn submit_moves(
+        &self,
+        request: Request<MoveBatch>,
+    ) -> Result<Response<BatchResult>, Status> {
+        match self.resolve(self.submit(request.into_inner()).await).await {
+            (result, None) => Ok(Response::new(result)),
+            (_, Some(refusal)) => Err(refusal.into()),
+        }
+    }
+}
+
+impl Moves {
+    pub(super) fn new(shared: Arc<Shared>, matches: Arc<Matches>) -> Self {
+        Self { shared, matches }
+    }
+
+    /// Queues a stream's batches until it ends, breaks, or the service stops.
+    async fn read(
+        self,
+        mut batches: Streaming<MoveBatch>,
+        window: mpsc::Sender<Result<Pending, Status>>,
+    ) {
+        while let Ok(place) = window.reserve().await {
+            let next = tokio::select! {
+                biased;
+                () = self.shared.stopping.cancelled() => Err(Refusal::Stopping.into()),
+                () = window.closed() => return,
+                next = batches.message() => next,
+            };
+            match next {
+                Ok(Some(batch)) => place.send(Ok(self.submit(batch).await)),
+                Ok(None) => return,
+                Err(status) => {
+                    return place.send(Err(oversized_message(&status).map_or(status, Into::into)));
+                }
+            }
+        }
+    }
+
+    async fn submit(&self, batch: MoveBatch) -> Pending {
+        let (match_id, sequence) = (batch.match_id.clone(), batch.sequence);
+        let ticket = async { self.matches.submit(batch::decode(batch)?).await }.await;
+        Pending { match_id, sequence, ticket }
+    }
+
+    /// Waits for a batch's outcome. If it was refused, the result only names it.
+    async fn resolve(&self, pending: Pending) -> (BatchResult, Option<Refusal>) {
+        let Pending { match_id, sequence, ticket } = pending;
+        let mut result = BatchResult { match_id, sequence, ..Default::default() };
+        let refusal = match async { ticket?.answer().await }.await {
+            Ok(answer) => {
+                fill(&mut result, answer);
+                None
+            }
+            Err(refusal) => Some(refusal),
+        };
+        let outcome = match refusal {
+            Some(_) => "refused",
+            None if sequence == 0 => "progress",
+            None if result.duplicate => "duplicate",
+            None => "judged",
+        };
+        self.shared.metrics.batches.add(outcome, 1);
+        (result, refusal)
+    }
+}
+
+fn fill(result: &mut BatchResult, Answer { progress, judged }: Answer) {
+    result.durable_sequence = progress.durable;
+    result.next_sequence = progress.judged + 1;
+    let Some(judged) = judged else {
+        result.duplicate = result.sequence != 0;
+        return;
+    };
+    result.verdicts.reserve(judged.judgements.len());
+    for (index, judgement) in (0..).zip(&judged.judgements) {
+        let (verdict, label) = match judgement.verdict {
+            Verdict::Clean => (wire::Verdict::Clean, None),
+            Verdict::Desync(cause) => (wire::Verdict::Desync, Some(cause.label())),
+            Verdict::Violation(rule) => (wire::Verdict::Violation, Some(rule.label())),
+            Verdict::Unverified(reason) => (wire::Verdict::Unverified, Some(reason.label())),
+        };
+        result.push_verdicts(verdict);
+        let error = judgement.error;
+        result.details.extend(label.map(|it| wire::MoveDetail { index, label: it.into(), error }));
+    }
+    result.incidents =
+        judged.incidents.into_iter().map(|row| incident(&result.match_id, row)).collect();
+    result.warnings = judged.warnings;
+}
+
+fn incident(match_id: &str, IncidentRow { began_at, incident }: IncidentRow) -> wire::Incident {
+    wire::Incident {
+        match_id: match_id.to_owned(),
+        player: incident.player,
+        number: incident.number,
+        rule: incident.rule.label().to_owned(),
+        from_timestamp: incident.from,
+        to_timestamp: incident.to,
+        moves: incident.moves,
+        location: incident.location.map(to_wire),
+        measured: incident.measured,
+        limit: incident.limit,
+        unit: incident.unit,
+        summary: incident.summary,
+        time: Some(began_at.to_proto()),
+    }
+}

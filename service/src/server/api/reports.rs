@@ -1,0 +1,74 @@
+//! Reports and correction statistics.
+
+use surefoot_proto::v1::report_service_server::ReportService;
+use surefoot_proto::v1::{
+    self as wire, CorrectionStatistics, GetCorrectionStatisticsRequest, GetPlayerReportRequest,
+    PlayerReport,
+};
+use tonic::{Request, Response, Status};
+
+use super::names;
+use crate::server::error::Refusal;
+use crate::server::limits;
+use crate::server::store::{Filter, Period, Store};
+use crate::server::time::Time;
+
+const DEFAULT_INCIDENTS: u32 = 1_000;
+
+pub(super) struct Reports {
+    store: Store,
+}
+
+impl Reports {
+    pub(super) fn new(store: Store) -> Self {
+        Self { store }
+    }
+}
+
+#[tonic::async_trait]
+impl ReportService for Reports {
+    async fn get_player_report(
+        &self,
+        request: Request<GetPlayerReportRequest>,
+    ) -> Result<Response<PlayerReport>, Status> {
+        let request = request.into_inner();
+        names::required("player", &request.player)?;
+        let most = match request.max_incidents {
+            0 => DEFAULT_INCIDENTS,
+            asked => asked.min(limits::REPORT_INCIDENTS),
+        };
+        let report = self.store.player_report(&request.player, period(request.period)?, most).await;
+        let report = report.map_err(Refusal::from)?;
+        Ok(Response::new(report.ok_or(Refusal::UnknownPlayer(request.player))?))
+    }
+
+    async fn get_correction_statistics(
+        &self,
+        request: Request<GetCorrectionStatisticsRequest>,
+    ) -> Result<Response<CorrectionStatistics>, Status> {
+        let request = request.into_inner();
+        let GetCorrectionStatisticsRequest { player, match_id, level, build, .. } = &request;
+        names::optional("player", player)?;
+        names::optional("match_id", match_id)?;
+        names::optional("level", level)?;
+        names::optional("build", build)?;
+        let filter = Filter { player, match_id, level, build, period: period(request.period)? };
+        let statistics = self.store.correction_statistics(&filter).await;
+        Ok(Response::new(statistics.map_err(Refusal::from)?))
+    }
+}
+
+fn period(period: Option<wire::Period>) -> Result<Period, Refusal> {
+    let end = |field, timestamp: Option<_>, absent| {
+        timestamp
+            .map_or(Some(absent), Time::from_proto)
+            .ok_or_else(|| Refusal::invalid(field, "is not a time between the years 1 and 9999"))
+    };
+    let wire::Period { since, until } = period.unwrap_or_default();
+    let since = end("period.since", since, Time::MIN)?;
+    let until = end("period.until", until, Time::MAX)?;
+    if until < since {
+        return Err(Refusal::invalid("period", "ends before it starts; swap since and until"));
+    }
+    Ok(Period { since: since.floor_to_minute(), until: until.ceil_to_minute() })
+}

@@ -1,0 +1,93 @@
+//! A batch whose every field has been checked, and the answer to one.
+
+use surefoot_judge::{ClientMove, CustomValue, Judgement, ServerEvent};
+
+use crate::server::error::Refusal;
+use crate::server::store::{IncidentRow, MatchSetup};
+
+#[derive(Debug)]
+pub(in crate::server) struct Batch {
+    pub(in crate::server) match_id: String,
+    /// From 1. A batch numbered 0 is empty, and only asks how far the match has come.
+    pub(in crate::server) sequence: u64,
+    /// Present only in batch 1.
+    pub(in crate::server) setup: Option<MatchSetup>,
+    pub(in crate::server) events: Vec<Event>,
+    pub(in crate::server) last: bool,
+}
+
+#[derive(Debug)]
+pub(in crate::server) struct Event {
+    pub(in crate::server) slot: u32,
+    /// In seconds from any origin.
+    pub(in crate::server) server_time: Option<f64>,
+    pub(in crate::server) action: Action,
+}
+
+#[derive(Debug)]
+pub(in crate::server) enum Action {
+    /// A move only borrows its custom data, so that is kept beside it.
+    Move(ClientMove<'static>, Vec<(String, CustomValue)>),
+    /// A `profile` of `None` is the match's.
+    Join {
+        player: String,
+        profile: Option<String>,
+    },
+    Leave,
+    Server(ServerEvent),
+    DataDropped,
+}
+
+impl Batch {
+    /// The profiles that its joins name.
+    pub(super) fn profiles(&self) -> impl Iterator<Item = &str> {
+        self.events.iter().filter_map(|event| match &event.action {
+            Action::Join { profile, .. } => profile.as_deref(),
+            _ => None,
+        })
+    }
+}
+
+/// What the judge made of a batch.
+#[derive(Debug, Default)]
+pub(in crate::server) struct Judged {
+    /// One for each move, in order.
+    pub(in crate::server) judgements: Vec<Judgement>,
+    /// The latest state of each incident that began or grew.
+    pub(in crate::server) incidents: Vec<IncidentRow>,
+    pub(in crate::server) warnings: Vec<String>,
+}
+
+/// The answer to a batch that was not refused.
+#[derive(Debug)]
+pub(in crate::server) struct Answer {
+    pub(in crate::server) progress: Progress,
+    /// `None` for a duplicate, and for a batch numbered 0.
+    pub(in crate::server) judged: Option<Judged>,
+}
+
+/// How far a match has come.
+#[derive(Debug, Clone, Copy, Default)]
+pub(in crate::server) struct Progress {
+    /// The last batch that was judged.
+    pub(in crate::server) judged: u64,
+    /// The last batch that is in the database.
+    pub(in crate::server) durable: u64,
+    pub(super) closed: bool,
+}
+
+impl Progress {
+    /// Decides a batch by its number alone. `None` if it is the one to judge next.
+    pub(super) fn preempt(self, sequence: u64) -> Option<Result<Answer, Refusal>> {
+        let expected = self.judged + 1;
+        if sequence < expected {
+            Some(Ok(Answer { progress: self, judged: None }))
+        } else if self.closed {
+            Some(Err(Refusal::MatchClosed { last: self.judged }))
+        } else if sequence > expected {
+            Some(Err(Refusal::SequenceGap { expected, got: sequence }))
+        } else {
+            None
+        }
+    }
+}

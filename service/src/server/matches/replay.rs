@@ -1,0 +1,218 @@
+//! Feeds a match's events to its judge, and dates what comes out. It has no clock and does no I/O.
+
+use std::collections::{BTreeMap, HashMap};
+use std::mem;
+use std::sync::Arc;
+
+use surefoot_judge::{
+    ClientMove, CustomData, CustomValue, Effects, Judge, Judgement, ResumeError, Verdict,
+};
+use surefoot_sim::Level;
+
+use super::batch::{Action, Batch, Event, Judged};
+use super::checkpoint::{self, Saved};
+use super::clock::MatchClock;
+use super::profiles::Profiles;
+use super::roster::{Occupant, Roster, Seat};
+use super::tally::Tally;
+use crate::server::error::Refusal;
+use crate::server::metrics::Metrics;
+use crate::server::store::{Checkpoint, Commit, EpisodeRow, IncidentRow, MatchSetup};
+use crate::server::time::Time;
+
+const UNCHECKED: Refusal = Refusal::Fault("a batch was applied without being checked");
+
+/// What a match is played with.
+pub(super) struct Stage {
+    pub(super) setup: MatchSetup,
+    pub(super) level: Option<Arc<Level>>,
+    pub(super) profiles: Profiles,
+}
+
+impl Stage {
+    fn effects(&self) -> Effects {
+        if self.setup.reports_all_effects { Effects::Reported } else { Effects::Unreported }
+    }
+}
+
+pub(super) struct Replay {
+    pub(super) stage: Stage,
+    judge: Judge,
+    clock: MatchClock,
+    roster: Roster,
+    tally: Tally,
+    /// The incidents of the batch in hand, by player and number.
+    incidents: BTreeMap<(String, u32), IncidentRow>,
+    metrics: Arc<Metrics>,
+}
+
+impl Replay {
+    /// Starts from `checkpoint`, or from the beginning if there is none.
+    pub(super) fn new(
+        stage: Stage,
+        started_at: Time,
+        checkpoint: Option<&Checkpoint>,
+        metrics: Arc<Metrics>,
+    ) -> Result<Self, Refusal> {
+        let (judge, clock, roster) = match checkpoint {
+            Some(checkpoint) => restore(&stage, Saved::decode(checkpoint)?)?,
+            None => {
+                let judge = Judge::new(stage.level.clone(), stage.effects());
+                (judge, MatchClock::new(started_at), Roster::default())
+            }
+        };
+        let (tally, incidents) = Default::default();
+        Ok(Self { stage, judge, clock, roster, tally, incidents, metrics })
+    }
+
+    /// Checks what depends on the match's state. Changes nothing.
+    pub(super) fn check(&self, batch: &Batch) -> Result<(), Refusal> {
+        self.roster.check(&batch.events, |player| self.judge.player_id(player).is_some())
+    }
+
+    /// Judges a batch that has been checked, and whose profiles have been pinned.
+    pub(super) fn apply(&mut self, batch: &Batch) -> Result<Judged, Refusal> {
+        let mut judgements = Vec::with_capacity(batch.events.len());
+        let mut scratch = Vec::new();
+        for event in &batch.events {
+            match &event.action {
+                Action::Move(client_move, custom) => {
+                    borrow_custom(custom, &mut scratch);
+                    let mut client_move: ClientMove<'_> = *client_move;
+                    client_move.custom = &scratch;
+                    judgements.push(self.judge_move(event.slot, &client_move)?);
+                }
+                Action::Join { player, profile } => self.join(event, player, profile.as_deref())?,
+                Action::Leave => {
+                    self.judge.leave(self.roster.seats.get(&event.slot).ok_or(UNCHECKED)?.id);
+                    self.collect_findings();
+                    self.roster.seats.remove(&event.slot);
+                }
+                Action::Server(effect) => {
+                    let seat = self.roster.seats.get(&event.slot).ok_or(UNCHECKED)?;
+                    self.clock.observe(event.server_time, seat.occupant.elapsed);
+                    self.judge.server_event(seat.id, effect);
+                }
+                Action::DataDropped => self.judge.data_dropped(),
+            }
+        }
+        if batch.last {
+            self.judge.finish();
+        }
+        self.collect_findings();
+        let incidents = mem::take(&mut self.incidents).into_values().collect();
+        Ok(Judged { judgements, incidents, warnings: Vec::new() })
+    }
+
+    /// How many rows wait for the next commit.
+    pub(super) fn uncommitted_rows(&self) -> usize {
+        self.tally.rows()
+    }
+
+    /// Hands over everything since the last commit. `sequence` is the last batch applied.
+    pub(super) fn take_commit(&mut self, sequence: u64, last: bool) -> Result<Commit, Refusal> {
+        let checkpoint = (!last).then(|| self.save().encode()).transpose()?;
+        let (minutes, episodes) = self.tally.take();
+        Ok(Commit { sequence, minutes, episodes, checkpoint })
+    }
+
+    fn save(&self) -> Saved {
+        let slots = self.roster.seats.iter().map(|(&slot, seat)| (slot, seat.occupant.clone()));
+        Saved {
+            clock: self.clock.clone(),
+            slots: slots.collect(),
+            players_seen: self.roster.players_seen,
+            judge: self.judge.checkpoint(),
+        }
+    }
+
+    fn join(&mut self, event: &Event, player: &str, profile: Option<&str>) -> Result<(), Refusal> {
+        let profile = profile.unwrap_or(&self.stage.setup.default_profile);
+        self.roster.players_seen += usize::from(self.judge.player_id(player).is_none());
+        let id = self.judge.join(player, self.stage.profiles.get(profile).ok_or(UNCHECKED)?);
+
+        let elapsed = self.clock.observe(event.server_time, self.clock.latest());
+        self.tally.attend(player, self.clock.time_at(elapsed));
+        let seat = self.roster.seats.entry(event.slot).or_insert_with(|| Seat {
+            id,
+            occupant: Occupant {
+                player: player.to_owned(),
+                profile: String::new(),
+                elapsed,
+                last_desync: elapsed,
+                incidents: BTreeMap::new(),
+            },
+        });
+        profile.clone_into(&mut seat.occupant.profile);
+        Ok(())
+    }
+
+    fn judge_move(&mut self, slot: u32, client_move: &ClientMove) -> Result<Judgement, Refusal> {
+        let Seat { id, occupant } = self.roster.seats.get_mut(&slot).ok_or(UNCHECKED)?;
+        let judgement = self.judge.judge_move(*id, client_move);
+        let estimate = occupant.elapsed + f64::from(judgement.played);
+        let elapsed = self.clock.observe(client_move.server_time, estimate);
+        occupant.elapsed = elapsed;
+        self.tally.count(&occupant.player, self.clock.time_at(elapsed), &judgement);
+
+        // Findings carry only client timestamps, so they are dated while their moment is known.
+        match judgement.verdict {
+            Verdict::Clean | Verdict::Unverified(_) => {}
+            Verdict::Violation(_) => self.collect_findings(),
+            Verdict::Desync(_) => {
+                self.collect_findings();
+                self.roster.seats.get_mut(&slot).ok_or(UNCHECKED)?.occupant.last_desync = elapsed;
+            }
+        }
+        Ok(judgement)
+    }
+
+    fn collect_findings(&mut self) {
+        let findings = self.judge.take_findings();
+        for episode in findings.episodes {
+            let occupant = self.roster.occupant_mut(&episode.player);
+            let elapsed = occupant.map_or(self.clock.latest(), |occupant| occupant.last_desync);
+            self.tally.add_episode(EpisodeRow { ended_at: self.clock.time_at(elapsed), episode });
+        }
+        for incident in findings.incidents {
+            let began_at = match self.roster.occupant_mut(&incident.player) {
+                Some(occupant) => match occupant.incidents.get(&incident.rule) {
+                    Some(&(number, began_at)) if number == incident.number => began_at,
+                    _ => {
+                        let now = self.clock.time_at(occupant.elapsed);
+                        occupant.incidents.insert(incident.rule, (incident.number, now));
+                        self.metrics.incidents.add(incident.rule.label(), 1);
+                        now
+                    }
+                },
+                None => self.clock.time_at(self.clock.latest()),
+            };
+            let key = (incident.player.clone(), incident.number);
+            self.incidents.insert(key, IncidentRow { began_at, incident });
+        }
+    }
+}
+
+fn borrow_custom<'a>(owned: &'a [(String, CustomValue)], borrowed: &mut Vec<CustomData<'a>>) {
+    borrowed.clear();
+    borrowed.extend(owned.iter().map(|(name, value)| CustomData { name, value: *value }));
+}
+
+fn restore(stage: &Stage, saved: Saved) -> Result<(Judge, MatchClock, Roster), Refusal> {
+    let profile_names: HashMap<_, _> =
+        saved.slots.values().map(|occupant| (&*occupant.player, &*occupant.profile)).collect();
+    let profile_of = |player: &str| stage.profiles.get(profile_names.get(player)?);
+    let judge = Judge::resume(stage.level.clone(), stage.effects(), saved.judge, profile_of)
+        .map_err(|error| match error {
+            ResumeError::TooNew(_) => Refusal::NewerCheckpoint,
+            other => checkpoint::unreadable(other),
+        })?;
+
+    let seats = (saved.slots.into_iter())
+        .map(|(slot, occupant)| {
+            Some((slot, Seat { id: judge.player_id(&occupant.player)?, occupant }))
+        })
+        .collect::<Option<_>>()
+        .ok_or_else(|| checkpoint::unreadable("a slot holds a player unknown to the judge"))?;
+    Ok((judge, saved.clock, Roster { seats, players_seen: saved.players_seen }))
+}

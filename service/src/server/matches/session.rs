@@ -1,0 +1,250 @@
+//! A match that this replica owns and holds in memory.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use surefoot_judge::Verdict;
+use tokio::sync::Mutex;
+use tokio::time::{Instant, sleep_until, timeout};
+use tracing::{info, warn};
+
+use super::batch::{Answer, Batch, Judged, Progress};
+use super::replay::Replay;
+use super::writer::Writer;
+use crate::server::Shared;
+use crate::server::error::Refusal;
+use crate::server::store::{Lease, StoreError};
+
+/// How long a judged batch waits to become durable, and so how much a sender must keep.
+const COMMIT_INTERVAL: Duration = Duration::from_secs(10);
+
+/// A sender that is catching up commits sooner, whenever this many rows wait.
+const COMMIT_ROWS: usize = 2_000;
+
+/// With this many rows waiting, no more is judged until they are written. It is a few megabytes,
+/// and hours of an ordinary match.
+const BACKLOG_ROWS: usize = 20_000;
+
+/// A match that sends nothing for this long is put away. It resumes from its checkpoint.
+const IDLE_TIMEOUT: Duration = Duration::from_secs(30);
+
+/// How long a batch waits for the database before it is refused.
+const FLUSH_TIMEOUT: Duration = Duration::from_secs(15);
+
+pub(super) struct Session {
+    shared: Arc<Shared>,
+    lease: Lease,
+    /// Only this session locks it, to lend it to a worker.
+    replay: Arc<Mutex<Replay>>,
+    writer: Writer,
+    /// The last batch that was judged.
+    sequence: u64,
+    /// Whether that batch was the match's last.
+    ended: bool,
+    /// The last batch's verdicts, until they can be given out as durable.
+    withheld: Option<Judged>,
+    /// For the next answer.
+    warnings: Vec<String>,
+    /// When to commit, if a batch has been judged since the last commit was taken.
+    commit_due: Option<Instant>,
+    last_heard: Instant,
+}
+
+impl Session {
+    pub(super) fn new(
+        shared: Arc<Shared>,
+        lease: Lease,
+        durable_sequence: u64,
+        replay: Replay,
+        warnings: Vec<String>,
+    ) -> Self {
+        shared.metrics.open_matches.inc();
+        Self {
+            writer: Writer::new(shared.store.clone(), lease, durable_sequence),
+            shared,
+            lease,
+            replay: Arc::new(Mutex::new(replay)),
+            sequence: durable_sequence,
+            ended: false,
+            withheld: None,
+            warnings,
+            commit_due: None,
+            last_heard: Instant::now(),
+        }
+    }
+
+    pub(super) async fn answer(&mut self, batch: Batch) -> Result<Answer, Refusal> {
+        self.last_heard = Instant::now();
+        if self.ended && batch.sequence == self.sequence {
+            return self.answer_last().await;
+        }
+        if let Some(outcome) = self.progress().preempt(batch.sequence) {
+            return outcome;
+        }
+        self.admit(&batch).await?;
+        let judged = self.judge(batch).await?;
+        if self.ended {
+            self.withheld = Some(judged);
+            return self.answer_last().await;
+        }
+        Ok(Answer { progress: self.progress(), judged: Some(judged) })
+    }
+
+    /// Waits until [`Self::tend`] has work. Nothing is lost if the wait is cancelled.
+    pub(super) async fn needs_tending(&mut self) -> Result<(), Refusal> {
+        if self.writer.is_busy() {
+            return self.writer.finished().await;
+        }
+        sleep_until(self.writer.next_due(self.commit_due)).await;
+        Ok(())
+    }
+
+    /// Starts the next write, if it is due.
+    pub(super) async fn tend(&mut self) -> Result<(), Refusal> {
+        let now = Instant::now();
+        if self.writer.is_busy() || now < self.writer.next_due(self.commit_due) {
+            return Ok(());
+        }
+        self.start_write(self.commit_due.is_some_and(|due| due <= now)).await
+    }
+
+    /// Whether everything is durable and nothing more is expected.
+    pub(super) fn is_spent(&self) -> bool {
+        let is_answered = self.ended && self.withheld.is_none();
+        self.is_durable() && (is_answered || self.last_heard.elapsed() >= IDLE_TIMEOUT)
+    }
+
+    /// Makes everything durable if it can, and lets any replica take the match.
+    pub(super) async fn put_away(mut self) {
+        if let Err(refusal) = self.flush().await {
+            let durable = self.writer.durable_sequence();
+            warn!(%refusal, durable, "the sender will have to resend what is not durable");
+        } else if self.ended {
+            info!(batches = self.sequence, "the match has ended");
+        } else {
+            // If this fails, the lease runs out instead.
+            let _ = self.shared.store.release_match(self.lease).await;
+            info!(durable = self.sequence, "put the match away");
+        }
+    }
+
+    /// Closes the match after a fault, as it was at its last commit.
+    pub(super) async fn fail(self) {
+        let _ = self.shared.store.fail_match(self.lease).await;
+    }
+
+    fn progress(&self) -> Progress {
+        let durable = self.writer.durable_sequence();
+        Progress { judged: self.sequence, durable, closed: self.ended }
+    }
+
+    fn is_durable(&self) -> bool {
+        self.writer.durable_sequence() == self.sequence
+    }
+
+    /// Does all that could refuse a batch, so that judging it cannot.
+    async fn admit(&mut self, batch: &Batch) -> Result<(), Refusal> {
+        if batch.last && self.shared.store.is_away() {
+            return Err(Refusal::EndNotDurable);
+        }
+        if self.backlog().await >= BACKLOG_ROWS {
+            self.flush_for_sender(Refusal::Backlogged).await?;
+        }
+        let mut replay = self.replay.lock().await;
+        replay.check(batch)?;
+
+        let (store, profiles) = (&self.shared.store, &mut replay.stage.profiles);
+        let unpinned = profiles.look_up(store, batch.profiles().collect()).await?;
+        if !unpinned.is_empty() {
+            profiles.adopt(store.pin_profiles(self.lease, &unpinned).await??)?;
+        }
+        Ok(())
+    }
+
+    async fn judge(&mut self, batch: Batch) -> Result<Judged, Refusal> {
+        let began = Instant::now();
+        (self.sequence, self.ended) = (batch.sequence, batch.last);
+        let mut judged = self.on_worker(move |replay| replay.apply(&batch)).await?;
+        judged.warnings.append(&mut self.warnings);
+        self.writer.queue(&judged.incidents);
+
+        let is_urgent = self.ended || self.backlog().await >= COMMIT_ROWS;
+        let routine = self.commit_due.unwrap_or(began + COMMIT_INTERVAL);
+        self.commit_due = Some(if is_urgent { began } else { routine });
+        self.measure(&judged, began.elapsed());
+        Ok(judged)
+    }
+
+    async fn answer_last(&mut self) -> Result<Answer, Refusal> {
+        self.flush_for_sender(Refusal::EndNotDurable).await?;
+        Ok(Answer { progress: self.progress(), judged: self.withheld.take() })
+    }
+
+    /// Flushes while a sender waits, and gives it `refusal` if the database is away.
+    async fn flush_for_sender(&mut self, refusal: Refusal) -> Result<(), Refusal> {
+        if self.shared.store.is_away() && !self.is_durable() {
+            return Err(refusal);
+        }
+        match self.flush().await {
+            Err(Refusal::Database(_)) => Err(refusal),
+            outcome => outcome,
+        }
+    }
+
+    /// Writes until every judged batch is durable, or one write fails.
+    async fn flush(&mut self) -> Result<(), Refusal> {
+        while !self.is_durable() {
+            if !self.writer.is_busy() {
+                self.start_write(true).await?;
+            }
+            let finished = timeout(FLUSH_TIMEOUT, self.writer.finished()).await;
+            finished.map_err(|_| StoreError::TimedOut)??;
+        }
+        Ok(())
+    }
+
+    async fn start_write(&mut self, with_commit: bool) -> Result<(), Refusal> {
+        let mut commit = None;
+        if with_commit && self.writer.is_confirmed() && self.commit_due.take().is_some() {
+            let (sequence, last) = (self.sequence, self.ended);
+            commit = Some(self.on_worker(move |replay| replay.take_commit(sequence, last)).await?);
+        }
+        self.writer.start(commit);
+        Ok(())
+    }
+
+    async fn backlog(&self) -> usize {
+        self.replay.lock().await.uncommitted_rows() + self.writer.queued_incidents()
+    }
+
+    async fn on_worker<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&mut Replay) -> Result<T, Refusal> + Send + 'static,
+    ) -> Result<T, Refusal> {
+        let mut replay = Arc::clone(&self.replay).lock_owned().await;
+        self.shared.judges.run(move || work(&mut replay)).await?
+    }
+
+    fn measure(&self, judged: &Judged, took: Duration) {
+        let mut counts = [("clean", 0), ("desync", 0), ("violation", 0), ("unverified", 0)];
+        for judgement in &judged.judgements {
+            let [clean, desync, violation, unverified] = &mut counts;
+            let (_, count) = match judgement.verdict {
+                Verdict::Clean => clean,
+                Verdict::Desync(_) => desync,
+                Verdict::Violation(_) => violation,
+                Verdict::Unverified(_) => unverified,
+            };
+            *count += 1;
+        }
+        let metrics = &self.shared.metrics;
+        counts.into_iter().for_each(|(verdict, count)| metrics.moves.add(verdict, count));
+        metrics.replay_seconds.observe(took.as_secs_f64());
+    }
+}
+
+impl Drop for Session {
+    fn drop(&mut self) {
+        self.shared.metrics.open_matches.dec();
+    }
+}

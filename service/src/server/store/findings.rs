@@ -1,0 +1,252 @@
+//! Writes what a match has found, in one fenced transaction.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use sqlx::PgConnection;
+use surefoot_judge::{Episode, Incident, Reason};
+use tokio::time::Instant;
+
+use super::matches::{close, renew};
+use super::{Checkpoint, Fenced, Lease, Result, Store};
+use crate::server::time::Time;
+
+/// Postgres's code for a row that fits no partition, among other failed checks.
+const CHECK_VIOLATION: &str = "23514";
+
+/// One transaction's worth of a match. Even an empty one renews the lease.
+///
+/// It is safe to repeat a write whose outcome is unknown, as long as its commit is unchanged.
+#[derive(Debug, Default)]
+pub(in crate::server) struct Write {
+    /// No two have the same player and number.
+    pub(in crate::server) incidents: Vec<IncidentRow>,
+    pub(in crate::server) commit: Option<Commit>,
+}
+
+/// Everything that makes a match durable up to one batch.
+#[derive(Debug)]
+pub(in crate::server) struct Commit {
+    pub(in crate::server) sequence: u64,
+    /// Counts to add to those stored. No two have the same player and minute.
+    pub(in crate::server) minutes: Vec<MinuteRow>,
+    pub(in crate::server) episodes: Vec<EpisodeRow>,
+    /// The state to go on from, or `None` if the match ends here.
+    pub(in crate::server) checkpoint: Option<Checkpoint>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub(in crate::server) struct IncidentRow {
+    pub(in crate::server) began_at: Time,
+    pub(in crate::server) incident: Incident,
+}
+
+#[derive(Debug, PartialEq)]
+pub(in crate::server) struct EpisodeRow {
+    pub(in crate::server) ended_at: Time,
+    pub(in crate::server) episode: Episode,
+}
+
+#[derive(Debug, PartialEq)]
+pub(in crate::server) struct MinuteRow {
+    pub(in crate::server) player: String,
+    pub(in crate::server) minute: Time,
+    pub(in crate::server) counts: Counts,
+}
+
+/// Play time, and moves by verdict.
+#[derive(Debug, Default, PartialEq)]
+pub(in crate::server) struct Counts {
+    pub(in crate::server) played_ns: i64,
+    pub(in crate::server) clean: i64,
+    pub(in crate::server) desync: i64,
+    pub(in crate::server) violation: i64,
+    pub(in crate::server) unverified: BTreeMap<Reason, i64>,
+}
+
+impl Store {
+    pub(in crate::server) async fn write_match(
+        &self,
+        lease: Lease,
+        write: &Write,
+    ) -> Result<std::result::Result<(), Fenced>> {
+        let began = Instant::now();
+        let outcome = self.attempt(async {
+            match self.transact(lease, write).await {
+                Err(sqlx::Error::Database(error))
+                    if error.code().is_some_and(|code| code == CHECK_VIOLATION) =>
+                {
+                    self.make_partitions_for(lease, write).await?;
+                    self.transact(lease, write).await
+                }
+                outcome => outcome,
+            }
+        });
+        let outcome = outcome.await;
+        self.metrics.write_seconds.observe(began.elapsed().as_secs_f64());
+        outcome
+    }
+
+    /// Makes this week's partitions and next week's, so that writes seldom have to.
+    pub(in crate::server) async fn make_partitions_ahead(&self) -> Result<()> {
+        let query = "SELECT ensure_partitions(now()), ensure_partitions(now() + '168 hours')";
+        self.attempt(sqlx::query(query).execute(&self.pool)).await.map(drop)
+    }
+
+    async fn make_partitions_for(&self, lease: Lease, write: &Write) -> sqlx::Result<()> {
+        let mut times = BTreeSet::from([lease.started_at]);
+        if let Some(commit) = &write.commit {
+            times.extend(commit.minutes.iter().map(|row| row.minute));
+            times.extend(commit.episodes.iter().map(|row| row.ended_at));
+        }
+        let query = sqlx::query(
+            "SELECT ensure_partitions(week)
+             FROM (SELECT DISTINCT date_trunc('week', unnest($1), 'UTC')) AS weeks (week)",
+        );
+        query.bind(Vec::from_iter(times)).execute(&self.pool).await.map(drop)
+    }
+
+    async fn transact(
+        &self,
+        lease: Lease,
+        write: &Write,
+    ) -> sqlx::Result<std::result::Result<(), Fenced>> {
+        let mut transaction = self.pool.begin().await?;
+        let Some(durable) = renew(&mut transaction, lease).await? else { return Ok(Err(Fenced)) };
+        if !write.incidents.is_empty() {
+            upsert_incidents(&mut transaction, lease, &write.incidents).await?;
+        }
+        if let Some(commit) = write.commit.as_ref().filter(|commit| commit.sequence > durable) {
+            add_minutes(&mut transaction, lease, &commit.minutes).await?;
+            if !commit.episodes.is_empty() {
+                insert_episodes(&mut transaction, lease, &commit.episodes).await?;
+            }
+            advance(&mut transaction, lease, commit).await?;
+        }
+        transaction.commit().await.map(Ok)
+    }
+}
+
+/// One field of every row, as an array for `unnest`.
+fn column<'a, Row, T>(rows: &'a [Row], field: impl Fn(&'a Row) -> T) -> Vec<T> {
+    rows.iter().map(field).collect()
+}
+
+async fn upsert_incidents(
+    transaction: &mut PgConnection,
+    lease: Lease,
+    rows: &[IncidentRow],
+) -> sqlx::Result<()> {
+    sqlx::query(
+        "INSERT INTO incidents (match_key, match_started_at, began_at, player, number, rule,
+                                from_timestamp, to_timestamp, moves, x, y, z,
+                                measured, allowed, unit, summary)
+         SELECT $1, $2, * FROM unnest($3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16)
+         ON CONFLICT (player, match_key, number, match_started_at) DO UPDATE
+         SET began_at = excluded.began_at, rule = excluded.rule,
+             from_timestamp = excluded.from_timestamp, to_timestamp = excluded.to_timestamp,
+             moves = excluded.moves, x = excluded.x, y = excluded.y, z = excluded.z,
+             measured = excluded.measured, allowed = excluded.allowed, unit = excluded.unit,
+             summary = excluded.summary",
+    )
+    .bind(lease.match_key)
+    .bind(lease.started_at)
+    .bind(column(rows, |row| row.began_at))
+    .bind(column(rows, |row| &*row.incident.player))
+    .bind(column(rows, |row| i64::from(row.incident.number)))
+    .bind(column(rows, |row| row.incident.rule.label()))
+    .bind(column(rows, |row| row.incident.from))
+    .bind(column(rows, |row| row.incident.to))
+    .bind(column(rows, |row| i64::from(row.incident.moves)))
+    .bind(column(rows, |row| row.incident.location.map(|at| at.x)))
+    .bind(column(rows, |row| row.incident.location.map(|at| at.y)))
+    .bind(column(rows, |row| row.incident.location.map(|at| at.z)))
+    .bind(column(rows, |row| row.incident.measured))
+    .bind(column(rows, |row| row.incident.limit))
+    .bind(column(rows, |row| &*row.incident.unit))
+    .bind(column(rows, |row| &*row.incident.summary))
+    .execute(transaction)
+    .await
+    .map(drop)
+}
+
+async fn add_minutes(
+    transaction: &mut PgConnection,
+    lease: Lease,
+    rows: &[MinuteRow],
+) -> sqlx::Result<()> {
+    sqlx::query(
+        "INSERT INTO player_minutes AS stored (match_key, player, minute, played_ns,
+                                               clean, desync, violation, unverified, reasons)
+         SELECT $1, * FROM unnest($2, $3, $4, $5, $6, $7, $8, $9::jsonb[])
+         ON CONFLICT (player, minute, match_key) DO UPDATE
+         SET played_ns = stored.played_ns + excluded.played_ns,
+             clean = stored.clean + excluded.clean,
+             desync = stored.desync + excluded.desync,
+             violation = stored.violation + excluded.violation,
+             unverified = stored.unverified + excluded.unverified,
+             reasons = add_counts(stored.reasons, excluded.reasons)",
+    )
+    .bind(lease.match_key)
+    .bind(column(rows, |row| &*row.player))
+    .bind(column(rows, |row| row.minute))
+    .bind(column(rows, |row| row.counts.played_ns))
+    .bind(column(rows, |row| row.counts.clean))
+    .bind(column(rows, |row| row.counts.desync))
+    .bind(column(rows, |row| row.counts.violation))
+    .bind(column(rows, |row| row.counts.unverified.values().sum::<i64>()))
+    .bind(column(rows, |row| serde_json::json!(row.counts.unverified).to_string()))
+    .execute(transaction)
+    .await
+    .map(drop)
+}
+
+async fn insert_episodes(
+    transaction: &mut PgConnection,
+    lease: Lease,
+    rows: &[EpisodeRow],
+) -> sqlx::Result<()> {
+    sqlx::query(
+        "INSERT INTO episodes (match_key, ended_at, player, number, cause, mode,
+                               from_timestamp, to_timestamp, moves, size, x, y, z, snapped)
+         SELECT $1, * FROM unnest($2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14)",
+    )
+    .bind(lease.match_key)
+    .bind(column(rows, |row| row.ended_at))
+    .bind(column(rows, |row| &*row.episode.player))
+    .bind(column(rows, |row| i64::from(row.episode.number)))
+    .bind(column(rows, |row| row.episode.cause.label()))
+    .bind(column(rows, |row| row.episode.mode.to_string()))
+    .bind(column(rows, |row| row.episode.from))
+    .bind(column(rows, |row| row.episode.to))
+    .bind(column(rows, |row| i64::from(row.episode.moves)))
+    .bind(column(rows, |row| row.episode.size))
+    .bind(column(rows, |row| row.episode.location.x))
+    .bind(column(rows, |row| row.episode.location.y))
+    .bind(column(rows, |row| row.episode.location.z))
+    .bind(column(rows, |row| row.episode.snapped))
+    .execute(transaction)
+    .await
+    .map(drop)
+}
+
+/// Moves the durable sequence, and saves the checkpoint or closes the match.
+async fn advance(
+    transaction: &mut PgConnection,
+    lease: Lease,
+    commit: &Commit,
+) -> sqlx::Result<()> {
+    sqlx::query("UPDATE matches SET durable_sequence = $2 WHERE match_key = $1")
+        .bind(lease.match_key)
+        .bind(commit.sequence.cast_signed())
+        .execute(&mut *transaction)
+        .await?;
+    let Some(checkpoint) = &commit.checkpoint else {
+        return close(transaction, lease, "finished").await;
+    };
+    let query = sqlx::query(
+        "INSERT INTO checkpoints (match_key, version, state) VALUES ($1, $2, $3)
+         ON CONFLICT (match_key) DO UPDATE SET version = excluded.version, state = excluded.state",
+    );
+    let query = query.bind(lease.match_key).bind(checkpoint.version).bind(&checkpoint.state);
+    query.execute(transaction).await.map(drop)
+}

@@ -1,0 +1,138 @@
+//! Everything that is read from or written to Postgres.
+
+mod assets;
+mod findings;
+mod matches;
+mod reports;
+mod tokens;
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use anyhow::{Context, ensure};
+use sqlx::postgres::{PgConnectOptions, PgPoolOptions};
+use sqlx::{ConnectOptions, Connection, PgPool};
+use tokio::time::timeout;
+use tracing::{info, warn};
+
+pub(super) use self::assets::NamedProfile;
+pub(super) use self::findings::{Commit, Counts, EpisodeRow, IncidentRow, MinuteRow, Write};
+pub(super) use self::matches::{
+    Checkpoint, Claim, Fenced, LEASE, Lease, MatchRecord, MatchSetup, Replica,
+};
+pub(super) use self::reports::{Filter, Period};
+pub(super) use self::tokens::TokenHash;
+use super::metrics::Metrics;
+
+/// The oldest major version of Postgres that the schema runs on.
+pub(super) const OLDEST_POSTGRES: u32 = 15;
+
+const MAX_CONNECTIONS: u32 = 16;
+const FIRST_CONNECTION_TIMEOUT: Duration = Duration::from_secs(10);
+
+/// How long a caller waits to hear that the database is away.
+const ACQUIRE_TIMEOUT: Duration = Duration::from_secs(3);
+
+/// Longer than any healthy operation, the transfer of the largest level included.
+const OPERATION_TIMEOUT: Duration = Duration::from_secs(60);
+
+/// A replica that freezes in a transaction holds its match's row, and so would block the replica
+/// that takes over. This ends its session before the lease expires.
+const SESSION_SETUP: &str = "SET idle_in_transaction_session_timeout = '15s'";
+
+/// An operation failed, and has been logged. A write may have happened all the same.
+#[derive(Debug, thiserror::Error)]
+pub(super) enum StoreError {
+    #[error("{0}")]
+    Failed(sqlx::Error),
+    #[error("the database did not answer in time")]
+    TimedOut,
+}
+
+type Result<T> = std::result::Result<T, StoreError>;
+
+/// A pool of connections. Clones share it.
+#[derive(Clone)]
+pub(super) struct Store {
+    pool: PgPool,
+    metrics: Arc<Metrics>,
+    away: Arc<AtomicBool>,
+}
+
+impl Store {
+    /// Connects, and brings the schema up to date.
+    pub(super) async fn open(
+        options: PgConnectOptions,
+        metrics: Arc<Metrics>,
+    ) -> anyhow::Result<Self> {
+        let options = options.application_name("surefoot").disable_statement_logging();
+        migrate(&options).await?;
+        let pool = PgPoolOptions::new()
+            .max_connections(MAX_CONNECTIONS)
+            .acquire_timeout(ACQUIRE_TIMEOUT)
+            .after_connect(|connection, _| {
+                Box::pin(async { sqlx::query(SESSION_SETUP).execute(connection).await.map(drop) })
+            })
+            .connect_lazy_with(options);
+        let store = Self { pool, metrics, away: Arc::default() };
+        store.make_partitions_ahead().await.context("cannot create partitions")?;
+        Ok(store)
+    }
+
+    pub(super) async fn ping(&self) -> Result<()> {
+        self.attempt(async { sqlx::query("SELECT").execute(&self.pool).await.map(drop) }).await
+    }
+
+    /// Whether the latest operation could not reach the database.
+    pub(super) fn is_away(&self) -> bool {
+        self.away.load(Ordering::Relaxed)
+    }
+
+    pub(super) async fn close(&self) {
+        let _ = timeout(ACQUIRE_TIMEOUT, self.pool.close()).await;
+    }
+
+    /// Bounds, counts and logs one operation. An outage is logged once, however much fails in it.
+    async fn attempt<T>(&self, operation: impl Future<Output = sqlx::Result<T>>) -> Result<T> {
+        let error = match timeout(OPERATION_TIMEOUT, operation).await {
+            Ok(Ok(value)) => {
+                if self.away.swap(false, Ordering::Relaxed) {
+                    info!("the database is back");
+                }
+                return Ok(value);
+            }
+            Ok(Err(error)) => StoreError::Failed(error),
+            Err(_) => StoreError::TimedOut,
+        };
+        self.metrics.database_errors.inc();
+        if !matches!(error, StoreError::Failed(sqlx::Error::Io(_) | sqlx::Error::PoolTimedOut)) {
+            warn!(%error, "a database operation failed");
+        } else if !self.away.swap(true, Ordering::Relaxed) {
+            warn!(%error, "the database is away; open matches are still being judged");
+        }
+        Err(error)
+    }
+}
+
+async fn migrate(options: &PgConnectOptions) -> anyhow::Result<()> {
+    let cannot_connect = || {
+        let (host, port) = (options.get_host(), options.get_port());
+        format!("cannot connect to Postgres at {host}:{port} (see DATABASE_URL)")
+    };
+    let connection = timeout(FIRST_CONNECTION_TIMEOUT, options.connect()).await;
+    let mut connection = connection.with_context(cannot_connect)?.with_context(cannot_connect)?;
+
+    let version = connection.server_version_num().map_or(OLDEST_POSTGRES, |number| number / 10_000);
+    ensure!(
+        version >= OLDEST_POSTGRES,
+        "DATABASE_URL names Postgres {version}: Surefoot needs {OLDEST_POSTGRES} or later"
+    );
+    // Otherwise every start logs that the table of migrations exists already.
+    sqlx::query("SET client_min_messages = warning").execute(&mut connection).await?;
+    surefoot_migrations::MIGRATOR.run_direct(None, &mut connection, false).await.context(
+        "cannot update the schema: Surefoot needs a database of its own, which no newer version \
+         has used, and the right to create tables in it",
+    )?;
+    Ok(connection.close().await?)
+}

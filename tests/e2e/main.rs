@@ -1,0 +1,16 @@
+//! End-to-end tests: the real binary, a real Postgres, and gRPC on loopback.
+//!
+//! Each test has its own service and data directory. They run the binary that
+//! `SUREFOOT_TEST_BINARY` names, or else build it.
+
+// The helpers are test code too, but clippy lets only `#[test]` functions panic.
+#![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
+
+mod access;
+mod batches;
+mod faults;
+mod lifecycle;
+mod reports;
+mod storage;
+mod support;
+mod uploads;

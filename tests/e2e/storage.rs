@@ -1,0 +1,91 @@
+//! The schema, its partitions, and checkpoints.
+
+use tonic::Code;
+
+use crate::support::scene::{Script, is_all_clean, lay_floor};
+use crate::support::{Host, Service, assert_refused, get, until};
+
+const PARTITIONS: &str =
+    "SELECT count(*) FROM pg_inherits WHERE inhparent = 'player_minutes'::regclass";
+
+#[tokio::test]
+async fn partitions_are_made_ahead_and_on_demand_but_not_without_bound() {
+    let service = Service::start().await;
+    let (client, host) = (service.client(), &service.host);
+    assert_eq!(host.number(PARTITIONS).await, 2);
+
+    // A server clock that leaps by a week with every move, for 19 years.
+    let mut wild = Script::new("wild").enter("ann").stand(1_000).last();
+    for (weeks, event) in (0..).zip(&mut wild.events[2..]) {
+        event.server_time += f64::from(weeks) * 7.0 * 86_400.0;
+    }
+    client.submit(&wild).await.unwrap();
+
+    // Thirty days touch five or six weeks.
+    assert!((5..=6).contains(&host.number(PARTITIONS).await));
+    assert_eq!(client.report("ann").await.unwrap().moves, 1_000);
+    assert_eq!(host.number("SELECT count(*) FROM player_minutes").await, 6);
+}
+
+#[tokio::test]
+async fn without_server_times_a_match_is_dated_by_played_time() {
+    let service = Service::start().await;
+    let mut batch = Script::new("m").enter("ann").stand(64 * 180).last();
+    batch.events.iter_mut().for_each(|event| event.server_time = 0.0);
+
+    service.client().submit(&batch).await.unwrap();
+
+    let whole_minutes = "SELECT count(*) FROM player_minutes WHERE unverified = 64 * 60";
+    assert!(service.host.number(whole_minutes).await >= 2);
+    assert_eq!(service.host.number("SELECT count(*) FROM player_minutes").await, 4);
+}
+
+#[tokio::test]
+async fn replicas_can_start_together_on_an_empty_database() {
+    let database = Service::start().await;
+    database.host.execute("CREATE DATABASE empty").await;
+    let [a, b, c] =
+        [(); 3].map(|()| Host::new().with("DATABASE_URL", database.host.database_url("empty")));
+
+    let (a, b, c) = tokio::join!(a.start(), b.start(), c.start());
+
+    a.client().submit(&Script::new("one").enter("ann").stand(1).last()).await.unwrap();
+    b.client().submit(&Script::new("two").enter("ann").stand(2).last()).await.unwrap();
+    assert_eq!(c.client().report("ann").await.unwrap().moves, 3);
+}
+
+#[tokio::test]
+async fn an_idle_match_is_put_away_and_resumes_when_it_returns() {
+    let service = Service::start().await;
+    let client = service.client();
+    lay_floor(&client).await;
+    let mut script = Script::new("m");
+    client.submit(&script.enter("ann").stand(8).batch()).await.unwrap();
+
+    let open = async || get(service.ops_address, "/metrics").await.1.contains("open_matches 1");
+    until("the match is freed", async || !open().await).await;
+    assert_eq!(service.host.number("SELECT count(owner) FROM matches").await, 0);
+
+    assert!(is_all_clean(&client.submit(&script.stand(8).last()).await.unwrap()));
+    assert_eq!(client.report("ann").await.unwrap().moves, 16);
+    assert_eq!(service.host.number("SELECT count(*) FROM checkpoints").await, 0);
+}
+
+#[tokio::test]
+async fn an_unusable_checkpoint_costs_only_its_own_match() {
+    let service = Service::start().await;
+    let mut scripts = ["newer", "broken", "sound"].map(Script::new);
+    for script in &mut scripts {
+        service.client().submit(&script.enter("ann").stand(1).batch()).await.unwrap();
+    }
+    let service = service.stop().await.start().await;
+    let damage = "UPDATE checkpoints SET version = 1000 WHERE match_key = 1;
+                  UPDATE checkpoints SET state = '{' WHERE match_key = 2";
+    service.host.execute(damage).await;
+
+    let (client, [newer, broken, sound]) = (service.client(), scripts.map(|mut it| it.last()));
+    assert_refused(client.submit(&newer).await, Code::Unavailable, "newer version");
+    assert_refused(client.submit(&broken).await, Code::Internal, "checkpoint cannot be read");
+    assert_eq!(client.submit(&sound).await.unwrap().durable_sequence, 2);
+    assert_eq!(service.host.number("SELECT count(owner) FROM matches").await, 0);
+}

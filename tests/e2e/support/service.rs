@@ -1,0 +1,221 @@
+//! Runs `surefoot serve`.
+
+use std::net::SocketAddr;
+use std::os::unix::fs::PermissionsExt;
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::sync::{Arc, LazyLock};
+use std::{env, fs, thread};
+
+use nix::sys::signal::{Signal, kill, killpg};
+use nix::unistd::Pid;
+use sqlx::{AssertSqlSafe, Connection, PgConnection};
+use tempfile::{NamedTempFile, TempDir};
+
+use super::{Client, eventually};
+
+static BINARY: LazyLock<PathBuf> =
+    LazyLock::new(|| env::var_os("SUREFOOT_TEST_BINARY").map_or_else(build, PathBuf::from));
+
+/// Cargo builds a binary only for the tests of its own package.
+fn build() -> PathBuf {
+    let output = Command::new(env!("CARGO"))
+        .args(["build", "--package", "surefoot", "--message-format", "json-render-diagnostics"])
+        .stderr(Stdio::inherit())
+        .output()
+        .unwrap();
+    assert!(output.status.success(), "surefoot does not build");
+    serde_json::Deserializer::from_slice(&output.stdout)
+        .into_iter::<serde_json::Value>()
+        .find_map(|message| message.unwrap()["executable"].as_str().map(PathBuf::from))
+        .unwrap()
+}
+
+/// A data directory and an environment, in which services can be started one after another.
+#[derive(Clone)]
+pub(crate) struct Host {
+    pub(crate) data_dir: PathBuf,
+    variables: Vec<(&'static str, String)>,
+    scratch: Arc<Scratch>,
+}
+
+impl Host {
+    /// Its data directory is inside one that only we may enter, as a home directory often is.
+    pub(crate) fn new() -> Self {
+        let scratch = TempDir::new().unwrap();
+        fs::set_permissions(&scratch, fs::Permissions::from_mode(0o700)).unwrap();
+        let data_dir = scratch.path().join("data");
+        Self { data_dir, variables: Vec::new(), scratch: Arc::new(Scratch(scratch)) }
+    }
+
+    pub(crate) fn with(mut self, variable: &'static str, value: impl ToString) -> Self {
+        self.variables.push((variable, value.to_string()));
+        self
+    }
+
+    pub(crate) async fn start(&self) -> Service {
+        let mut process = self.spawn();
+        let ready = eventually("the service is ready", async || {
+            assert!(process.child.try_wait().unwrap().is_none(), "the service has exited");
+            let log = process.log();
+            let mut lines = log.split_inclusive('\n').filter(|line| line.ends_with('\n'));
+            lines.find(|line| line.contains(" ready listen=")).map(str::to_owned)
+        })
+        .await;
+        let field = |name| ready.split(' ').find_map(|word| word.strip_prefix(name)).unwrap();
+        let token = fs::read_to_string(self.data_dir.join("admin-token")).unwrap();
+        Service {
+            address: field("listen=").parse().unwrap(),
+            ops_address: field("ops_listen=").parse().unwrap(),
+            token: token.trim().to_owned(),
+            process,
+            host: self.clone(),
+        }
+    }
+
+    /// What a service says as it refuses to start.
+    pub(crate) async fn fail_to_start(&self) -> String {
+        let mut process = self.spawn();
+        assert_eq!(process.exited().await.code(), Some(2));
+        process.log()
+    }
+
+    pub(crate) fn spawn(&self) -> Process {
+        let log = NamedTempFile::new_in(&self.scratch.0).unwrap();
+        let child = Command::new(&*BINARY)
+            .arg("serve")
+            .env_remove("DATABASE_URL")
+            .env_remove("RUST_LOG")
+            .env("SUREFOOT_LISTEN", "127.0.0.1:0")
+            .env("SUREFOOT_OPS_LISTEN", "127.0.0.1:0")
+            .env("SUREFOOT_DATA_DIR", &self.data_dir)
+            .envs(self.variables.iter().cloned())
+            .stdin(Stdio::null())
+            .stderr(log.reopen().unwrap())
+            // As a shell would, so that a test can press Ctrl-C.
+            .process_group(0)
+            .spawn()
+            .unwrap();
+        Process { child, log }
+    }
+
+    /// The process id of the private Postgres.
+    pub(crate) fn postgres(&self) -> Option<Pid> {
+        postmaster_in(&self.data_dir)
+    }
+
+    /// A URL for `database` in the private Postgres.
+    pub(crate) fn database_url(&self, database: &str) -> String {
+        let sockets = self.data_dir.join("postgres");
+        format!("postgres://surefoot@localhost:5432/{database}?host={}", sockets.display())
+    }
+
+    /// Another data directory, whose services use this one's database.
+    pub(crate) fn replica(&self) -> Self {
+        Self::new().with("DATABASE_URL", self.database_url("postgres"))
+    }
+
+    /// Runs statements in the private Postgres.
+    pub(crate) async fn execute(&self, sql: &str) {
+        let mut connection = PgConnection::connect(&self.database_url("postgres")).await.unwrap();
+        sqlx::raw_sql(AssertSqlSafe(sql)).execute(&mut connection).await.unwrap();
+    }
+
+    /// The one number that a query gives, in the private Postgres.
+    pub(crate) async fn number(&self, query: &str) -> i64 {
+        let mut connection = PgConnection::connect(&self.database_url("postgres")).await.unwrap();
+        sqlx::query_scalar(AssertSqlSafe(query)).fetch_one(&mut connection).await.unwrap()
+    }
+}
+
+fn postmaster_in(data_dir: &Path) -> Option<Pid> {
+    let file = fs::read_to_string(data_dir.join("postgres/cluster/postmaster.pid")).ok()?;
+    file.lines().next()?.parse().ok().map(Pid::from_raw)
+}
+
+/// Whether a process exists and is not a zombie.
+pub(crate) fn is_running(pid: Pid) -> bool {
+    match fs::read_to_string(format!("/proc/{pid}/stat")) {
+        Ok(stat) => !stat.contains(") Z "),
+        Err(_) => kill(pid, None).is_ok(),
+    }
+}
+
+struct Scratch(TempDir);
+
+impl Drop for Scratch {
+    /// Ends the Postgres that a test leaves if it fails between killing a service and restarting it.
+    fn drop(&mut self) {
+        if let Some(orphan) = postmaster_in(&self.0.path().join("data")) {
+            let _ = kill(orphan, Signal::SIGQUIT);
+        }
+    }
+}
+
+/// A service's process, which is stopped when dropped.
+pub(crate) struct Process {
+    child: Child,
+    log: NamedTempFile,
+}
+
+impl Process {
+    pub(crate) fn log(&self) -> String {
+        String::from_utf8_lossy(&fs::read(&self.log).unwrap()).into_owned()
+    }
+
+    /// Signals the process's whole group, as a terminal does.
+    pub(crate) fn signal(&self, signal: Signal) {
+        killpg(Pid::from_raw(self.child.id().cast_signed()), signal).unwrap();
+    }
+
+    pub(crate) async fn exited(&mut self) -> ExitStatus {
+        eventually("the service exits", async || self.child.try_wait().unwrap()).await
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        if matches!(self.child.try_wait(), Ok(None)) {
+            self.signal(Signal::SIGTERM);
+            self.signal(Signal::SIGCONT);
+            let _ = self.child.wait();
+        }
+        if thread::panicking() {
+            eprintln!("--- the service's log ---\n{}", self.log());
+        }
+    }
+}
+
+/// A service that is ready.
+pub(crate) struct Service {
+    pub(crate) address: SocketAddr,
+    pub(crate) ops_address: SocketAddr,
+    pub(crate) token: String,
+    pub(crate) process: Process,
+    pub(crate) host: Host,
+}
+
+impl Service {
+    /// A service with a new private Postgres.
+    pub(crate) async fn start() -> Self {
+        Host::new().start().await
+    }
+
+    pub(crate) fn client(&self) -> Client {
+        Client::new(self.address, &self.token)
+    }
+
+    /// Presses Ctrl-C, and expects a clean exit.
+    pub(crate) async fn stop(mut self) -> Host {
+        self.process.signal(Signal::SIGINT);
+        assert!(self.process.exited().await.success());
+        self.host
+    }
+
+    pub(crate) async fn kill(mut self) -> Host {
+        self.process.signal(Signal::SIGKILL);
+        self.process.exited().await;
+        self.host
+    }
+}

@@ -1,0 +1,136 @@
+//! Levels and profiles.
+
+use surefoot_proto::v1::upload_level_request::Part;
+use surefoot_proto::v1::{Axes, LevelFormat, LevelHeader, Vector};
+use tonic::Code;
+
+use crate::support::scene::{Script, floor, header, is_all_clean, lay_floor};
+use crate::support::{Service, assert_refused};
+
+const TRIANGLE_OBJ: &[u8] = b"v 0 0 0\nv 10 0 0\nv 0 2 30\nf 1 2 3\n";
+
+/// A capsule 1 m taller than the stock one, so that a stock player's claims are not its own.
+const TALL: &str = "[movement]\ncapsule_half_height = 138";
+
+#[tokio::test]
+async fn a_level_is_known_by_its_content_in_unreal_space() {
+    let service = Service::start().await;
+    let client = service.client();
+    let obj = |name, axes: Axes, scale| LevelHeader {
+        axes: axes.into(),
+        scale,
+        ..header(name, LevelFormat::Obj)
+    };
+
+    let metres = client.upload_level(obj("a", Axes::YUpM, 0.0), TRIANGLE_OBJ).await.unwrap();
+    let scaled = client.upload_level(obj("b", Axes::UnrealObj, 100.0), TRIANGLE_OBJ).await.unwrap();
+    let small = client.upload_level(obj("c", Axes::UnrealObj, 0.0), TRIANGLE_OBJ).await.unwrap();
+
+    assert_eq!((metres.triangles, metres.instances), (1, 1));
+    assert_eq!(metres.bounds_min, Some(Vector::default()));
+    assert_eq!(metres.bounds_max, Some(Vector { x: 1_000.0, y: 3_000.0, z: 200.0 }));
+    assert_eq!(metres.hash, scaled.hash);
+    assert_ne!(metres.hash, small.hash);
+    assert!(!small.warnings.is_empty(), "a level 30 cm across should raise a doubt");
+    let honest = "SELECT count(*) FROM levels WHERE hash = encode(sha256(content), 'hex')";
+    assert_eq!(service.host.number(honest).await, 2);
+}
+
+#[tokio::test]
+async fn a_bad_upload_is_refused_with_its_cause_and_stores_nothing() {
+    let service = Service::start().await;
+    let client = service.client();
+    let file = floor(0.0);
+    let json = header("floor", LevelFormat::NativeJson);
+    let sized = |size: usize| Part::Header(LevelHeader { size: size as u64, ..json.clone() });
+    let (whole, chunk) = (sized(file.len()), Part::Chunk(file.clone()));
+
+    for (parts, words) in [
+        (vec![], "header: is missing"),
+        (vec![chunk.clone()], "header: is missing"),
+        (vec![whole.clone(), whole, chunk.clone()], "header: came twice"),
+        (vec![sized(file.len() + 1), chunk.clone()], "the upload ended after"),
+        (vec![sized(file.len() - 1), chunk], "more bytes came"),
+    ] {
+        assert_refused(client.upload_parts(parts).await, Code::InvalidArgument, words);
+    }
+    let y_up = LevelHeader { axes: Axes::YUpM.into(), ..header("floor", LevelFormat::Obj) };
+    for (header, file, words) in [
+        (header("", LevelFormat::NativeJson), &*file, "header.name"),
+        (header("floor", LevelFormat::Unspecified), &file, "header.format"),
+        (LevelHeader { axes: 99, ..json.clone() }, &file, "header.axes"),
+        (LevelHeader { scale: f64::NAN, ..json.clone() }, &file, "scale"),
+        (header("floor", LevelFormat::Obj), TRIANGLE_OBJ, "axes"),
+        (y_up, b"v 0 0 0\nv 1 0 0\nf 1 2 9\n", "line 3"),
+        (json.clone(), &file[..40], "the level file"),
+        (header("floor", LevelFormat::Gltf), &file, "the level file"),
+        (header("floor", LevelFormat::NativeBinary), &file, "the level file"),
+    ] {
+        assert_refused(client.upload_level(header, file).await, Code::InvalidArgument, words);
+    }
+    let huge_file = client.upload_parts(vec![sized(1 << 40)]).await;
+    assert_refused(huge_file, Code::ResourceExhausted, "bytes in a level file");
+    let huge_chunk = client.upload_parts(vec![sized(5 << 20), Part::Chunk(vec![0; 5 << 20])]).await;
+    assert_refused(huge_chunk, Code::ResourceExhausted, "bytes in one message");
+
+    let misspelt = client.upload_profile("p", "[movement]\nmax_walk_sped = 1").await;
+    assert_refused(misspelt, Code::InvalidArgument, "max_walk_speed");
+    assert_refused(client.upload_profile("stock", "").await, Code::InvalidArgument, "built in");
+    assert_refused(client.upload_profile("a\0b", "").await, Code::InvalidArgument, "NUL");
+    let huge_profile = client.upload_profile("p", &"\n".repeat(1 << 20)).await;
+    assert_refused(huge_profile, Code::ResourceExhausted, "bytes in a profile");
+
+    let stored = "SELECT (SELECT count(*) FROM levels) + (SELECT count(*) FROM profiles)";
+    assert_eq!(service.host.number(stored).await, 0);
+}
+
+#[tokio::test]
+async fn a_build_gets_its_own_level_or_else_the_general_one() {
+    let service = Service::start().await;
+    let client = service.client();
+    lay_floor(&client).await;
+    let sunken = LevelHeader { build: "v2".into(), ..header("floor", LevelFormat::NativeJson) };
+    client.upload_level(sunken, &floor(-500.0)).await.unwrap();
+
+    let stand_on = async |level: &str, build: &str| {
+        let mut script = Script::new(&format!("{level} {build}"));
+        (script.start.level, script.start.build) = (level.into(), build.into());
+        client.submit(&script.enter("ann").stand(64).last()).await.unwrap()
+    };
+
+    let general = stand_on("floor", "v1").await;
+    assert!(is_all_clean(&general) && general.warnings.is_empty(), "{general:?}");
+    assert_eq!(stand_on("floor", "v2").await.incidents[0].rule, "flight");
+    let missing = stand_on("cellar", "v1").await;
+    assert!(missing.warnings[0].contains("\"cellar\" had not been uploaded"));
+    assert_eq!(missing.details.iter().filter(|detail| detail.label == "no_level").count(), 64);
+}
+
+#[tokio::test]
+async fn a_match_keeps_its_level_and_profiles_through_new_uploads_and_a_crash() {
+    let service = Service::start().await;
+    let client = service.client();
+    lay_floor(&client).await;
+    let plain = client.upload_profile("scout", "").await.unwrap();
+    assert_eq!(client.upload_profile("medic", "# the same\n").await.unwrap(), plain);
+
+    let mut script = Script::new("pinned");
+    script.start.profile = "scout".into();
+    let batches =
+        [script.enter("ann").stand(64).batch(), script.enter_as("bob", "medic").stand(64).batch()];
+    client.play(&batches).await;
+
+    for name in ["scout", "medic"] {
+        assert_ne!(client.upload_profile(name, TALL).await.unwrap(), plain);
+    }
+    let mut later = Script::new("later");
+    let changed = client.submit(&later.enter_as("cy", "scout").stand(64).last()).await.unwrap();
+    assert!(!is_all_clean(&changed), "the new profile should make a difference");
+    client.upload_level(header("floor", LevelFormat::NativeJson), &floor(-500.0)).await.unwrap();
+
+    let service = service.kill().await.start().await;
+    let client = service.client();
+    client.play(&batches).await;
+    assert!(is_all_clean(&client.submit(&script.stand(64).last()).await.unwrap()));
+    assert_eq!(client.report("bob").await.unwrap().verdicts.unwrap().clean, 128);
+}
