@@ -2,6 +2,7 @@
 
 mod check;
 mod client;
+mod demo;
 mod inputs;
 mod inspect;
 mod report;
@@ -21,6 +22,8 @@ use crate::server;
 #[derive(Parser)]
 #[command(name = "surefoot", version, after_help = AFTER_HELP)]
 enum Command {
+    /// Watch the service catch cheating bots, from level upload to audit report.
+    Demo(demo::Options),
     /// Run the service.
     #[command(after_help = SERVE_EXAMPLES)]
     Serve(server::Options),
@@ -54,6 +57,7 @@ enum ProfileCommand {
 
 const AFTER_HELP: &str = "\
 Examples:
+  surefoot demo
   surefoot check --level arena.glb moves.csv
 
 Exit status: 0 done and nothing found, 1 incidents found, 2 bad input or usage.";
@@ -61,7 +65,7 @@ Exit status: 0 done and nothing found, 1 incidents found, 2 bad input or usage."
 const SERVE_EXAMPLES: &str = "\
 Examples:
   surefoot serve
-  DATABASE_URL=postgres://surefoot@db/surefoot surefoot serve";
+  DATABASE_URL=postgres://surefoot@db/surefoot surefoot serve --listen 0.0.0.0:50051";
 
 /// How a command ended, if it could do its work.
 #[derive(Clone, Copy)]
@@ -73,6 +77,7 @@ enum Outcome {
 
 pub(crate) fn run() -> ExitCode {
     let outcome = match Command::parse() {
+        Command::Demo(options) => block_on(demo::run(options)),
         Command::Serve(options) => server::serve(options).map(|()| Outcome::Done),
         Command::Report(options) => block_on(report::run(options)),
         Command::Check(options) => check::run(&options),

@@ -2,6 +2,7 @@
 #![cfg(test)]
 
 mod check;
+mod demo;
 mod desk;
 mod inspect;
 mod simulate;

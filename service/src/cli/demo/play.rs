@@ -1,0 +1,101 @@
+//! Sets a match of bots up, and streams it to the service.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::{bail, ensure};
+use surefoot_bots::{Entrant, Match, Plan};
+use surefoot_formats::{canonical_profile, encode_level};
+use surefoot_judge::Profile;
+use surefoot_sim::Level;
+use tokio::sync::mpsc;
+use tokio_stream::wrappers::ReceiverStream;
+
+use crate::cli::client::Client;
+use crate::cli::inputs::{LevelSpace, default_name};
+use crate::cli::terminal;
+
+/// How many batches the bots may play before the service has taken them.
+const BATCHES_AHEAD: usize = 16;
+
+/// A match that is ready to be played.
+pub(super) struct Fixture {
+    plan: Plan,
+    game: Match,
+    /// The level in its binary form.
+    level: Vec<u8>,
+}
+
+/// A match that is wholly in the database.
+pub(super) struct Played {
+    pub(super) match_id: String,
+    pub(super) roster: Vec<Entrant>,
+}
+
+impl Fixture {
+    pub(super) fn new(file: Option<&Path>, space: &LevelSpace, seed: u64) -> anyhow::Result<Self> {
+        let (name, source, level) = match file {
+            Some(path) => {
+                let loaded = space.load(path)?;
+                (default_name(path), loaded.source, loaded.level)
+            }
+            None => {
+                let arena = surefoot_bots::arena();
+                let level = Arc::new(Level::new(&arena)?);
+                ("arena".to_owned(), arena, level)
+            }
+        };
+
+        // The prefixes keep the demo apart from a real game that uses the same database.
+        let mut plan = Plan::new(level);
+        plan.match_id = jiff::Timestamp::now().strftime("demo-%Y%m%d-%H%M%S%.3f").to_string();
+        plan.level_name = format!("demo-{name}");
+        plan.profile_name = "demo-bots".to_owned();
+        plan.player_prefix = "bot-".to_owned();
+        plan.seed = seed;
+
+        let _spinner = terminal::spinner("Finding places to play and to cheat");
+        Ok(Self { game: Match::new(plan.clone())?, plan, level: encode_level(&source)? })
+    }
+
+    pub(super) async fn play(self, client: &Client) -> anyhow::Result<Played> {
+        let Self { plan, game, level } = self;
+        let profile = canonical_profile(&Profile::new(surefoot_bots::settings())?)?;
+        client.upload_level(&plan.level_name, "", level).await?;
+        client.upload_profile(&plan.profile_name, profile).await?;
+
+        let roster = game.roster().to_vec();
+        terminal::tell(format_args!(
+            "Streaming {} s of play by {} bots on {:?}",
+            plan.seconds,
+            roster.len(),
+            plan.level_name
+        ));
+        stream(client, game).await?;
+        Ok(Played { match_id: plan.match_id, roster })
+    }
+}
+
+/// Returns once the last batch is durable.
+async fn stream(client: &Client, mut game: Match) -> anyhow::Result<()> {
+    let batches = game.len() as u64;
+    let (sender, receiver) = mpsc::channel(BATCHES_AHEAD);
+    // The bots run the simulation, which must stay off the threads that serve the API.
+    std::thread::spawn(move || game.all(|batch| sender.blocking_send(batch).is_ok()));
+
+    let bar = terminal::progress("Playing", batches);
+    let mut results = client.stream_moves(ReceiverStream::new(receiver)).await?;
+    let mut durable = 0;
+    while let Some(result) = results.message().await.map_err(|status| client.explain(&status))? {
+        if let Some(refusal) = result.refusal {
+            bail!("the service refused batch {}: {}", result.sequence, refusal.message);
+        }
+        for warning in &result.warnings {
+            bar.suspend(|| terminal::warn(warning));
+        }
+        bar.set_position(result.sequence);
+        durable = result.durable_sequence;
+    }
+    ensure!(durable == batches, "the stream ended with {durable} of {batches} batches stored");
+    Ok(())
+}
