@@ -56,6 +56,12 @@ struct Pawn {
 }
 
 pub(super) fn run(options: &Options) -> anyhow::Result<Outcome> {
+    // The readers have an error type of their own, so a bare I/O error comes from writing.
+    simulate(options).or_else(|error| terminal::forgive_closed_pipe(error.downcast()?))?;
+    Ok(Outcome::Done)
+}
+
+fn simulate(options: &Options) -> anyhow::Result<()> {
     let profile = options.replay.profile()?;
     let character = profile.character();
     let level = options.space.load(&options.level)?.level;
@@ -105,7 +111,7 @@ pub(super) fn run(options: &Options) -> anyhow::Result<Outcome> {
     if pawns.len() > 1 {
         terminal::warn(format_args!("{log}: its {} players each began at --start", pawns.len()));
     }
-    Ok(Outcome::Done)
+    Ok(())
 }
 
 /// There is no player to blame here, so a number that cannot be simulated is bad input.

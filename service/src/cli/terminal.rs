@@ -29,11 +29,16 @@ impl Output {
         } else {
             escape_lines(&result.to_string(), rust_escape)
         };
-        match writeln!(io::stdout(), "{}", text.trim_end()) {
-            // The reader has seen enough, and the exit status should still tell what was found.
-            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
-            written => written.context("cannot write to standard output"),
-        }
+        let written = writeln!(io::stdout(), "{}", text.trim_end());
+        written.or_else(forgive_closed_pipe)
+    }
+}
+
+/// A closed standard output only means that its reader has seen enough.
+pub(super) fn forgive_closed_pipe(error: io::Error) -> anyhow::Result<()> {
+    match error.kind() {
+        io::ErrorKind::BrokenPipe => Ok(()),
+        _ => Err(error).context("cannot write to standard output"),
     }
 }
 
@@ -45,10 +50,6 @@ pub(super) fn tell(message: impl Display) {
 
 pub(super) fn warn(message: impl Display) {
     tell(format_args!("warning: {message}"));
-}
-
-pub(super) fn is_closed_pipe(error: &anyhow::Error) -> bool {
-    error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
 }
 
 /// Someone else's text, kept to one line so that it cannot forge the next.

@@ -111,3 +111,24 @@ fn the_log_may_come_through_a_pipe_and_the_flags_from_the_environment() {
 
     assert_eq!(ran.exits(1).stdout, desk.run("check --level floor.json --json moves.csv").stdout);
 }
+
+#[test]
+fn a_closed_pipe_does_not_hide_incidents_from_the_exit_status() {
+    let desk = Desk::new();
+    desk.write("moves.csv", HEADER.to_owned() + &run("ada", 2.0).concat());
+    let ran = desk.run_unread("check --level floor.json moves.csv").exits(1);
+    assert!(!ran.stderr.contains("error"), "{ran:?}");
+}
+
+#[test]
+fn the_manuals_level_profile_and_log_work_together() {
+    let desk = Desk::new();
+    for (page, language) in [("levels", "json"), ("profiles", "toml"), ("commands", "csv")] {
+        let path = format!("{}/../docs/{page}.md", env!("CARGO_MANIFEST_DIR"));
+        let manual = std::fs::read_to_string(path).unwrap();
+        let example = manual.split("```").find_map(|block| block.strip_prefix(language));
+        desk.write(&format!("manual.{language}"), example.unwrap());
+    }
+    let ran = desk.run("check --level manual.json --profile manual.toml --json manual.csv");
+    assert_eq!(ran.exits(0).json()["players"][0]["moves"], 2);
+}

@@ -56,6 +56,12 @@ impl Desk {
     pub(crate) fn run(&self, arguments: &str) -> Ran {
         self.command(arguments).output().unwrap().into()
     }
+
+    /// Runs a command whose standard output nobody reads.
+    pub(crate) fn run_unread(&self, arguments: &str) -> Ran {
+        let (_, closed) = std::io::pipe().unwrap();
+        self.command(arguments).stdout(closed).output().unwrap().into()
+    }
 }
 
 /// What a command left behind.

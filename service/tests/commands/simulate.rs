@@ -1,7 +1,5 @@
 //! `surefoot simulate`, against values worked out from the engine's defaults.
 
-use std::process::Stdio;
-
 use crate::desk::{Desk, Ran, STANDING};
 
 const ON_THE_FLOOR: &str = "simulate --level floor.json --start=0,0,90.15 moves.csv";
@@ -91,10 +89,5 @@ fn a_number_that_is_not_finite_is_bad_input() {
 fn a_closed_pipe_ends_it_quietly() {
     let desk = Desk::new();
     desk.write("moves.csv", hold("accel_x", "0", 1000));
-    let (reader, writer) = std::io::pipe().unwrap();
-    drop(reader);
-
-    let output = desk.command(ON_THE_FLOOR).stdout(writer).stderr(Stdio::piped()).output();
-
-    assert_eq!(Ran::from(output.unwrap()).exits(0).stderr, "");
+    assert_eq!(desk.run_unread(ON_THE_FLOOR).exits(0).stderr, "");
 }
