@@ -1,7 +1,9 @@
-# Installs what the other scripts need, and only if it is missing. Source it; it prints to standard
-# error only. It knows apt (Debian, Ubuntu) and Homebrew (macOS, untested).
+# Installs what the other scripts need, and only if it is missing. Source it with $root set to the
+# repository. It prints to standard error only, and knows apt and, untested, Homebrew.
 
 oldest_postgres=15
+tools=${root:?}/target/tools
+PATH=$PATH:$tools/bin
 
 say() { printf '==> %s\n' "$*" >&2; }
 have() { command -v "$1" >/dev/null 2>&1; }
@@ -15,36 +17,59 @@ as_root() {
     if [[ $EUID -eq 0 ]]; then "$@"; else sudo "$@"; fi
 }
 
-# Fails, with advice, unless apt can be used to install what the arguments name.
-prepare_apt() {
+can_be_root() {
+    [[ $EUID -eq 0 ]] || { have sudo && { sudo -n true 2>/dev/null || sudo -v; }; }
+}
+
+need_apt() {
     have apt-get || fail "install this with your package manager, then run the script again: $*"
-    if [[ $EUID -ne 0 ]] && ! { have sudo && { sudo -n true 2>/dev/null || sudo -v; }; }; then
-        fail "this user cannot install packages. Have root run \`apt-get install $*\`, or put" \
-            "your own copy on PATH, then run the script again"
-    fi
+}
+
+apt_install() {
+    need_apt "$@"
+    can_be_root || fail "have root run \`apt-get install $*\`, then run the script again"
     if [[ -z ${apt_is_updated-} ]]; then
         # One broken source should not stop what the others can provide.
         as_root apt-get update -qq >&2 || true
         apt_is_updated=1
     fi
-}
-
-apt_install() {
     as_root env DEBIAN_FRONTEND=noninteractive \
-        apt-get install -qq -y --no-install-recommends -o DPkg::Lock::Timeout=300 "$@" >&2
+        apt-get install -qq -y --no-install-recommends -o DPkg::Lock::Timeout=300 "$@" >/dev/null
 }
 
-# install_package DEBIAN_NAME HOMEBREW_NAME
-install_package() {
-    if [[ $OSTYPE == darwin* ]]; then
-        have brew || fail "install Homebrew (https://brew.sh), or $2 in some other way"
-        say "Installing $2 with Homebrew (untested)"
-        brew install "$2" >&2
-    else
-        say "Installing $1 with apt"
-        prepare_apt "$1"
-        apt_install "$1"
-    fi
+brew_install() {
+    have brew || fail "install Homebrew (https://brew.sh), or $1 in some other way"
+    say "Installing $1 with Homebrew (untested)"
+    brew install "$1" >&2
+}
+
+# Without root, apt works on lists of its own in $tools, and packages are only unpacked there.
+private_apt=(-o "Dir::State::Lists=$tools/lists" -o "Dir::Cache=$tools/cache"
+    -o Debug::NoLocking=1)
+
+private_apt_update() {
+    need_apt "$1"
+    say "This user cannot be root, so unpacking $1 into $tools with apt"
+    mkdir -p "$tools"/{bin,lists/partial,cache/archives/partial}
+    apt-get "${private_apt[@]}" update -qq >&2 || true
+}
+
+# private_unpack PACKAGE PROGRAM...: puts the programs, given by their usual paths, on PATH.
+private_unpack() {
+    local archive program
+    apt-get "${private_apt[@]}" install -qq -y --no-install-recommends --download-only "$1" >&2
+    for archive in "$tools"/cache/archives/*.deb; do
+        dpkg-deb --extract "$archive" "$tools/root"
+        rm "$archive"
+    done
+    # Only these programs may see the unpacked libraries.
+    local libraries
+    libraries=$(printf '%s:' "$tools"/root/{usr/,}lib/*-linux-*)
+    for program in "${@:2}"; do
+        printf '#!/usr/bin/env bash\nLD_LIBRARY_PATH=%q exec %q "$@"\n' \
+            "${libraries%:}" "$tools/root$program" >"$tools/bin/${program##*/}"
+        chmod +x "$tools/bin/${program##*/}"
+    done
 }
 
 need_rust() {
@@ -55,7 +80,6 @@ need_rust() {
     printf '#include <stdio.h>\n' | cc -E - >/dev/null 2>&1 && return
     [[ $OSTYPE != darwin* ]] || fail "install Apple's compiler with \`xcode-select --install\`"
     say "Installing gcc and libc6-dev with apt, because Rust links with them"
-    prepare_apt gcc libc6-dev
     apt_install gcc libc6-dev
 }
 
@@ -66,18 +90,30 @@ need_cargo_tool() {
         say "Installing $2 with rustup"
         rustup component add "$2" >&2
     else
-        install_package "$3" rust
+        say "Installing $3 with apt"
+        apt_install "$3"
     fi
 }
 
 need_shellcheck() {
-    have shellcheck || install_package shellcheck shellcheck
+    if have shellcheck; then
+        return
+    elif [[ $OSTYPE == darwin* ]]; then
+        brew_install shellcheck
+    elif can_be_root; then
+        say "Installing shellcheck with apt"
+        apt_install shellcheck
+    else
+        private_apt_update shellcheck
+        private_unpack shellcheck /usr/bin/shellcheck
+    fi
 }
 
 # Looks where the service does.
 have_postgres() {
     local program version
     for program in "$(command -v postgres)" "$(pg_config --bindir 2>/dev/null)/postgres" \
+        "$tools/bin/postgres" \
         /usr/lib/postgresql/*/bin/postgres /usr/pgsql-*/bin/postgres \
         {/opt/homebrew,/usr/local,/home/linuxbrew/.linuxbrew}/opt/postgresql*/bin/postgres; do
         [[ -x $program && -x ${program%/*}/initdb ]] || continue
@@ -87,22 +123,15 @@ have_postgres() {
     return 1
 }
 
-# The major version of the newest Postgres that apt can install, or 0.
+# The major version of the newest Postgres that apt can install, or 0. Takes options for apt.
 postgres_on_offer() {
-    { echo 0 && apt-cache pkgnames postgresql- | sed -n 's/^postgresql-\([0-9][0-9]\)$/\1/p'; } |
-        sort -n | tail -n 1
+    { echo postgresql-0 && apt-cache "$@" pkgnames postgresql-; } |
+        sed -n 's/^postgresql-\([0-9]*\)$/\1/p' | sort -n | tail -n 1
 }
 
-need_postgres() {
-    have_postgres && return
-    if [[ $OSTYPE == darwin* ]]; then
-        install_package postgresql postgresql@17
-        return
-    fi
+install_postgres() {
     say "Installing the Postgres server programs with apt. No system database will be created"
-    prepare_apt postgresql
     apt_install postgresql-common
-
     if [[ $(postgres_on_offer) -lt $oldest_postgres ]]; then
         say "This release has no Postgres $oldest_postgres or later, so adding the Postgres" \
             "project's own repository, apt.postgresql.org"
@@ -116,6 +145,28 @@ need_postgres() {
     echo 'create_main_cluster = false' | as_root tee "$setting" >/dev/null
     apt_install "postgresql-$(postgres_on_offer)" || true
     as_root rm "$setting"
-    have_postgres || fail "could not install Postgres $oldest_postgres or later: see apt's" \
-        "messages above, or put its server programs on PATH"
+}
+
+unpack_postgres() {
+    local version
+    private_apt_update postgresql
+    version=$(postgres_on_offer "${private_apt[@]}")
+    if [[ $version -ge $oldest_postgres ]]; then
+        private_unpack "postgresql-$version" "/usr/lib/postgresql/$version/bin/"{postgres,initdb}
+        say "To run surefoot without these scripts, add $tools/bin to PATH"
+    fi
+}
+
+need_postgres() {
+    if have_postgres; then
+        return
+    elif [[ $OSTYPE == darwin* ]]; then
+        brew_install postgresql@17
+    elif can_be_root; then
+        install_postgres
+    else
+        unpack_postgres
+    fi
+    have_postgres || fail "could not install Postgres $oldest_postgres or later: get it from" \
+        "https://www.postgresql.org/download, and put its server programs on PATH"
 }
