@@ -230,7 +230,8 @@ async fn a_replica_that_wakes_after_its_lease_has_gone_can_write_nothing() {
     old.client().play(&batches[..8]).await;
 
     old.process.signal(Signal::SIGSTOP);
-    resend(&new.client(), &batches[..3]).await;
+    let (_, next) = new.client().progress("eventful").await;
+    new.client().insist(&batches[next as usize - 1]).await;
     old.process.signal(Signal::SIGCONT);
 
     let deposed = eventually("the old owner knows", async || {

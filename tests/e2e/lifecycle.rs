@@ -70,6 +70,9 @@ async fn a_service_that_cannot_start_says_why() {
     }
 
     let host = service.stop().await;
+    fs::write(host.data_dir.join("postgres/cluster/pg_hba.conf"), "local all all reject").unwrap();
+    assert!(host.fail_to_start().await.contains("refuses connections"));
+    until("Postgres has stopped", async || host.postgres().is_none()).await;
     fs::write(host.data_dir.join("postgres/cluster/postgresql.auto.conf"), "nonsense").unwrap();
     assert!(host.fail_to_start().await.contains("syntax error"));
     fs::write(host.data_dir.join("postgres/cluster/PG_VERSION"), "99").unwrap();

@@ -24,7 +24,8 @@ async fn partitions_are_made_ahead_and_on_demand_but_not_without_bound() {
     // Thirty days touch five or six weeks.
     assert!((5..=6).contains(&host.number(PARTITIONS).await));
     assert_eq!(client.report("ann").await.unwrap().moves, 1_000);
-    assert_eq!(host.number("SELECT count(*) FROM player_minutes").await, 6);
+    let days = "SELECT extract(day FROM max(minute) - min(minute))::bigint FROM player_minutes";
+    assert_eq!(host.number(days).await, 30);
 }
 
 #[tokio::test]
@@ -88,4 +89,20 @@ async fn an_unusable_checkpoint_costs_only_its_own_match() {
     assert_refused(client.submit(&broken).await, Code::Internal, "checkpoint cannot be read");
     assert_eq!(client.submit(&sound).await.unwrap().durable_sequence, 2);
     assert_eq!(service.host.number("SELECT count(owner) FROM matches").await, 0);
+}
+
+#[tokio::test]
+async fn an_unreadable_profile_is_not_pinned_and_the_match_goes_on() {
+    let service = Service::start().await;
+    let client = service.client();
+    client.upload_profile("scout", "").await.unwrap();
+    service.host.execute("UPDATE profiles SET content = 'version = 1000'").await;
+    let mut script = Script::new("m");
+    client.submit(&script.enter("ann").batch()).await.unwrap();
+    let last = script.enter_as("bob", "scout").stand(1).last();
+
+    assert_refused(client.submit(&last).await, Code::Internal, "profile cannot be read");
+
+    client.upload_profile("scout", "[movement]\nmax_walk_speed = 500").await.unwrap();
+    assert_eq!(client.submit(&last).await.unwrap().verdicts.len(), 2);
 }

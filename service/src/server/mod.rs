@@ -18,6 +18,8 @@ mod postgres;
 mod running;
 mod signals;
 mod store;
+#[cfg(test)]
+mod tests;
 mod time;
 mod tokens;
 mod workers;

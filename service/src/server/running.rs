@@ -54,12 +54,19 @@ pub(crate) struct Running {
 
 /// Starts the service, with a private Postgres unless `DATABASE_URL` is set.
 pub(crate) async fn start(options: Options) -> Result<Running> {
+    start_on(database_url()?, options).await
+}
+
+pub(super) async fn start_on(
+    database: Option<PgConnectOptions>,
+    options: Options,
+) -> Result<Running> {
     let data_dir = DataDir::open(options.data_dir.as_deref())?;
     let api_port = bind(&options.listen, "--listen").await?;
     let ops_port = bind(&options.ops_listen, "--ops-listen").await?;
     let (address, ops_address) = (api_port.local_addr()?, ops_port.local_addr()?);
 
-    let (database, postgres) = match database_url()? {
+    let (database, postgres) = match database {
         Some(database) => (database, None),
         None => {
             let postgres = PrivatePostgres::start(data_dir.path()).await?;

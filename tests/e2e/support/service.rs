@@ -147,7 +147,9 @@ struct Scratch(TempDir);
 impl Drop for Scratch {
     /// Ends the Postgres that a test leaves if it fails between killing a service and restarting it.
     fn drop(&mut self) {
-        if let Some(orphan) = postmaster_in(&self.0.path().join("data")) {
+        let orphan = postmaster_in(&self.0.path().join("data"));
+        // One test forges the file with our own id.
+        if let Some(orphan) = orphan.filter(|&pid| pid != Pid::this()) {
             let _ = kill(orphan, Signal::SIGQUIT);
         }
     }

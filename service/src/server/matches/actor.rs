@@ -78,7 +78,7 @@ impl Actor {
         let Some(session) = self.session.take() else { return };
         match refusal {
             Some(Refusal::Fenced) => warn!("another replica has taken the match over"),
-            Some(Refusal::Fault(_)) => session.fail().await,
+            _ if session.is_broken() => session.fail().await,
             _ if session.is_spent() => session.put_away().await,
             _ => self.session = Some(session),
         }

@@ -37,6 +37,8 @@ impl Profiles {
             return Err(Refusal::over_limit("profiles in one match", limits::PROFILES));
         }
         let found = store.profiles(&wanted).await?;
+        // One that this version cannot read must not get pinned.
+        found.iter().try_for_each(|profile| read(&profile.content).map(drop))?;
         match wanted.iter().find(|&&name| found.iter().all(|profile| profile.name != name)) {
             Some(&missing) => Err(Refusal::UnknownProfile(missing.to_owned())),
             None => Ok(found),
@@ -47,11 +49,13 @@ impl Profiles {
     pub(super) fn adopt(&mut self, pinned: Vec<NamedProfile>) -> Result<(), Refusal> {
         for NamedProfile { name, content, .. } in pinned {
             if let Entry::Vacant(entry) = self.pinned.entry(name) {
-                let profile = parse_profile(&content)
-                    .map_err(|error| Refusal::fault("a stored profile cannot be read", error))?;
-                entry.insert(Arc::new(profile));
+                entry.insert(Arc::new(read(&content)?));
             }
         }
         Ok(())
     }
+}
+
+fn read(stored: &str) -> Result<Profile, Refusal> {
+    parse_profile(stored).map_err(|error| Refusal::fault("a stored profile cannot be read", error))
 }

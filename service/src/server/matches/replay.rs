@@ -127,6 +127,8 @@ impl Replay {
     }
 
     fn join(&mut self, event: &Event, player: &str, profile: Option<&str>) -> Result<(), Refusal> {
+        #[cfg(test)]
+        assert_ne!(player, crate::server::tests::PLAYER_WHO_PANICS);
         let profile = profile.unwrap_or(&self.stage.setup.default_profile);
         self.roster.players_seen += usize::from(self.judge.player_id(player).is_none());
         let id = self.judge.join(player, self.stage.profiles.get(profile).ok_or(UNCHECKED)?);

@@ -43,6 +43,8 @@ pub(super) struct Session {
     ended: bool,
     /// The last batch's verdicts, until they can be given out as durable.
     withheld: Option<Judged>,
+    /// Whether the replay has failed part of the way through something, and cannot be trusted.
+    broken: bool,
     /// For the next answer.
     warnings: Vec<String>,
     /// When to commit, if a batch has been judged since the last commit was taken.
@@ -67,6 +69,7 @@ impl Session {
             sequence: durable_sequence,
             ended: false,
             withheld: None,
+            broken: false,
             warnings,
             commit_due: None,
             last_heard: Instant::now(),
@@ -114,6 +117,10 @@ impl Session {
         self.is_durable() && (is_answered || self.last_heard.elapsed() >= IDLE_TIMEOUT)
     }
 
+    pub(super) fn is_broken(&self) -> bool {
+        self.broken
+    }
+
     /// Makes everything durable if it can, and lets any replica take the match.
     pub(super) async fn put_away(mut self) {
         if let Err(refusal) = self.flush().await {
@@ -128,7 +135,7 @@ impl Session {
         }
     }
 
-    /// Closes the match after a fault, as it was at its last commit.
+    /// Closes a broken match, as it was at its last commit.
     pub(super) async fn fail(self) {
         let _ = self.shared.store.fail_match(self.lease).await;
     }
@@ -218,11 +225,13 @@ impl Session {
     }
 
     async fn on_worker<T: Send + 'static>(
-        &self,
+        &mut self,
         work: impl FnOnce(&mut Replay) -> Result<T, Refusal> + Send + 'static,
     ) -> Result<T, Refusal> {
         let mut replay = Arc::clone(&self.replay).lock_owned().await;
-        self.shared.judges.run(move || work(&mut replay)).await?
+        let outcome = self.shared.judges.run(move || work(&mut replay)).await.flatten();
+        self.broken |= outcome.is_err();
+        outcome
     }
 
     fn measure(&self, judged: &Judged, took: Duration) {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitStatus;
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, bail};
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
 use sqlx::postgres::{PgConnectOptions, PgSslMode};
@@ -25,6 +25,9 @@ const DATABASE: &str = "postgres";
 
 /// Where `initdb` works, so that a cluster appears whole or not at all.
 const DRAFT: &str = "cluster.new";
+
+/// Postgres's code for a connection that comes before it has started or recovered.
+const STILL_STARTING: &str = "57P03";
 
 const POLL_INTERVAL: Duration = Duration::from_millis(25);
 const LOG_LINES_QUOTED: usize = 6;
@@ -97,18 +100,22 @@ impl Cluster {
         drop(handle);
 
         tokio::select! {
-            () = self.accepts_connections() => Ok(server),
+            ready = self.accepts_connections() => ready.map(|()| server),
             status = server.exited() => Err(self.failure("Postgres", status?)),
         }
     }
 
-    async fn accepts_connections(&self) {
+    async fn accepts_connections(&self) -> Result<()> {
         loop {
-            if let Ok(connection) = self.connect_options().connect().await {
-                let _ = connection.close().await;
-                return;
+            match self.connect_options().connect().await {
+                Ok(connection) => return Ok(connection.close().await?),
+                Err(sqlx::Error::Database(refusal))
+                    if refusal.code().is_none_or(|code| code != STILL_STARTING) =>
+                {
+                    bail!("the private Postgres refuses connections: {}", refusal.message())
+                }
+                Err(_) => sleep(POLL_INTERVAL).await,
             }
-            sleep(POLL_INTERVAL).await;
         }
     }
 
