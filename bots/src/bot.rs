@@ -154,12 +154,8 @@ impl Bot {
 
     fn frame(&mut self, venue: &Venue) {
         let honest = &venue.character;
-        let mut seconds =
-            self.usual_frame * (1.0 + self.random.random_range(-FRAME_JITTER..FRAME_JITTER));
         let performing = matches!(self.progress, Progress::Performing(_));
-        if !performing && self.random.random::<f32>() < HITCH_RATE * seconds {
-            seconds = self.random.random_range(seconds..=LONGEST_HITCH.max(seconds));
-        }
+        let seconds = if performing { self.usual_frame } else { self.uneven_frame() };
         while let Some((_, reply)) = self.to_client.receive(self.now) {
             self.client.receive(honest, &mut self.world, &reply);
         }
@@ -182,6 +178,16 @@ impl Bot {
             packet.trusted = self.act.is_some().then_some(self.client.state);
             self.to_server.send(self.now, packet, &mut self.random);
         }
+    }
+
+    /// The next frame's length, in seconds.
+    fn uneven_frame(&mut self) -> f32 {
+        let seconds =
+            self.usual_frame * (1.0 + self.random.random_range(-FRAME_JITTER..FRAME_JITTER));
+        if self.random.random::<f32>() < HITCH_RATE * seconds {
+            return self.random.random_range(seconds..=LONGEST_HITCH.max(seconds));
+        }
+        seconds
     }
 
     /// Moves the act on by a frame. It gives the input if the act dictates one, and the clock's rate.

@@ -128,8 +128,9 @@ impl Match {
         let (mut roster, mut bots) = (Vec::new(), Vec::new());
         let roles = plan.cheats.iter().copied().map(Some).chain(vec![None; plan.honest]);
         for (slot, cheat) in roles.enumerate() {
+            let frame_rate = FRAME_RATES[(slot + plan.seed as usize % 64) % FRAME_RATES.len()];
             let act = match cheat {
-                Some(cheat) => prepare(cheat, &plan, &venue, &mut world, &mut random)?,
+                Some(cheat) => prepare(cheat, frame_rate, &plan, &venue, &mut world, &mut random)?,
                 None => None,
             };
             roster.push(Entrant { player: name(&plan, slot), cheat, had_chance: act.is_some() });
@@ -137,7 +138,7 @@ impl Match {
                 round_trip: plan.worst_round_trip * random.random::<f64>(),
                 loss: if cheat.is_some() { 0.0 } else { plan.worst_loss * random.random::<f64>() },
             };
-            let machine = (FRAME_RATES[(slot + plan.seed as usize % 64) % FRAME_RATES.len()], link);
+            let machine = (frame_rate, link);
             bots.push(Bot::new(&venue, slot as u32, machine, act, Random::from_rng(&mut random)));
         }
         let batches = 0..((plan.seconds / BATCH_SECONDS).round() as usize).max(1);
@@ -153,6 +154,7 @@ impl Match {
 /// `None` if the level offers the cheat no chance.
 fn prepare(
     cheat: Cheat,
+    frame_rate: f32,
     plan: &Plan,
     venue: &Venue,
     world: &mut Surroundings,
@@ -160,8 +162,8 @@ fn prepare(
 ) -> Result<Option<Act>, SettingsError> {
     let honest = &venue.character;
     let tampered = cheat.tamper_with(honest)?;
-    let stage =
-        Rehearsal { cheat, honest, tampered: &tampered, world }.find_stage(&venue.spots, random);
+    let stage = Rehearsal { cheat, honest, tampered: &tampered, world, frame: 1.0 / frame_rate }
+        .find_stage(&venue.spots, random);
     let spare_time = plan.seconds - f64::from(cheat.seconds());
     let cue = spare_time * random.random_range(0.2..0.8);
     Ok(stage.map(|stage| Act { cheat, tampered, stage, cue }))

@@ -8,7 +8,6 @@ use crate::{Cheat, Random};
 
 /// Places and directions that are tried before the level is said to offer no chance.
 const REHEARSALS: usize = 6000;
-const FRAME: f32 = 1.0 / 60.0;
 
 /// How far ahead of its honest twin a cheat must end up, in cm.
 const LEAD: f64 = 200.0;
@@ -33,6 +32,8 @@ pub(crate) struct Rehearsal<'a> {
     pub(crate) honest: &'a Character,
     pub(crate) tampered: &'a Character,
     pub(crate) world: &'a mut Surroundings,
+    /// The performer's own frame time in seconds, since another could take another route.
+    pub(crate) frame: f32,
 }
 
 impl Rehearsal<'_> {
@@ -72,12 +73,12 @@ impl Rehearsal<'_> {
 
     fn perform(&mut self, character: &Character, stage: &Stage) -> Vec<State> {
         let mut state = character.spawn(self.world, stage.location, Mode::Walking);
-        let frames = (self.cheat.seconds() / FRAME) as u16;
+        let frames = (self.cheat.seconds() / self.frame) as u16;
         (0..frames)
             .map(|frame| {
-                let time = f32::from(frame) * FRAME..f32::from(frame + 1) * FRAME;
+                let time = f32::from(frame) * self.frame..f32::from(frame + 1) * self.frame;
                 let input = self.cheat.input(self.honest, stage.yaw, time);
-                character.step(self.world, &mut state, &input, FRAME);
+                character.step(self.world, &mut state, &input, self.frame);
                 state
             })
             .collect()

@@ -34,6 +34,13 @@ pub(crate) const RISE_REFILL: f64 = 5.0;
 /// its moves, in seconds: a slow round trip, and a few more for lost packets.
 pub(crate) const IN_FLIGHT: f32 = 2.0;
 
+/// Distance that corrections may move a client to places where the replay never was, in cm. After
+/// lost moves, a contact that the real server decides the other way leaves its pawn somewhere else.
+pub(crate) const BLIND_SNAPS: f64 = 600.0;
+
+/// How fast [`BLIND_SNAPS`] refills, in cm/s: 1% of the stock top speed.
+pub(crate) const BLIND_SNAP_REFILL: f64 = 6.0;
+
 /// The longest time between claims for which the route is taken to be nearly straight, in seconds.
 pub(crate) const LONGEST_STRIDE: f64 = 0.3;
 

@@ -172,10 +172,22 @@ impl Pawn {
         let Scene { character, received, claim, .. } = *scene;
         let comparison = self.replay.compare(character, &claim);
         let replayed = *self.replay.client();
-        let (stance, mode) = if comparison.agrees() {
-            (Stance::from_replay(character, &replayed, claim.location), replayed.mode)
+        let stance = if comparison.agrees() {
+            Stance::from_replay(character, &replayed, claim.location)
+        } else if !replayed.crouched && (self.reach.last().crouched || self.recent.loss > 0.0) {
+            Stance::survey_either(character, scene.world, claim.location)
         } else {
-            self.survey(scene, seconds)
+            Stance::survey(character, scene.world, claim.location, replayed.crouched)
+        };
+        let mode = match claim.mode.or_else(|| self.unnamed_ability(scene, &stance, seconds)) {
+            Some(mode) => believable_mode(character, &stance, mode),
+            None if comparison.agrees() => replayed.mode,
+            None if (claim.location.z - replayed.location.z).abs() < SAME_HEIGHT
+                && !matches!(replayed.mode, Mode::Custom(_)) =>
+            {
+                believable_mode(character, &stance, replayed.mode)
+            }
+            None => believable_mode(character, &stance, Mode::Walking),
         };
         let timestamp = received.timestamp;
         let arrival = Arrival {
@@ -204,7 +216,11 @@ impl Pawn {
         let Scene { character, received, claim, .. } = *scene;
         let crouched =
             character.settings().movement.can_crouch && received.input.has(Input::CROUCH);
-        let stance = Stance::survey(character, scene.world, claim.location, crouched);
+        let stance = if crouched {
+            Stance::survey(character, scene.world, claim.location, true)
+        } else {
+            Stance::survey_either(character, scene.world, claim.location)
+        };
         let mode = believable_mode(character, &stance, claim.mode.unwrap_or(Mode::Walking));
         let mut state = character.spawn(scene.world, claim.location, Mode::Falling);
         (state.crouched, state.yaw) = (stance.crouched, self.replay.client().yaw);
@@ -216,28 +232,21 @@ impl Pawn {
         Assessment { unverified: scene.excuse.or(Some(Reason::Joining)), ..Assessment::default() }
     }
 
-    /// Looks at a claim that the replay does not share, and decides which mode it is in.
-    fn survey(&self, scene: &mut Scene<'_>, seconds: f64) -> (Stance, Mode) {
+    /// The ability that a client which names no mode acts as if it were using.
+    fn unnamed_ability(
+        &self,
+        scene: &mut Scene<'_>,
+        stance: &Stance,
+        seconds: f64,
+    ) -> Option<Mode> {
         let Scene { character, received, claim, .. } = *scene;
-        let replayed = self.replay.client();
-        let stance = Stance::survey(character, scene.world, claim.location, replayed.crouched);
-        let mode = claim.mode.unwrap_or_else(|| {
-            let vertical_speed = (claim.location.z - self.location().z) / seconds;
-            let capsule = character.capsule(claim.location, stance.crouched);
-            let wall_run = character.settings().abilities.wall_run.as_ref().filter(|settings| {
-                let data = (&received.input, received.custom);
-                !stance.is_on_floor()
-                    && is_wall_running(settings, scene.world, capsule, data, vertical_speed)
-            });
-            match wall_run {
-                Some(settings) => Mode::Custom(settings.custom_mode),
-                None if (claim.location.z - replayed.location.z).abs() < SAME_HEIGHT => {
-                    replayed.mode
-                }
-                None => Mode::Walking,
-            }
-        });
-        (stance, believable_mode(character, &stance, mode))
+        let settings = character.settings().abilities.wall_run.as_ref()?;
+        let vertical_speed = (claim.location.z - self.location().z) / seconds;
+        let capsule = character.capsule(claim.location, stance.crouched);
+        let data = (&received.input, received.custom);
+        (!stance.is_on_floor()
+            && is_wall_running(settings, scene.world, capsule, data, vertical_speed))
+        .then_some(Mode::Custom(settings.custom_mode))
     }
 
     /// Sets aside the breaches that missing context, or a correction, could explain.
@@ -252,6 +261,7 @@ impl Pawn {
         let breaches = &assessment.breaches;
         let breached = !breaches.is_empty();
         let teleported = breaches.iter().any(|breach| breach.rule == Rule::Teleport);
+        let only_fast = breaches.iter().all(|breach| breach.rule == Rule::Speed);
         let lossy = self.recent.loss > 0.0;
         let joining =
             std::mem::replace(&mut self.knowledge, Knowledge::Motion) == Knowledge::Location;
@@ -279,7 +289,7 @@ impl Pawn {
             // A stride that is unexplained by far is a jump in place, and no measure of velocity.
             let estimate = if teleported { DVec3::ZERO } else { stride.travel() / stride.seconds };
             self.reach.allow_roughly(character, estimate);
-        } else if breached && lossy && self.replay.is_within_correction(comparison.server_error) {
+        } else if breached && lossy && self.replay.admits_correction(comparison, only_fast) {
             assessment.snapped = true;
         } else {
             return;

@@ -6,7 +6,7 @@
 use serde::{Deserialize, Serialize};
 use surefoot_sim::{Character, DVec3, Input, Mode, State, Surroundings};
 
-use crate::allowance::{IN_FLIGHT, ROUNDING};
+use crate::allowance::{BLIND_SNAP_REFILL, BLIND_SNAPS, IN_FLIGHT, ROUNDING};
 
 /// The shortest time between two corrections, in seconds: a little under the engine's 0.05.
 const CORRECTION_INTERVAL: f32 = 0.04;
@@ -17,6 +17,10 @@ const TOWARDS_SERVER: f64 = 0.7;
 /// How far a corrected client may stray from the server's line beyond what was seen, in cm. It
 /// replays moves that the server never got.
 const STRAY_MARGIN: f64 = 10.0;
+
+/// The least that a correction to an unknown place costs, in cm. A smaller jump along the ground is
+/// not taken for one, or a fast runner could pass off single moves as corrections.
+const LEAST_BLIND_SNAP: f64 = 20.0;
 
 /// A line that the client has not come near for this long is not the real server's, in seconds.
 const ABANDONED_AFTER: f32 = 5.0;
@@ -32,6 +36,11 @@ pub(crate) struct Replay {
     server: Option<State>,
     dispute: Option<Dispute>,
     since_claim: Passage,
+    /// How much of [`BLIND_SNAPS`] is used up, in cm.
+    blind_snaps: f64,
+    /// For how many more seconds a contact, at which the real server may have gone another way than
+    /// the replay, may show in corrections.
+    contact_echo: f32,
 }
 
 /// The time after a mismatch in which corrections may be on their way.
@@ -45,6 +54,12 @@ struct Dispute {
     since_mismatch: f32,
     /// In seconds.
     since_snap: f32,
+}
+
+impl Dispute {
+    fn may_snap(&self) -> bool {
+        self.since_snap >= CORRECTION_INTERVAL
+    }
 }
 
 /// What the client's line did between two claims.
@@ -111,7 +126,14 @@ impl Claim {
 
 impl Replay {
     pub(crate) fn new(state: State) -> Self {
-        Self { client: state, server: None, dispute: None, since_claim: Passage::default() }
+        Self {
+            client: state,
+            server: None,
+            dispute: None,
+            since_claim: Passage::default(),
+            blind_snaps: 0.0,
+            contact_echo: 0.0,
+        }
     }
 
     pub(crate) fn client(&self) -> &State {
@@ -142,9 +164,16 @@ impl Replay {
         passage.depenetrated |= outcome.depenetrated;
         passage.touched_ground |= self.client.mode == Mode::Walking;
 
-        if let Some(server) = &mut self.server {
-            character.step(world, server, input, seconds);
-        }
+        let on_server = self
+            .server
+            .as_mut()
+            .map_or(outcome, |server| character.step(world, server, input, seconds));
+        self.blind_snaps = (self.blind_snaps - BLIND_SNAP_REFILL * f64::from(seconds)).max(0.0);
+        let uses_ability =
+            [self.client(), self.server()].iter().any(|line| matches!(line.mode, Mode::Custom(_)));
+        let touched = on_server.collided || outcome.collided || uses_ability;
+        self.contact_echo =
+            if touched { IN_FLIGHT } else { (self.contact_echo - seconds).max(0.0) };
         if let Some(dispute) = &mut self.dispute {
             dispute.since_mismatch += seconds;
             dispute.since_snap += seconds;
@@ -175,7 +204,10 @@ impl Replay {
         let closer_by = self.client.location.distance(server.location) - server_error;
         let fit = if follows {
             Fit::Follows
-        } else if closer_by >= TOWARDS_SERVER * error && error > ROUNDING && self.may_snap() {
+        } else if closer_by >= TOWARDS_SERVER * error
+            && error > ROUNDING
+            && self.dispute.is_some_and(|dispute| dispute.may_snap())
+        {
             Fit::Approaches
         } else {
             Fit::Differs
@@ -183,15 +215,26 @@ impl Replay {
         Comparison { fit, error, server_error, passage }
     }
 
-    fn may_snap(&self) -> bool {
-        self.dispute.is_some_and(|dispute| dispute.since_snap >= CORRECTION_INTERVAL)
-    }
-
-    /// Whether a correction could have put the client this far from the server's line, given that
-    /// the server did not get all of its moves.
-    pub(crate) fn is_within_correction(&self, server_error: f64) -> bool {
-        self.may_snap()
-            && self.dispute.is_some_and(|dispute| server_error <= dispute.radius + STRAY_MARGIN)
+    /// Whether a correction could have put the client where it is, given that the server did not
+    /// get all of its moves. `only_fast` says that nothing but the claim's speed is in question.
+    pub(crate) fn admits_correction(&mut self, comparison: &Comparison, only_fast: bool) -> bool {
+        match self.dispute {
+            Some(dispute) if !dispute.may_snap() => return false,
+            Some(dispute) if comparison.server_error <= dispute.radius + STRAY_MARGIN => {
+                return true;
+            }
+            _ => {}
+        }
+        let cost = comparison.error.min(comparison.server_error).max(LEAST_BLIND_SNAP);
+        let admitted = self.contact_echo > 0.0
+            && (comparison.error >= LEAST_BLIND_SNAP || !only_fast)
+            && self.blind_snaps + cost <= BLIND_SNAPS;
+        if admitted {
+            self.blind_snaps += cost;
+            // The real server's pawn is evidently nearer to here than to our line.
+            self.open_dispute().radius = comparison.server_error;
+        }
+        admitted
     }
 
     pub(crate) fn note_snap(&mut self) {

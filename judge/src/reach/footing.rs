@@ -51,7 +51,8 @@ pub(super) fn lower_cap(capsule: &Capsule) -> f64 {
 }
 
 fn level_of(floor: &Floor, capsule: &Capsule) -> f64 {
-    if floor.ray_gap.is_some() { capsule.feet() } else { floor.impact_point.z }
+    let sunk_in = floor.impact_point.z >= lower_cap(capsule);
+    if floor.ray_gap.is_some() || sunk_in { capsule.feet() } else { floor.impact_point.z }
 }
 
 impl Stance {
@@ -66,25 +67,20 @@ impl Stance {
         Self { location, crouched: state.crouched, footing, depth: 0.0 }
     }
 
-    /// Looks at the geometry around a claim. `crouched` is the best guess, and is revised if only a
-    /// crouched capsule fits.
-    pub(crate) fn survey(
+    /// Looks at a claim with the capsule that fits, where lost moves leave either one possible.
+    pub(crate) fn survey_either(
         character: &Character,
         world: &mut Surroundings,
         location: DVec3,
-        crouched: bool,
     ) -> Self {
-        let guessed = Self::survey_as(character, world, location, crouched);
-        if guessed.is_buried() && !crouched && character.settings().movement.can_crouch {
-            let low = Self::survey_as(character, world, location, true);
-            if !low.is_buried() {
-                return low;
-            }
-        }
-        guessed
+        let upright = Self::survey(character, world, location, false);
+        let may_stoop = upright.is_buried() && character.settings().movement.can_crouch;
+        let low = may_stoop.then(|| Self::survey(character, world, location, true));
+        low.filter(|low| !low.is_buried()).unwrap_or(upright)
     }
 
-    fn survey_as(
+    /// Looks at the geometry around a claim.
+    pub(crate) fn survey(
         character: &Character,
         world: &mut Surroundings,
         location: DVec3,
@@ -121,7 +117,10 @@ impl Stance {
 /// Catches what the engine's own probe can decide either way: the very edge of a ledge, and a
 /// capsule that has come to rest between steep faces.
 fn footing_among(character: &Character, capsule: &Capsule, contacts: &[Contact]) -> Footing {
-    let below = || contacts.iter().filter(|contact| contact.normal.z > WALL_Z);
+    // A capsule that is sunk into a ledge touches its top from inside, and does not stand on it.
+    let is_below =
+        |contact: &&Contact| contact.normal.z > WALL_Z && contact.point.z < lower_cap(capsule);
+    let below = || contacts.iter().filter(is_below);
     let sideways = |contact: &Contact| contact.normal.truncate().normalize_or_zero();
     let is_wedged = |one: &Contact| {
         contacts.iter().any(|other| sideways(one).dot(sideways(other)) < WEDGE_ALIGNMENT)

@@ -39,8 +39,8 @@ impl MovementRule for Flight {
                 limit: RISE_ABOVE,
                 unit: "cm",
                 summary: format!(
-                    "Stayed {measured:.0} cm above the highest possible arc after {seconds:.2} s \
-                     in the air; the limit is {RISE_ABOVE:.0} cm."
+                    "Ended up {measured:.0} cm higher than gravity allows after {seconds:.2} s in \
+                     the air; the limit is {RISE_ABOVE:.0} cm."
                 ),
                 effect_could_explain: true,
             }

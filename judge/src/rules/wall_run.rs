@@ -4,10 +4,13 @@
 //! believed them.
 
 use serde::{Deserialize, Serialize};
-use surefoot_sim::{Capsule, DVec3, Input, Mode, Surroundings, WallRunSettings, degrees_between};
+use surefoot_sim::{
+    Capsule, Contact, DVec3, Input, Mode, Surroundings, WallRunSettings, degrees_between,
+};
 
 use super::{Breach, MovementRule, Observation};
 use crate::allowance::{CONTACT_SLACK, Origin};
+use crate::reach::Stride;
 use crate::{CustomData, CustomValue, Rule};
 
 /// How long a run may be wrong in any one way, in seconds. A game's version may notice the end of
@@ -16,6 +19,9 @@ const GRACE: f64 = 0.2;
 
 /// How far a claimed normal may be from every real one in reach, in degrees. It lags on a bend.
 const NORMAL_SLACK: f64 = 20.0;
+
+/// How far the normal that a run ended on may be from the nearest wall's, in degrees.
+const RESTART_SLACK: f64 = 10.0;
 
 /// How far to look for the nearest wall to name in a sentence, as a multiple of the reach.
 const SEARCH_FACTOR: f64 = 5.0;
@@ -28,6 +34,8 @@ pub(super) struct WallRun {
     run: Option<Run>,
     /// The last run since the character could have landed.
     previous: Option<Finished>,
+    /// Whether the client has snapped to a correction since the run's last claim.
+    corrected: bool,
 }
 
 /// Times are in seconds.
@@ -42,6 +50,8 @@ struct Run {
     normal: Option<DVec3>,
     /// The wait that went before it, if that was too short.
     short_wait: Option<f64>,
+    /// Whether two walls were in reach at its last claim, so that it could have been on either.
+    in_corner: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -55,13 +65,15 @@ struct Finished {
 struct Spell {
     origin: Origin,
     seconds: f64,
+    /// The smallest measure taken during it.
+    least: Option<f64>,
 }
 
 impl Spell {
     /// Lengthens or ends the spell, and says whether it has outlasted the grace.
     fn outlasts_grace(&mut self, holds: bool, seen: &Observation<'_>) -> bool {
         if !holds || self.seconds == 0.0 {
-            *self = Self { origin: seen.stride.origin, seconds: 0.0 };
+            *self = Self { origin: seen.stride.origin, ..Self::default() };
         }
         if holds {
             // One claim after a gap says nothing of the moves that were lost.
@@ -71,14 +83,9 @@ impl Spell {
     }
 }
 
-/// The walls around a claim.
-#[derive(Debug, Default)]
-struct Walls {
-    /// Distance from the capsule's axis in cm, and normal.
-    nearest: Option<(f64, DVec3)>,
-    /// The smallest angle from the normal that was asked about to a real one, in degrees.
-    least_angle: Option<f64>,
-}
+/// The wall faces within some distance of a capsule's axis.
+#[derive(Debug)]
+struct Walls(Vec<Contact>);
 
 impl Walls {
     fn around(
@@ -86,23 +93,27 @@ impl Walls {
         settings: &WallRunSettings,
         capsule: Capsule,
         distance: f64,
-        compared: Option<DVec3>,
     ) -> Self {
         let axis = Capsule { radius: 0.0, half_height: capsule.half_axis() as f32, ..capsule };
-        let mut walls = Self::default();
+        let mut walls = Vec::new();
         world.visit_contacts(axis, distance + CONTACT_SLACK, |contact| {
-            if !settings.is_wall(contact.face_normal) {
-                return;
-            }
-            if walls.nearest.is_none_or(|(nearest, _)| contact.gap < nearest) {
-                walls.nearest = Some((contact.gap, contact.face_normal));
-            }
-            if let Some(compared) = compared {
-                let angle = degrees_between(compared, contact.face_normal);
-                walls.least_angle = Some(walls.least_angle.map_or(angle, |least| least.min(angle)));
-            }
+            walls.extend(settings.is_wall(contact.face_normal).then_some(contact));
         });
-        walls
+        Self(walls)
+    }
+
+    fn nearest(&self) -> Option<&Contact> {
+        self.0.iter().min_by(|a, b| a.gap.total_cmp(&b.gap))
+    }
+
+    /// In degrees.
+    fn angles_from(&self, normal: DVec3) -> impl Iterator<Item = f64> {
+        self.0.iter().map(move |wall| degrees_between(wall.face_normal, normal))
+    }
+
+    /// Whether a run could start on one of them right after a run on a wall with this normal.
+    fn offer_another(&self, normal: DVec3, settings: &WallRunSettings) -> bool {
+        self.angles_from(normal).any(|angle| angle + RESTART_SLACK >= settings.restart_angle.into())
     }
 }
 
@@ -125,9 +136,7 @@ pub(crate) fn is_wall_running(
     input.has(settings.flag)
         && vertical_speed.abs() < LEVEL_SPEED
         && (claimed_normal(settings, custom).is_some()
-            || Walls::around(world, settings, capsule, settings.reach.into(), None)
-                .nearest
-                .is_some())
+            || Walls::around(world, settings, capsule, settings.reach.into()).nearest().is_some())
 }
 
 fn breach(
@@ -144,26 +153,14 @@ fn breach(
 
 impl Run {
     fn begin(
-        seen: &Observation<'_>,
-        world: &mut Surroundings,
+        stride: &Stride,
+        walls: &Walls,
         settings: &WallRunSettings,
         previous: Option<Finished>,
     ) -> Self {
-        let stride = seen.stride;
-        let short_wait = previous.and_then(|previous| {
-            let wait = previous.seconds_ago + stride.seconds;
-            let capsule = seen.character.capsule(stride.to.location, false);
-            let axis = Capsule { radius: 0.0, half_height: capsule.half_axis() as f32, ..capsule };
-            // Any other wall in reach may be the one that it runs on.
-            let mut other_wall = false;
-            let reach = f64::from(settings.reach) + stride.run();
-            world.visit_contacts(axis, reach, |contact| {
-                let angle = degrees_between(contact.face_normal, previous.normal);
-                other_wall |= settings.is_wall(contact.face_normal)
-                    && angle >= f64::from(settings.restart_angle) / 2.0;
-            });
-            (!other_wall && wait + GRACE / 2.0 < f64::from(settings.restart_delay)).then_some(wait)
-        });
+        let wait = previous
+            .filter(|previous| !walls.offer_another(previous.normal, settings))
+            .map(|previous| previous.seconds_ago + stride.seconds);
         Self {
             origin: stride.origin,
             start_height: stride.to.location.z,
@@ -172,8 +169,15 @@ impl Run {
             without_wall: Spell::default(),
             off_normal: Spell::default(),
             normal: None,
-            short_wait,
+            in_corner: false,
+            short_wait: wait.filter(|wait| wait + GRACE / 2.0 < settings.restart_delay.into()),
         }
+    }
+
+    /// Counts time and height from here, since this may be a new run.
+    fn may_have_restarted(&mut self, stride: &Stride) {
+        (self.seconds, self.start_height, self.short_wait) = (0.0, stride.to.location.z, None);
+        self.origin = stride.origin;
     }
 
     fn check_wall(
@@ -181,28 +185,29 @@ impl Run {
         seen: &Observation<'_>,
         world: &mut Surroundings,
         settings: &WallRunSettings,
+        walls: &Walls,
     ) -> Option<Breach> {
-        let capsule = seen.character.capsule(seen.stride.to.location, false);
-        let reach = f64::from(settings.reach);
-        let walls =
-            Walls::around(world, settings, capsule, reach, claimed_normal(settings, seen.custom));
-        self.normal = walls.nearest.map(|(_, normal)| normal).or(self.normal);
-
-        let wrong_angle = walls.least_angle.filter(|&angle| angle > NORMAL_SLACK);
+        let claimed = claimed_normal(settings, seen.custom);
+        let least_angle = claimed.and_then(|normal| walls.angles_from(normal).reduce(f64::min));
+        let wrong_angle = least_angle.filter(|&angle| angle > NORMAL_SLACK);
         let forged = self.off_normal.outlasts_grace(wrong_angle.is_some(), seen);
-        if self.without_wall.outlasts_grace(walls.nearest.is_none(), seen) {
+        if self.without_wall.outlasts_grace(walls.nearest().is_none(), seen) {
+            let reach = f64::from(settings.reach);
             let searched = reach * SEARCH_FACTOR;
-            let nearest = Walls::around(world, settings, capsule, searched, None).nearest;
-            let distance = nearest.map_or(searched, |(distance, _)| distance);
-            let Spell { origin, seconds } = self.without_wall;
+            let capsule = seen.character.capsule(seen.stride.to.location, false);
+            let far_walls = Walls::around(world, settings, capsule, searched);
+            let distance = far_walls.nearest().map_or(searched, |wall| wall.gap);
+            let Spell { origin, seconds, least } = &mut self.without_wall;
+            // The sentence is about the whole spell, so it names the closest that a wall came.
+            let distance = *least.insert(least.map_or(distance, |least| least.min(distance)));
             let summary = format!(
                 "Wall-ran {seconds:.1} s with no wall within {distance:.0} cm; \
                  the limit is {reach:.0} cm."
             );
-            return Some(breach(origin, distance, reach, "cm", summary));
+            return Some(breach(*origin, distance, reach, "cm", summary));
         }
         let angle = wrong_angle.filter(|_| forged)?;
-        let Spell { origin, seconds } = self.off_normal;
+        let Spell { origin, seconds, .. } = self.off_normal;
         let summary = format!(
             "Wall-ran {seconds:.1} s on a claimed normal {angle:.0}° from the real one; \
              the limit is {NORMAL_SLACK:.0}°."
@@ -249,8 +254,11 @@ impl MovementRule for WallRun {
         let running = seen.mode == Mode::Custom(settings.custom_mode);
         // A gap can hide the end of one run and the start of the next.
         if !running || stride.is_gap() {
-            let ended = self.run.take().and_then(|run| run.normal);
-            let ended = ended.map(|normal| Finished { normal, seconds_ago: 0.0 });
+            // Without a claimed mode, the top of a jump looks like a very short run.
+            let is_real = |run: &Run| seen.claimed_mode.is_some() || run.seconds > GRACE;
+            let ended = self.run.take().filter(|run| is_real(run) && !run.in_corner);
+            let ended =
+                ended.and_then(|run| Some(Finished { normal: run.normal?, seconds_ago: 0.0 }));
             self.previous = ended.or(self.previous).filter(|_| !stride.may_have_landed);
         }
         if !running {
@@ -260,19 +268,24 @@ impl MovementRule for WallRun {
             return None;
         }
 
+        let capsule = seen.character.capsule(stride.to.location, false);
+        let walls = Walls::around(world, settings, capsule, settings.reach.into());
         let previous = self.previous.take().filter(|_| !stride.may_have_landed);
-        let run = self.run.get_or_insert_with(|| Run::begin(seen, world, settings, previous));
+        let run = self.run.get_or_insert_with(|| Run::begin(stride, &walls, settings, previous));
         run.seconds += stride.seconds;
-        (run.check_wall(seen, world, settings))
+        run.normal = walls.nearest().map(|wall| wall.face_normal).or(run.normal);
+        // In a corner one run can end and the next begin between two claims.
+        run.in_corner = run.normal.is_some_and(|normal| walls.offer_another(normal, settings));
+        if std::mem::take(&mut self.corrected) || run.in_corner {
+            run.may_have_restarted(stride);
+        }
+        (run.check_wall(seen, world, settings, &walls))
             .or_else(|| run.check_timing(settings))
             .or_else(|| run.check_height(seen))
     }
 
     /// A correction can move a run's start, but it cannot supply a missing wall.
     fn interrupt(&mut self) {
-        self.previous = None;
-        if let Some(run) = &mut self.run {
-            (run.seconds, run.short_wait, run.start_height) = (0.0, None, f64::MAX);
-        }
+        (self.previous, self.corrected) = (None, self.run.is_some());
     }
 }

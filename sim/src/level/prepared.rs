@@ -114,6 +114,9 @@ fn hull(points: &[DVec3]) -> Result<Prepared, String> {
     }
     let (vertices, triangles) = try_convex_hull(points)
         .map_err(|error| format!("has points that make no convex hull ({error})"))?;
+    if vertices.len() < 3 {
+        return Err("has points that all lie on one line, which make no convex hull".to_owned());
+    }
     let surface = facing_outward(vertices, triangles);
 
     let bounds = Bounds::around(points.iter().copied());

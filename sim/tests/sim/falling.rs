@@ -97,7 +97,7 @@ fn a_second_jump_needs_a_second_count() {
     for (count, expected) in [(1, 90.0), (2, 180.0)] {
         let mut player = Scene::flat().tuned(|it| it.jump_max_count = count).spawn();
         player.step(jump(IDLE));
-        player.until(run(IDLE), |state| state.velocity.z <= 0.0);
+        player.until(run(IDLE), |state| state.velocity.z < 15.0);
         assert_abs_diff_eq!(rise_of_one_jump(&mut player), expected, epsilon = 0.2);
     }
 }

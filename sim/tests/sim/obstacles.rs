@@ -144,7 +144,9 @@ fn an_overlap_is_left_alone_until_the_character_moves() {
 
 #[test]
 fn a_capsule_deep_inside_a_solid_leaves_by_the_nearest_face() {
-    let mut player = Scene::flat().block([-60.0, -500.0, 0.0], [300.0, 500.0, 900.0]).spawn();
+    let mut player = Scene::flat()
+        .block([-60.0, -500.0, 0.0], [300.0, 500.0, 900.0])
+        .spawn_at(DVec3::Z * 300.0, Mode::Falling);
     player.step(run(DVec3::Y));
     assert_abs_diff_eq!(player.at().x, -60.0 - RADIUS - 0.125, epsilon = 1e-4);
 }

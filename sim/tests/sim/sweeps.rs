@@ -33,8 +33,9 @@ pub(crate) fn check_sweep(
 
     let Some(hit) = ours else { return false };
     assert!(!hit.started_inside(), "{context}");
-    let touched = Capsule { centre: hit.impact_point, radius: 1.0, half_height: 1.0 };
-    assert!(oracle.gap(touched, 1.0) < TOLERANCE - 1.0, "impact off the surface: {context}");
+    let beside =
+        Capsule { centre: hit.impact_point + 2.0 * hit.normal, radius: 1.0, half_height: 1.0 };
+    assert!((oracle.gap(beside, 2.0) - 1.0).abs() < TOLERANCE, "impact off the surface: {context}");
     let on_axis = hit.impact_point + hit.normal * f64::from(capsule.radius) - hit.location;
     assert!(on_axis.truncate().length() < 1e-5, "normal misses the axis: {context}");
     assert!(on_axis.z.abs() < capsule.half_axis() + 1e-5, "normal misses the axis: {context}");

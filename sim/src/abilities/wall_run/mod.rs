@@ -14,6 +14,9 @@ use crate::movement::Motion;
 /// A character that faces less along a wall than this has no way to run: about 6° off square.
 const LEAST_ALONG: f64 = 0.1;
 
+/// Sweeps in one move: up to the wall, along it, and round one bend.
+const SWEEPS: usize = 3;
+
 /// The `fixed_speed` law: level, along the wall, at a set speed.
 ///
 /// Its memory holds the wall's normal, which outlasts the run to tell one wall from the next.
@@ -61,14 +64,14 @@ impl FixedSpeed {
             along.times(self.0.speed) - normal.flat().direction().times(self.0.press_speed);
         motion.set_velocity(velocity);
         motion.memory().vector = normal;
-        let travel = velocity.times(seconds);
-        if let Some(mut hit) = motion.move_by(travel) {
+        let mut travel = velocity.times(seconds);
+        for _ in 0..SWEEPS {
+            let Some(hit) = motion.move_by(travel) else { break };
             if self.0.is_wall(hit.impact_normal) {
                 motion.memory().vector = hit.impact_normal;
             }
-            // A leaning wall or a slope must not lift the run.
-            hit.normal = hit.normal.flat().direction();
-            motion.slide(travel, 1.0 - hit.fraction, &hit);
+            // Every surface counts as upright, so that no slope or crease can lift the run.
+            travel = travel.on_plane(hit.normal.flat().direction()).times(1.0 - hit.fraction);
         }
         Some(())
     }

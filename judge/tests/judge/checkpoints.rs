@@ -1,0 +1,53 @@
+//! Stopping a judge and carrying on from its checkpoint.
+
+use std::sync::Arc;
+
+use surefoot_bots::{Match, Plan, arena};
+use surefoot_judge::{Checkpoint, Effects, Judge, ResumeError, Rule};
+use surefoot_sim::Level;
+
+use crate::log::{Log, Row};
+use crate::referee::Referee;
+
+#[test]
+fn resuming_after_every_batch_changes_nothing() {
+    let level = Arc::new(Level::new(&arena()).unwrap());
+    let mut plan = Plan::new(level.clone());
+    (plan.seconds, plan.honest, plan.worst_loss) = (20.0, 4, 0.1);
+    let (mut steady, mut interrupted) = (Referee::new(&level), Referee::new(&level));
+    for batch in Match::new(plan).unwrap() {
+        steady.take(&batch);
+        interrupted.take(&batch);
+        let stored = serde_json::to_string(&interrupted.judge.checkpoint()).unwrap();
+        let profile = |_: &str| Some(steady.profile.clone());
+        let checkpoint = serde_json::from_str(&stored).unwrap();
+        interrupted.judge =
+            Judge::resume(Some(level.clone()), Effects::Reported, checkpoint, profile).unwrap();
+    }
+    assert!(!steady.incidents.is_empty() && !steady.episodes.is_empty());
+    assert_eq!(steady.incidents, interrupted.incidents);
+    assert_eq!(steady.episodes, interrupted.episodes);
+    assert!(steady.verdicts == interrupted.verdicts);
+}
+
+#[test]
+fn a_checkpoint_is_refused_from_a_later_version_or_without_its_profiles() {
+    let resume =
+        |checkpoint| Judge::resume(None, Effects::Reported, checkpoint, |_| None).unwrap_err();
+    let later: Checkpoint = serde_json::from_str(r#"{"version": 99, "players": []}"#).unwrap();
+    assert_eq!(resume(later), ResumeError::TooNew(99));
+    assert_eq!(resume(Log::flat().judge.checkpoint()), ResumeError::MissingProfile("a".to_owned()));
+}
+
+#[test]
+fn a_player_who_returns_keeps_counting_their_incidents() {
+    let mut log = Log::flat();
+    for _ in 0..2 {
+        log.stand(1.0).play(1.0, |_| Row::standing(900.0));
+        log.judge.leave(log.player);
+        let profile = surefoot_judge::Profile::new(surefoot_bots::settings()).unwrap();
+        assert_eq!(log.judge.join("a", Arc::new(profile)), log.player);
+    }
+    let told: Vec<_> = log.findings().incidents.iter().map(|it| (it.number, it.rule)).collect();
+    assert_eq!(told, [(0, Rule::Teleport), (1, Rule::Teleport)]);
+}

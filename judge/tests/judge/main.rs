@@ -1,0 +1,12 @@
+//! The judge, shown clients written from closed-form physics, and whole matches of bots.
+#![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
+
+mod bad_input;
+mod cheats;
+mod checkpoints;
+mod clock;
+mod honest;
+mod log;
+mod matches;
+mod referee;
+mod wall_runs;
