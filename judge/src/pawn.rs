@@ -15,6 +15,9 @@ use crate::{Cause, ClientMove, Reason, Rule};
 /// seconds.
 const FORCED_UPDATES: std::ops::Range<f64> = 0.25..1.25;
 
+/// Teleports that are remembered at once.
+const MOST_DESTINATIONS: usize = 16;
+
 /// A claim this level with the replay is taken to be in its mode, if it names none, in cm.
 const SAME_HEIGHT: f64 = 0.5;
 
@@ -27,6 +30,9 @@ pub(crate) struct Pawn {
     since_claim: f64,
     knowledge: Knowledge,
     recent: Recent,
+    /// Where the server has lately put the pawn, and how many seconds ago. A client that is sent
+    /// to several places in a row may visit each, while the server's line has only the last.
+    destinations: Vec<(DVec3, f32)>,
 }
 
 /// How much is known of where the client is and how it moves.
@@ -92,6 +98,7 @@ impl Pawn {
             since_claim: 0.0,
             knowledge: Knowledge::Motion,
             recent: Recent::default(),
+            destinations: Vec::new(),
         };
         // Moves of the pawn before it may still be on their way.
         pawn.replay.displace_server();
@@ -115,6 +122,10 @@ impl Pawn {
     }
 
     pub(crate) fn teleport(&mut self, character: &Character, world: &mut Surroundings, to: DVec3) {
+        if self.destinations.len() == MOST_DESTINATIONS {
+            self.destinations.remove(0);
+        }
+        self.destinations.push((to, 0.0));
         let server = self.replay.displace_server();
         let floor = character.floor_at(world, to, server.crouched);
         let stays_walking =
@@ -151,6 +162,10 @@ impl Pawn {
         for seconds_left in [loss, effect, profile_change, join] {
             *seconds_left = (*seconds_left - interval.delta).max(0.0);
         }
+        self.destinations.retain_mut(|(_, age)| {
+            *age += interval.elapsed;
+            *age <= IN_FLIGHT
+        });
         let unheard = silence.max(interval.elapsed.into());
         if unheard > FORCED_UPDATES.start {
             // The server's pawn went on alone, and the client's the other way for all we know.
@@ -262,6 +277,8 @@ impl Pawn {
         let breached = !breaches.is_empty();
         let teleported = breaches.iter().any(|breach| breach.rule == Rule::Teleport);
         let only_fast = breaches.iter().all(|breach| breach.rule == Rule::Speed);
+        let only_high =
+            breaches.iter().all(|breach| matches!(breach.rule, Rule::Flight | Rule::StepUp));
         let lossy = self.recent.loss > 0.0;
         let joining =
             std::mem::replace(&mut self.knowledge, Knowledge::Motion) == Knowledge::Location;
@@ -289,6 +306,17 @@ impl Pawn {
             // A stride that is unexplained by far is a jump in place, and no measure of velocity.
             let estimate = if teleported { DVec3::ZERO } else { stride.travel() / stride.seconds };
             self.reach.allow_roughly(character, estimate);
+        } else if breached && self.visits_destination(character, claim.location) {
+            self.reach.allow_roughly(character, self.replay.server().velocity);
+            assessment.unverified = Some(Reason::Gap);
+            assessment.breaches.clear();
+            return self.rules = MovementRules::default();
+        } else if breached
+            && only_high
+            && self.reach.spend_unseen_jump(character, lossy || stride.could_hide_moves())
+        {
+            assessment.breaches.clear();
+            return self.rules.forgive_height();
         } else if breached && lossy && self.replay.admits_correction(comparison, only_fast) {
             assessment.snapped = true;
         } else {
@@ -297,6 +325,16 @@ impl Pawn {
         assessment.unverified = blind;
         assessment.breaches.clear();
         self.rules = MovementRules::default();
+    }
+
+    /// Whether `location` follows from one of the server's teleports, which is then used up.
+    fn visits_destination(&mut self, character: &Character, location: DVec3) -> bool {
+        let is_near = |&(place, age): &(DVec3, f32)| {
+            place.distance(location) <= self.reach.range(character, age.into())
+        };
+        let Some(visited) = self.destinations.iter().position(is_near) else { return false };
+        self.destinations.drain(..=visited);
+        true
     }
 
     /// Brings the client's line to the claim, and describes any disagreement.
@@ -309,6 +347,9 @@ impl Pawn {
     ) {
         let Scene { character, claim, .. } = *scene;
         let Arrival { comparison, replayed, stance, mode, .. } = *arrival;
+        if comparison.fit == Fit::Rejoins {
+            self.destinations.clear();
+        }
         if assessment.snapped {
             self.rules.interrupt();
             self.replay.note_snap();

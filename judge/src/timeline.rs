@@ -17,6 +17,9 @@ const RESYNC_AFTER: f32 = 1.0;
 /// The latest first timestamp of a pawn that has just spawned, in seconds.
 const FIRST_MOVE: f32 = 1.0;
 
+/// A new pawn's clock that leaps further, in seconds, may be the last pawn's instead.
+const LEAP: f32 = 0.3;
+
 /// A move this many times as long as the usual one probably spans a lost one.
 const LOSS_RATIO: f32 = 1.5;
 
@@ -34,6 +37,8 @@ pub(crate) struct Timeline {
     stray_since: Option<f32>,
     /// In seconds.
     usual_move: f32,
+    /// The last timestamp of the pawn before this one, while its moves may still arrive.
+    former: Option<f32>,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
@@ -80,6 +85,7 @@ impl Timeline {
     }
 
     pub(crate) fn spawn(&mut self) {
+        self.former = (self.phase == Phase::Running).then_some(self.clock.last()).or(self.former);
         self.phase = Phase::Spawned;
         self.clock.set_last(0.0);
     }
@@ -98,6 +104,9 @@ impl Timeline {
             // From the start, it is more likely the time of day in the wrong column than a forgery.
             return Timing::Stray;
         }
+        if self.is_former_pawns(timestamp) {
+            return Timing::Stray;
+        }
         if !(running || (self.phase == Phase::Spawned && timestamp <= FIRST_MOVE)) {
             return self.start_at(timestamp);
         }
@@ -112,6 +121,15 @@ impl Timeline {
             }
             Err(_) => self.reject(received, network),
         }
+    }
+
+    fn is_former_pawns(&mut self, timestamp: f32) -> bool {
+        let last = self.clock.last();
+        self.former = self.former.filter(|_| last <= RESEND_AGE);
+        self.former.is_some_and(|former| {
+            let continues = self.phase == Phase::Spawned && timestamp > former;
+            (timestamp - former).abs() <= RESEND_AGE && (continues || timestamp - last > LEAP)
+        })
     }
 
     fn start_at(&mut self, timestamp: f32) -> Timing {

@@ -25,6 +25,12 @@ const STEPS_DOWN_RATE: f64 = 60.0;
 /// Added to a speed that is estimated from two rounded claims, in cm/s.
 const ESTIMATE_SLACK: f64 = 30.0;
 
+/// Moves a second that are assumed where their number matters and some were lost.
+const ASSUMED_MOVE_RATE: f64 = 120.0;
+
+/// For how long a jump off a wall that was not seen may take to show, in seconds.
+const KICK_SHOWS_WITHIN: f64 = 0.6;
+
 /// The way from one claim to the next, beside the most that was possible. Lengths are in cm.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Stride {
@@ -57,6 +63,11 @@ impl Stride {
         self.travel().z
     }
 
+    /// Whether it is long enough to be several moves, as in a log that keeps only some.
+    pub(crate) fn could_hide_moves(&self) -> bool {
+        self.seconds > 3.0 / ASSUMED_MOVE_RATE
+    }
+
     /// Whether so much is missing that any route might have been taken.
     pub(crate) fn is_gap(&self) -> bool {
         self.seconds > LONGEST_STRIDE
@@ -87,9 +98,17 @@ pub(crate) struct Reach {
     /// For how long a held jump may still keep up its speed.
     hold_left: f64,
     air_jumps: u8,
+    /// Whether the replay has used every jump. That counts only while no move has been lost.
+    out_of_jumps: bool,
+    /// For how long an unseen jump off a wall may still show, and how long until another could.
+    kick_left: f64,
+    kick_wait: f64,
     /// The squared speed that a slanted surface could turn sideways.
     spare_energy: f64,
     exact_for: f64,
+    /// The height in cm of a step that the replay took and the client did not, and for how long
+    /// the client may still take it: a borderline one can go either way in each move.
+    step_not_taken: Option<(f64, f64)>,
     launch: Option<Launch>,
 }
 
@@ -112,8 +131,12 @@ impl Reach {
             fall_speed: 0.0,
             hold_left: 0.0,
             air_jumps: 0,
+            out_of_jumps: false,
+            kick_left: 0.0,
+            kick_wait: 0.0,
             spare_energy: 0.0,
             exact_for: 0.0,
+            step_not_taken: None,
             launch: None,
         };
         reach.allow_jump(&powers, powers.jump_speed);
@@ -156,6 +179,23 @@ impl Reach {
         self.allow_jump(&powers, powers.jump_speed);
         self.spare_energy = self.spare_energy.max(estimate.z * estimate.z);
         self.exact_for = 0.0;
+    }
+
+    /// Puts too much height down to a jump in the air or off a wall that the replay missed, if the
+    /// character had one. Waiting for that height keeps rounding from using the jump up.
+    pub(crate) fn spend_unseen_jump(&mut self, character: &Character, lossy: bool) -> bool {
+        let powers = Powers::of(character.settings());
+        let air_jumps = if lossy && self.kick_left > 0.0 && self.kick_wait == 0.0 {
+            self.kick_wait = powers.wall_wait / 2.0;
+            powers.air_jumps
+        } else if self.air_jumps > 0 && (lossy || !self.out_of_jumps) {
+            self.air_jumps - 1
+        } else {
+            return false;
+        };
+        self.allow_jump(&powers, powers.jump_speed);
+        self.air_jumps = air_jumps;
+        true
     }
 
     /// `velocity`, cut down to the bounds, so that following a client cannot make its cheat legal.
@@ -204,7 +244,8 @@ impl Reach {
         if !comparison.agrees() {
             self.allow_for_other_routes(character, world, &mut stride);
         }
-        self.allow_as_replayed(arrival, &mut stride);
+        self.allow_as_replayed(&powers, arrival, &mut stride);
+        self.allow_late_step(&powers, arrival, &mut stride);
         self.allow_for_support(&powers, arrival, &mut stride);
 
         let steps_down =
@@ -246,6 +287,14 @@ impl Reach {
         let coasting = seconds - held;
         let start = self.rise_speed;
         self.hold_left -= held;
+        if held > 0.0 {
+            // A held jump regains in every move whatever a ceiling has turned aside.
+            let renewed =
+                powers.jump_speed * powers.jump_speed * (held * ASSUMED_MOVE_RATE).max(1.0);
+            self.spare_energy = self.spare_energy.max(renewed);
+        }
+        self.kick_left = (self.kick_left - seconds).max(0.0);
+        self.kick_wait = (self.kick_wait - seconds).max(0.0);
         self.rise_speed = (start - powers.gravity * coasting).max(-powers.terminal_speed);
         self.fall_speed = (self.fall_speed + powers.gravity * seconds).min(powers.terminal_speed);
         start * held + (start + self.rise_speed) / 2.0 * coasting
@@ -292,11 +341,9 @@ impl Reach {
             let rise = climb.standing + jump - stride.from.location.z;
             (stride.allowed_rise, stride.ledge) = (stride.allowed_rise.max(rise), climb.ledge);
         }
-        if stride.rise() > stride.allowed_rise && self.air_jumps > 0 {
-            let left = self.air_jumps - 1;
-            self.allow_jump(&powers, powers.jump_speed);
-            self.air_jumps = left;
-            stride.allowed_rise = stride.allowed_rise.max(jump);
+        if route.runnable && !stride.to.is_on_floor() {
+            (self.kick_left, self.run_speed) =
+                (KICK_SHOWS_WITHIN, self.run_speed.max(powers.wall_speed));
         }
         // Getting out of the level is a push in any direction, but only a depth given up pays.
         let push = (stride.from.depth - stride.to.depth).max(0.0);
@@ -309,12 +356,29 @@ impl Reach {
     }
 
     /// The replay began within the bounds, so whatever it did is legal.
-    fn allow_as_replayed(&mut self, arrival: &Arrival<'_>, stride: &mut Stride) {
+    fn allow_as_replayed(&mut self, powers: &Powers, arrival: &Arrival<'_>, stride: &mut Stride) {
         let passage = arrival.comparison.passage;
         if arrival.comparison.agrees() || !passage.depenetrated {
+            if arrival.replayed.velocity.z > self.rise_speed + ESTIMATE_SLACK {
+                self.hold_left = powers.jump_hold;
+            }
             self.allow(arrival.replayed.velocity);
             stride.allowed_run = stride.allowed_run.max(passage.travel.truncate().length());
             stride.allowed_rise = stride.allowed_rise.max(passage.travel.z);
+        }
+    }
+
+    fn allow_late_step(&mut self, powers: &Powers, arrival: &Arrival<'_>, stride: &mut Stride) {
+        if let Some((height, left)) = self.step_not_taken.take() {
+            stride.allowed_rise = stride.allowed_rise.max(height - stride.from.location.z);
+            self.step_not_taken = Some((height, left - stride.seconds)).filter(|it| it.1 > 0.0);
+        }
+        let height = arrival.replayed.location.z;
+        if arrival.comparison.passage.travel.z > powers.step_height / 2.0
+            && arrival.comparison.passage.touched_ground
+            && height > stride.to.location.z + powers.step_height / 2.0
+        {
+            self.step_not_taken = Some((height, LONGEST_STRIDE));
         }
     }
 
@@ -340,7 +404,11 @@ impl Reach {
             self.run_speed = replayed.velocity.truncate().length();
             self.rise_speed = replayed.velocity.z;
             self.spare_energy = replayed.velocity.z * replayed.velocity.z;
-            self.air_jumps = (powers.air_jumps + 1).saturating_sub(replayed.jumps_spent().max(1));
+        }
+        self.out_of_jumps = replayed.jumps_spent() > powers.air_jumps
+            && (self.out_of_jumps || self.exact_for >= PROVEN_AFTER);
+        if is_ability(arrival.mode) {
+            self.air_jumps = powers.air_jumps;
         }
         if arrival.mode == Mode::Walking {
             (self.fall_speed, self.spare_energy) = (0.0, 0.0);

@@ -2,6 +2,9 @@
 
 use surefoot_sim::Settings;
 
+/// A jump is held for whole moves, so up to one longer than its limit: this long, in seconds.
+const LAST_HELD_MOVE: f32 = 0.05;
+
 /// Speeds are in cm/s, and times in seconds.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Powers {
@@ -9,6 +12,8 @@ pub(super) struct Powers {
     pub(super) crouch_speed: f64,
     /// Of a wall run and the push off it. 0 without one.
     pub(super) wall_speed: f64,
+    /// Before the same wall can be run on again.
+    pub(super) wall_wait: f64,
     pub(super) jump_speed: f64,
     pub(super) jump_hold: f64,
     pub(super) air_jumps: u8,
@@ -43,12 +48,19 @@ impl Powers {
                 .into(),
             crouch_speed: crouch_speed.into(),
             wall_speed,
+            wall_wait: settings
+                .abilities
+                .wall_run
+                .as_ref()
+                .map_or(0.0, |run| run.restart_delay.into()),
             jump_speed: if movement.jump_max_count > 0 {
                 movement.jump_z_velocity.into()
             } else {
                 0.0
             },
-            jump_hold: movement.jump_max_hold_time.into(),
+            jump_hold: f64::from(
+                movement.jump_max_hold_time + LAST_HELD_MOVE.min(movement.jump_max_hold_time),
+            ),
             air_jumps: movement.jump_max_count.saturating_sub(1),
             gravity: movement.gravity().into(),
             terminal_speed: movement.terminal_velocity.into(),

@@ -35,6 +35,8 @@ pub(super) struct Route {
     pub(super) take_off: Option<f64>,
     /// Whether a surface on the way could have turned a fall sideways.
     pub(super) slanted: bool,
+    /// Whether a wall run could have begun on the way.
+    pub(super) runnable: bool,
 }
 
 impl Route {
@@ -60,6 +62,13 @@ impl Route {
                         route.take_off = Some(rung.standing);
                     }
                 }
+            });
+        }
+        if let Some(wall_run) = &character.settings().abilities.wall_run {
+            let centre = Capsule { centre: to.location, radius: 0.0, half_height: 0.0 };
+            let reach = f64::from(wall_run.reach) + margin;
+            world.visit_contacts(centre, reach, |wall| {
+                route.runnable |= wall_run.is_wall(wall.face_normal)
             });
         }
         route.rungs.sort_by(|a, b| a.lowest.total_cmp(&b.lowest));

@@ -101,6 +101,11 @@ impl MovementRules {
         breaches
     }
 
+    /// The height that was drawn has turned out to be a jump's.
+    pub(crate) fn forgive_height(&mut self) {
+        (self.flight, self.step_up) = Default::default();
+    }
+
     pub(crate) fn interrupt(&mut self) {
         self.all().into_iter().for_each(MovementRule::interrupt);
     }

@@ -115,6 +115,31 @@ fn stale_moves_after_a_respawn_are_no_teleport() {
 }
 
 #[test]
+fn the_stale_moves_of_a_pawn_that_has_only_just_spawned_are_no_teleport_either() {
+    for age in [0.1, 0.8, 1.5] {
+        let mut log = Log::flat();
+        let spawn = |x| ServerEvent::Spawn { location: DVec3::new(x, 0.0, STANDING), yaw: 0.0 };
+        log.event(spawn(0.0)).stand(age).event(spawn(9000.0)).stand(2.0 * FRAME);
+        log.time = 0.0;
+        log.play(3.0, |_| Row::standing(9000.0)).assert_innocent();
+        assert_eq!(log.verdicts.last(), Some(&Verdict::Clean));
+    }
+}
+
+#[test]
+fn a_client_may_visit_each_of_two_quick_teleports_once() {
+    let visits = |places: &[f64]| {
+        let mut log = Log::flat();
+        let teleport = |x| ServerEvent::Teleport { location: DVec3::new(x, 0.0, STANDING) };
+        log.stand(3.0).event(teleport(5000.0)).stand(0.05).event(teleport(-5000.0)).stand(0.05);
+        places.iter().for_each(|&x| _ = log.play(0.1, |_| Row::standing(x)));
+        log.findings().incidents.len()
+    };
+    assert_eq!(visits(&[5000.0, -5000.0]), 0);
+    assert_eq!(visits(&[5000.0, -5000.0, 5000.0]), 1);
+}
+
+#[test]
 fn a_launch_may_be_corrected_into_or_applied_late() {
     let pad = ServerEvent::Launch { velocity: DVec3::Z * 1200.0 };
     let flying = |time: f64| Row {

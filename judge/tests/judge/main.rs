@@ -9,4 +9,5 @@ mod honest;
 mod log;
 mod matches;
 mod referee;
+mod thinned;
 mod wall_runs;

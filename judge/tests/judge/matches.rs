@@ -12,14 +12,14 @@ use surefoot_sim::{DAffine3, DVec3, Level, LevelSource, Mode};
 
 use crate::referee::Referee;
 
-fn seeds() -> std::ops::Range<u64> {
+pub(crate) fn seeds() -> std::ops::Range<u64> {
     std::env::var("SOAK_SEEDS").map_or(1..2, |text| {
         let (from, to) = text.split_once("..").expect("SOAK_SEEDS looks like 100..140");
         from.parse().unwrap()..to.parse().unwrap()
     })
 }
 
-fn levels() -> Vec<(&'static str, LevelSource)> {
+pub(crate) fn levels() -> Vec<(&'static str, LevelSource)> {
     let mut levels = surefoot_samples::levels().unwrap();
     if let Ok(wanted) = std::env::var("SOAK_LEVEL") {
         levels.retain(|(name, _)| *name == wanted);

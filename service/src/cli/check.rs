@@ -1,6 +1,6 @@
 //! `surefoot check`.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fmt;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -10,6 +10,7 @@ use surefoot_formats::LoggedMove;
 use surefoot_judge::{Effects, Judge, PlayerId, Profile};
 
 use super::Outcome;
+use super::clock_doubts::ClockDoubts;
 use super::inputs::{LevelSpace, Replay};
 use super::summary::{PlayerSummary, list_incidents};
 use super::table::{Table, count, counted};
@@ -72,10 +73,12 @@ pub(super) fn run(options: &Options) -> anyhow::Result<Outcome> {
         session.judge(&row);
         Ok(())
     })?;
+    let doubts: BTreeSet<_> = session.clocks.iter().filter_map(ClockDoubts::warning).collect();
     let results = session.finish();
     spinner.finish_and_clear();
 
     warnings.iter().for_each(terminal::warn);
+    doubts.iter().for_each(|doubt| terminal::tell(format_args!("note: {doubt}")));
     if effects == Effects::Reported {
         terminal::tell(
             "note: assuming that the log leaves out no server effect, such as a respawn or a jump \
@@ -103,6 +106,7 @@ struct Session {
     moves: u64,
     /// In order of first appearance.
     players: Vec<PlayerSummary>,
+    clocks: Vec<ClockDoubts>,
     /// Each player's id in the judge, and their place in `players`.
     seats: HashMap<String, (PlayerId, usize)>,
     /// By player and number, so that an incident that grew replaces its earlier self.
@@ -111,14 +115,15 @@ struct Session {
 
 impl Session {
     fn new(judge: Judge, profile: &Arc<Profile>) -> Self {
-        let (players, seats, incidents) = Default::default();
-        Self { judge, profile: profile.clone(), moves: 0, players, seats, incidents }
+        let (players, clocks, seats, incidents) = Default::default();
+        Self { judge, profile: profile.clone(), moves: 0, players, clocks, seats, incidents }
     }
 
     fn judge(&mut self, row: &LoggedMove<'_>) {
         let name = row.player.unwrap_or(UNNAMED);
         let (id, place) = self.seats.get(name).copied().unwrap_or_else(|| self.seat(name));
         self.players[place].count(self.judge.judge_move(id, &row.client_move).verdict);
+        self.clocks[place].observe(&row.client_move);
         self.moves += 1;
         if self.moves.is_multiple_of(MOVES_BETWEEN_COLLECTIONS) {
             self.collect_findings();
@@ -128,6 +133,7 @@ impl Session {
     fn seat(&mut self, name: &str) -> (PlayerId, usize) {
         let seat = (self.judge.join(name, self.profile.clone()), self.players.len());
         self.players.push(PlayerSummary { player: name.to_owned(), ..Default::default() });
+        self.clocks.push(ClockDoubts::default());
         self.seats.insert(name.to_owned(), seat);
         seat
     }

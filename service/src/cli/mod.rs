@@ -2,6 +2,7 @@
 
 mod check;
 mod client;
+mod clock_doubts;
 mod demo;
 mod inputs;
 mod inspect;

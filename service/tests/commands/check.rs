@@ -132,3 +132,17 @@ fn the_manuals_level_profile_and_log_work_together() {
     let ran = desk.run("check --level manual.json --profile manual.toml --json manual.csv");
     assert_eq!(ran.exits(0).json()["players"][0]["moves"], 2);
 }
+
+#[test]
+fn times_that_are_missing_or_in_another_unit_are_pointed_out() {
+    let told = |header: &str, row: fn(u32) -> String, hint: &str| {
+        let desk = Desk::new();
+        desk.write("moves.csv", format!("{header}\n{}", (1..9).map(row).collect::<String>()));
+        desk.run("check moves.csv").tells(hint);
+    };
+    told("timestamp", |step| format!("0.{step}\n"), "no server_time");
+    told("timestamp", |step| format!("{}\n", step * 16), "milliseconds");
+    told("timestamp,server_time", |step| format!("0.{step},{step}00\n"), "far faster");
+    told("timestamp", |step| format!("180000000{step}\n"), "time of day");
+    told("timestamp,player_id", |step| format!("0.{step},a\n"), "did you mean \"player\"");
+}

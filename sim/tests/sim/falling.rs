@@ -10,8 +10,8 @@ fn jump(direction: DVec3) -> Input {
 }
 
 fn rise_of_one_jump(player: &mut Player) -> f64 {
-    player.step(jump(IDLE));
-    highest(&player.hold(run(IDLE), 2.0)) - STANDING
+    let first = player.step(jump(IDLE)).location.z;
+    highest(&player.hold(run(IDLE), 2.0)).max(first) - STANDING
 }
 
 #[test]

@@ -64,7 +64,10 @@ impl Columns {
         let absent = NAMES.into_iter().zip(columns.known).filter(|(_, column)| column.is_none());
         let absent: Vec<_> = absent.map(|(name, _)| name).collect();
         for name in unknown {
-            if let Some(meant) = misspelling_of(name, &absent) {
+            // Ignoring a column such as player_id would merge the players, and accuse them all.
+            let player =
+                absent.iter().copied().find(|&it| it == "player" && fold(name).starts_with(it));
+            if let Some(meant) = misspelling_of(name, &absent).or(player) {
                 refuse!(
                     "unknown column {}; did you mean {meant:?}? If not, rename it",
                     quoted(name)
