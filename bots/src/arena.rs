@@ -1,6 +1,8 @@
 //! A small level with one of everything that movement has to cope with.
 
-use surefoot_sim::{DAffine3, DVec3, LevelSource, Shape, heading};
+use surefoot_sim::{
+    DAffine3, DVec2, DVec3, Instance, LevelSource, Medium, Shape, SlopeOverride, Volume, heading,
+};
 
 /// Half the side of the square floor, in cm.
 const HALF_SIDE: f64 = 2500.0;
@@ -8,7 +10,8 @@ const WALL_HEIGHT: f64 = 600.0;
 /// How far the ground goes down, in cm.
 const GROUND_DEPTH: f64 = 300.0;
 
-/// A walled square of 50 m with stairs, ramps, ledges, flat and curved walls, and a dry pool.
+/// A walled square of 50 m with stairs, ramps, ledges, flat and curved walls, a pool, a hill,
+/// a turntable, a trapdoor and a navigation mesh.
 pub fn arena() -> LevelSource {
     let mut arena = Builder::default();
     arena.ground_with_pool();
@@ -41,6 +44,10 @@ pub fn arena() -> LevelSource {
         Shape::Capsule { radius: 90.0, half_height: 350.0 },
         DVec3::new(-900.0, -500.0, 200.0),
     );
+    arena.special_surfaces();
+    arena.hill(DVec3::new(-300.0, -1200.0, 0.0));
+    arena.bodies();
+    arena.navigation();
     arena.level
 }
 
@@ -69,6 +76,56 @@ impl Builder {
         );
     }
 
+    fn last(&mut self) -> &mut Instance {
+        let last = self.level.instances.len() - 1;
+        &mut self.level.instances[last]
+    }
+
+    /// A steep ramp that can be walked up, a gentle one that cannot, a kerb that cannot be stepped
+    /// onto, and a fence that blocks from one side.
+    fn special_surfaces(&mut self) {
+        self.ramp([2100.0, 1500.0], [2300.0, 2200.0], 260.0);
+        self.last().rules.slope = Some(SlopeOverride::Increase(60.0));
+        self.ramp([300.0, 800.0], [0.0, 1100.0], 150.0);
+        self.last().rules.slope = Some(SlopeOverride::Unwalkable);
+        self.block([-1500.0, -300.0, 0.0], [-1400.0, 100.0, 25.0]);
+        self.last().rules.can_step_up = false;
+        let corners = [[0.0, 0.0], [400.0, 0.0], [400.0, 200.0], [0.0, 200.0]];
+        let vertices = corners.map(|[y, z]| DVec3::new(0.0, y, z)).to_vec();
+        let fence =
+            Shape::Mesh { vertices, triangles: vec![[0, 1, 2], [0, 2, 3]], double_sided: false };
+        self.place(fence, DVec3::new(700.0, -1100.0, 0.0));
+    }
+
+    /// A heightfield with a hole in its side.
+    fn hill(&mut self, corner: DVec3) {
+        let profile = [0.0, 0.3, 0.7, 1.0, 0.7, 0.3, 0.0];
+        let heights = profile.iter().flat_map(|y| profile.map(|x| x * y * 100.0 - 1.0)).collect();
+        let spacing = DVec2::splat(120.0);
+        self.place(
+            Shape::Heightfield { columns: 7, spacing, heights, holes: vec![[0, 2]] },
+            corner,
+        );
+    }
+
+    /// A turntable, and a trapdoor beside it.
+    fn bodies(&mut self) {
+        self.block([-2200.0, 1800.0, 0.0], [-1800.0, 2200.0, 30.0]);
+        self.last().body = Some(1.into());
+        self.block([-1600.0, 2100.0, 20.0], [-1300.0, 2450.0, 40.0]);
+        self.last().body = Some(2.into());
+    }
+
+    /// Over open floor in the middle.
+    fn navigation(&mut self) {
+        let corners = [[-600.0, -400.0], [1200.0, -400.0], [1200.0, 700.0], [-600.0, 700.0]];
+        let vertices = corners.map(|[x, y]| DVec3::new(x, y, 2.0)).to_vec();
+        let mesh =
+            Shape::Mesh { vertices, triangles: vec![[0, 1, 2], [0, 2, 3]], double_sided: true };
+        let shape = self.level.add_shape(mesh);
+        self.level.navigation.push(Instance::new(shape, DAffine3::IDENTITY));
+    }
+
     fn ground_with_pool(&mut self) {
         let ([west, south], [east, north]) = ([1000.0, -2100.0], [2100.0, -1200.0]);
         let (edge, bottom) = (HALF_SIDE, -GROUND_DEPTH);
@@ -76,6 +133,10 @@ impl Builder {
         self.block([east, -edge, bottom], [edge, edge, 0.0]);
         self.block([west, -edge, bottom], [east, south, 0.0]);
         self.block([west, north, bottom], [east, edge, 0.0]);
+        let (deepest, surface) = (DVec3::new(west, south, -150.0), DVec3::new(east, north, -10.0));
+        let water = self.level.add_shape(Shape::Box { half_extent: (surface - deepest) / 2.0 });
+        let place = DAffine3::from_translation(deepest.midpoint(surface));
+        self.level.volumes.push(Volume::new(water, place, Medium::WATER));
         // Its floor, and steps down its whole west side.
         self.block([west, south, bottom], [east, north, -150.0]);
         for step in 1..5 {

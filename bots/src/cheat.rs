@@ -99,7 +99,9 @@ impl Cheat {
             Self::Teleport | Self::Flight => DVec3::ZERO,
             _ => heading(yaw) * f64::from(settings.movement.max_acceleration),
         };
-        Input::new(push, flags).facing(yaw)
+        let mut input = Input::new(push, flags).facing(yaw);
+        (input.pitch, input.roll) = (Some(0.0), Some(0.0));
+        input
     }
 }
 
@@ -119,6 +121,10 @@ struct ForgedWallRun {
 }
 
 impl Ability for ForgedWallRun {
+    fn name(&self) -> &str {
+        "wall_run"
+    }
+
     fn custom_mode(&self) -> Option<u8> {
         Some(self.mode)
     }
@@ -134,7 +140,7 @@ impl Ability for ForgedWallRun {
             motion.set_mode(Mode::Falling);
             return seconds;
         }
-        let forward = heading(motion.state().yaw);
+        let forward = heading(motion.state().rotation.yaw);
         motion.memory().vector = forward.cross(DVec3::Z);
         motion.set_velocity(forward * self.speed);
         motion.move_by(forward * self.speed * f64::from(seconds));

@@ -4,19 +4,26 @@ use std::sync::Arc;
 
 use rand::{RngExt, SeedableRng};
 use surefoot_proto::v1::{self, event::Kind};
-use surefoot_sim::{Character, Level, SettingsError, Surroundings};
+use surefoot_sim::{Bodies, Character, DVec3, Level, Mode, SettingsError, Surroundings};
 
-use crate::bot::{Act, Bot, Venue};
 use crate::link::Quality;
+use crate::packet::Message;
+use crate::plan::SHORTEST_WITH_CHEATS;
+use crate::player::{Act, Player};
+use crate::seat::Seat;
 use crate::spots::standing_spots;
 use crate::stage::Rehearsal;
-use crate::{Cheat, Random, settings};
+use crate::{Cheat, Plan, PlanError, Random, scenery, wire};
 
-/// Play time in one batch, in seconds.
-const BATCH_SECONDS: f64 = 0.1;
-
-/// The shortest match in which every cheat has time for its act, in seconds.
-const SHORTEST_WITH_CHEATS: f64 = 15.0;
+/// One frame of the game server, in seconds.
+pub(crate) const TICK: f64 = 1.0 / 60.0;
+const TICKS_PER_BATCH: usize = 6;
+/// Pawns are replicated to other players in one frame of this many.
+const TICKS_PER_UPDATE: usize = 3;
+/// A pawn is replicated to players this near, in cm. Further off it cannot touch them in time.
+const RELEVANT: f64 = 700.0;
+/// The server has been up for a while, and a time of 0 would mean that it is unknown. In seconds.
+const UPTIME: f64 = 100.0;
 
 const FRAME_RATES: [f32; 6] = [60.0, 144.0, 30.0, 60.0, 240.0, 90.0];
 
@@ -25,68 +32,6 @@ const NAMES: [&str; 16] = [
     "ibex", "gecko", "lynx", "otter", "marmot", "heron", "stoat", "chamois", "wren", "tahr",
     "pika", "serow", "vole", "markhor", "newt", "oryx",
 ];
-
-/// What match to play. The same plan always gives the same batches.
-#[derive(Debug, Clone)]
-#[non_exhaustive]
-pub struct Plan {
-    /// The level that the bots play on.
-    pub level: Arc<Level>,
-    /// The match's id.
-    pub match_id: String,
-    /// The name under which the level was uploaded.
-    pub level_name: String,
-    /// The name under which [`settings`] were uploaded as a profile.
-    pub profile_name: String,
-    /// Put before each player's name.
-    pub player_prefix: String,
-    /// Decides everything that is left to chance.
-    pub seed: u64,
-    /// How long the match lasts, in seconds.
-    pub seconds: f64,
-    /// How many honest bots there are.
-    pub honest: usize,
-    /// One more bot plays for each of these. The game server believes whatever they claim.
-    pub cheats: Vec<Cheat>,
-    /// The slowest link's round trip, in seconds. Each bot gets a share of it.
-    pub worst_round_trip: f64,
-    /// The worst link's share of lost packets, from 0 to 1. Each honest bot gets a share of it.
-    pub worst_loss: f64,
-}
-
-impl Plan {
-    /// A minute of ten honest bots and one for every cheat, on links of up to 200 ms and 3% loss.
-    pub fn new(level: Arc<Level>) -> Self {
-        Self {
-            level,
-            match_id: "demo".to_owned(),
-            level_name: "arena".to_owned(),
-            profile_name: "demo".to_owned(),
-            player_prefix: String::new(),
-            seed: 1,
-            seconds: 60.0,
-            honest: 10,
-            cheats: Cheat::ALL.to_vec(),
-            worst_round_trip: 0.2,
-            worst_loss: 0.03,
-        }
-    }
-}
-
-/// Why a plan cannot be played.
-#[derive(Debug, Clone, PartialEq, thiserror::Error)]
-#[non_exhaustive]
-pub enum PlanError {
-    /// No bot could spawn.
-    #[error("the level has no place where a character can stand: check its axes and scale")]
-    NoPlaceToStand,
-    /// The match would end in the middle of a cheat.
-    #[error("a match with cheats must last at least {SHORTEST_WITH_CHEATS} s")]
-    TooShort,
-    /// A cheat needs settings that the simulation refuses.
-    #[error(transparent)]
-    Settings(#[from] SettingsError),
-}
 
 /// One player of a match.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -100,13 +45,66 @@ pub struct Entrant {
     pub had_chance: bool,
 }
 
+/// What all the bots of a match share.
+#[derive(Debug)]
+pub(crate) struct Venue {
+    pub(crate) level: Arc<Level>,
+    /// Never empty.
+    pub(crate) spots: Vec<DVec3>,
+    pub(crate) is_eventful: bool,
+    /// With their profiles' names. The first is the cheats'.
+    classes: Vec<(String, Character)>,
+    /// The first class, on a server that believes whatever its client claims.
+    gullible: Character,
+    /// Cheats have the slots below this.
+    first_honest: u32,
+}
+
+impl Venue {
+    fn new(plan: &Plan, world: &mut Surroundings, random: &mut Random) -> Result<Self, PlanError> {
+        let classes = (plan.profiles().into_iter())
+            .map(|(name, settings)| Ok((name, Character::new(settings)?)))
+            .collect::<Result<Vec<_>, SettingsError>>()?;
+        let spots = standing_spots(&classes[0].1, world, random);
+        if spots.is_empty() {
+            return Err(PlanError::NoPlaceToStand);
+        }
+        let mut gullible = crate::settings();
+        gullible.network.ignore_client_movement_error_checks_and_correction = true;
+        gullible.network.server_accept_client_authoritative_position = true;
+        let (level, first_honest) = (plan.level.clone(), plan.cheats.len() as u32);
+        Ok(Self {
+            level,
+            spots,
+            is_eventful: plan.eventful,
+            classes,
+            gullible: Character::new(gullible)?,
+            first_honest,
+        })
+    }
+
+    fn class_of(&self, slot: u32) -> &(String, Character) {
+        &self.classes[slot.saturating_sub(self.first_honest) as usize % self.classes.len()]
+    }
+
+    pub(crate) fn character_of(&self, slot: u32) -> &Character {
+        &self.class_of(slot).1
+    }
+
+    pub(crate) fn server_character(&self, slot: u32, cheats: bool) -> &Character {
+        if cheats { &self.gullible } else { self.character_of(slot) }
+    }
+}
+
 /// A match in progress. It yields batches from sequence number 1, and the final one is `last`.
 #[derive(Debug)]
 pub struct Match {
     plan: Plan,
     venue: Venue,
     roster: Vec<Entrant>,
-    bots: Vec<Bot>,
+    seats: Vec<Seat>,
+    /// As the server has them.
+    bodies: Arc<Bodies>,
     batches: std::ops::Range<usize>,
 }
 
@@ -118,14 +116,10 @@ impl Match {
         }
         let mut random = Random::seed_from_u64(plan.seed);
         let mut world = Surroundings::new(plan.level.clone());
-        let character = Character::new(settings())?;
-        let spots = standing_spots(&character, &mut world, &mut random);
-        if spots.is_empty() {
-            return Err(PlanError::NoPlaceToStand);
-        }
-        let venue = Venue { level: plan.level.clone(), character, spots };
+        let venue = Venue::new(&plan, &mut world, &mut random)?;
+        let unborn = venue.character_of(0).spawn(&mut world, DVec3::ZERO, Mode::None);
 
-        let (mut roster, mut bots) = (Vec::new(), Vec::new());
+        let (mut roster, mut seats) = (Vec::new(), Vec::new());
         let roles = plan.cheats.iter().copied().map(Some).chain(vec![None; plan.honest]);
         for (slot, cheat) in roles.enumerate() {
             let frame_rate = FRAME_RATES[(slot + plan.seed as usize % 64) % FRAME_RATES.len()];
@@ -138,16 +132,64 @@ impl Match {
                 round_trip: plan.worst_round_trip * random.random::<f64>(),
                 loss: if cheat.is_some() { 0.0 } else { plan.worst_loss * random.random::<f64>() },
             };
-            let machine = (frame_rate, link);
-            bots.push(Bot::new(&venue, slot as u32, machine, act, Random::from_rng(&mut random)));
+            let player = Player::new(
+                &venue,
+                (frame_rate, link),
+                unborn.clone(),
+                act,
+                Random::from_rng(&mut random),
+            );
+            seats.push(Seat::new(&venue, slot as u32, player, unborn.clone()));
         }
-        let batches = 0..((plan.seconds / BATCH_SECONDS).round() as usize).max(1);
-        Ok(Self { plan, venue, roster, bots, batches })
+        let batches = 0..((plan.seconds / TICK / TICKS_PER_BATCH as f64).round() as usize).max(1);
+        Ok(Self { plan, venue, roster, seats, bodies: Arc::default(), batches })
     }
 
     /// The players, in the order of their slots.
     pub fn roster(&self) -> &[Entrant] {
         &self.roster
+    }
+
+    fn tick(&mut self, tick: usize, events: &mut Vec<v1::Event>) {
+        let now = tick as f64 * TICK;
+        let mut report = |slot, kind| {
+            events.push(v1::Event { slot, server_time: UPTIME + now, kind: Some(kind) })
+        };
+        if tick == 0 {
+            for (slot, entrant) in (0..).zip(&self.roster) {
+                let profile = self.venue.class_of(slot).0.clone();
+                report(slot, Kind::Join(v1::Join { player: entrant.player.clone(), profile }));
+            }
+        }
+        if self.venue.is_eventful {
+            let bodies = Arc::make_mut(&mut self.bodies);
+            scenery::animate(&self.venue.level, bodies, now, |id, body| {
+                report(0, wire::level_body(id, body))
+            });
+        }
+        for seat in &mut self.seats {
+            let slot = seat.slot;
+            seat.tick(&self.venue, &mut self.bodies, now, |kind| report(slot, kind));
+        }
+        if tick.is_multiple_of(TICKS_PER_UPDATE) {
+            self.replicate_pawns(now);
+        }
+    }
+
+    fn replicate_pawns(&mut self, now: f64) {
+        for shown in 0..self.seats.len() {
+            let seat = &mut self.seats[shown];
+            if seat.body.is_none() {
+                continue;
+            }
+            let (slot, location, update) = (seat.slot, seat.location(), seat.update(&self.bodies));
+            for viewer in self.seats.iter_mut().filter(|it| it.body.is_some() && it.slot != slot) {
+                if viewer.location().distance(location) <= RELEVANT {
+                    let Player { from_server, random, .. } = &mut viewer.player;
+                    from_server.send(now, Message::Pawn(slot, update.clone(), now), random);
+                }
+            }
+        }
     }
 }
 
@@ -160,13 +202,15 @@ fn prepare(
     world: &mut Surroundings,
     random: &mut Random,
 ) -> Result<Option<Act>, SettingsError> {
-    let honest = &venue.character;
+    let honest = venue.character_of(0);
     let tampered = cheat.tamper_with(honest)?;
-    let stage = Rehearsal { cheat, honest, tampered: &tampered, world, frame: 1.0 / frame_rate }
+    // Shorter moves would be combined, and could take another route than in the rehearsal.
+    let frame = (1.0 / frame_rate).max(TICK as f32);
+    let stage = Rehearsal { cheat, honest, tampered: &tampered, world, frame }
         .find_stage(&venue.spots, random);
     let spare_time = plan.seconds - f64::from(cheat.seconds());
     let cue = spare_time * random.random_range(0.2..0.8);
-    Ok(stage.map(|stage| Act { cheat, tampered, stage, cue }))
+    Ok(stage.map(|stage| Act { cheat, tampered, stage, frame, cue }))
 }
 
 fn name(plan: &Plan, slot: usize) -> String {
@@ -183,15 +227,9 @@ impl Iterator for Match {
     fn next(&mut self) -> Option<v1::MoveBatch> {
         let index = self.batches.next()?;
         let mut events = Vec::new();
-        for (bot, entrant) in self.bots.iter_mut().zip(&self.roster) {
-            if index == 0 {
-                let join = v1::Join { player: entrant.player.clone(), ..v1::Join::default() };
-                events.push(bot.event(0.0, Kind::Join(join)));
-            }
-            bot.play(&self.venue, (index + 1) as f64 * BATCH_SECONDS, &mut events);
+        for tick in index * TICKS_PER_BATCH..(index + 1) * TICKS_PER_BATCH {
+            self.tick(tick, &mut events);
         }
-        // The sort is stable, so each player's events keep their order.
-        events.sort_by(|a, b| a.server_time.total_cmp(&b.server_time));
         Some(v1::MoveBatch {
             match_id: self.plan.match_id.clone(),
             sequence: index as u64 + 1,

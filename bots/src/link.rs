@@ -17,36 +17,82 @@ pub(crate) struct Quality {
 
 /// The most that jitter adds to a packet's delay, as a share of that delay.
 const JITTER: f64 = 0.2;
+/// Packets that take another route and are overtaken, for each one that is lost.
+const REORDERED: f64 = 0.25;
+/// The most that such a route adds, in seconds.
+const DETOUR: f64 = 0.06;
 
-/// Delays and loses packets, and keeps the rest in order.
+/// Delays, loses and reorders packets.
 #[derive(Debug)]
 pub(crate) struct Link<T> {
     quality: Quality,
     /// With their arrival times in seconds, soonest first.
     in_flight: VecDeque<(f64, T)>,
+    /// When the last packet on the usual route arrives.
+    queue_end: f64,
 }
 
 impl<T> Link<T> {
     pub(crate) fn new(quality: Quality) -> Self {
-        Self { quality, in_flight: VecDeque::new() }
+        Self { quality, in_flight: VecDeque::new(), queue_end: 0.0 }
+    }
+
+    /// One way, without jitter, in seconds.
+    pub(crate) fn latency(&self) -> f64 {
+        self.quality.round_trip / 2.0
     }
 
     pub(crate) fn send(&mut self, now: f64, packet: T, random: &mut Random) {
-        if random.random::<f64>() < self.quality.loss {
-            return;
+        let luck: f64 = random.random();
+        if luck >= self.quality.loss * (1.0 + REORDERED) {
+            self.send_reliably(now, packet, random);
+        } else if luck >= self.quality.loss {
+            self.deliver_at(now + self.latency() + random.random_range(0.0..DETOUR), packet);
         }
-        let arrival = now + self.quality.round_trip / 2.0 * (1.0 + JITTER * random.random::<f64>());
-        // Packets queue behind one another, so jitter bunches them up.
-        let queued = self.in_flight.back().map_or(arrival, |&(ahead, _)| ahead.max(arrival));
-        self.in_flight.push_back((queued, packet));
     }
 
-    /// The next packet that has arrived by `now`, and when it did.
-    pub(crate) fn receive(&mut self, now: f64) -> Option<(f64, T)> {
-        self.in_flight.pop_front_if(|(arrival, _)| *arrival <= now)
+    /// Packets queue behind one another, so jitter bunches them up.
+    pub(crate) fn send_reliably(&mut self, now: f64, packet: T, random: &mut Random) {
+        let arrival = now + self.latency() * (1.0 + JITTER * random.random::<f64>());
+        self.queue_end = self.queue_end.max(arrival);
+        self.deliver_at(self.queue_end, packet);
+    }
+
+    fn deliver_at(&mut self, arrival: f64, packet: T) {
+        let place = self.in_flight.partition_point(|(other, _)| *other <= arrival);
+        self.in_flight.insert(place, (arrival, packet));
+    }
+
+    /// The next packet that has arrived by `now`.
+    pub(crate) fn receive(&mut self, now: f64) -> Option<T> {
+        self.in_flight.pop_front_if(|(arrival, _)| *arrival <= now).map(|(_, packet)| packet)
     }
 
     pub(crate) fn clear(&mut self) {
         self.in_flight.clear();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::SeedableRng;
+
+    use super::*;
+
+    #[test]
+    fn a_link_delays_loses_and_reorders_as_its_quality_says() {
+        let mut link = Link::new(Quality { round_trip: 0.2, loss: 0.1 });
+        let (mut random, mut arrived) = (Random::seed_from_u64(1), Vec::new());
+        for tick in 0..20_000 {
+            let now = f64::from(tick) / 100.0;
+            link.send(now, now, &mut random);
+            while let Some(sent) = link.receive(now) {
+                assert!((0.099..0.171).contains(&(now - sent)));
+                arrived.push(sent);
+            }
+        }
+        assert!((17_800..18_200).contains(&arrived.len()));
+        let overtaken = arrived.windows(2).filter(|pair| pair[1] < pair[0]).count();
+        assert!((200..500).contains(&overtaken), "{overtaken}");
     }
 }

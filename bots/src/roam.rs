@@ -1,9 +1,11 @@
-//! An honest player's hands: runs about any level, jumps, crouches and takes to the walls.
+//! An honest player's hands: runs about any level, jumps, crouches, swims and takes to the walls.
 
 use rand::RngExt;
-use surefoot_sim::{Character, DVec3, Input, Mode, State, Surroundings, heading, yaw_of};
+use surefoot_sim::{Character, DVec3, Input, Mode, Rotator, State, Surroundings, heading, yaw_of};
 
 use crate::Random;
+use crate::packet::Controls;
+use crate::tricks::Trick;
 
 /// How fast the view turns, in degrees a second.
 const TURN_RATE: f32 = 540.0;
@@ -11,6 +13,8 @@ const TURN_RATE: f32 = 540.0;
 const LOOK_AHEAD: f64 = 160.0;
 /// A wall this close to the side invites a wall run, in cm.
 const WALL_BESIDE: f64 = 90.0;
+/// How much of the input leans into the wall in a wall run.
+const WALL_LEAN: f64 = 0.3;
 /// From the jump to pressing the wall-run button, in seconds.
 const RUN_UP: f32 = 0.2;
 
@@ -27,6 +31,7 @@ enum Intent {
     Rest,
     /// With the run-up's seconds left, and whether it ends in a jump off the wall.
     WallRun(f32, bool),
+    Trick(Trick),
 }
 
 #[derive(Debug)]
@@ -35,33 +40,52 @@ pub(crate) struct Roamer {
     seconds_left: f32,
     yaw: f32,
     wanted_yaw: f32,
+    /// In degrees. It steers only in water and in flight.
+    pitch: f32,
+    /// Of length 1.
+    to_wall: DVec3,
     /// A button must come up between two presses.
     jumped: bool,
 }
 
 impl Roamer {
     pub(crate) fn facing(yaw: f32) -> Self {
-        Self { intent: Intent::Run, seconds_left: 1.0, yaw, wanted_yaw: yaw, jumped: false }
+        Self {
+            intent: Intent::Run,
+            seconds_left: 1.0,
+            yaw,
+            wanted_yaw: yaw,
+            pitch: 0.0,
+            to_wall: DVec3::ZERO,
+            jumped: false,
+        }
     }
 
-    /// The input for a frame of `seconds`.
-    pub(crate) fn input(
+    /// What they do in a frame of `seconds`.
+    pub(crate) fn controls(
         &mut self,
         character: &Character,
         world: &mut Surroundings,
         state: &State,
         random: &mut Random,
         seconds: f32,
-    ) -> Input {
-        let grounded = state.mode == Mode::Walking;
+    ) -> Controls {
+        let grounded = state.mode.is_ground();
         let mut happens = |per_second: f32| random.random::<f32>() < per_second * seconds;
         let (looks, feels_like_jumping) = (happens(6.0), happens(0.15));
-        let mut jumps = grounded && (feels_like_jumping || self.intent == Intent::Hop);
+        let is_at_apex =
+            state.velocity.z.abs() < 50.0 && character.movement(state).jump_max_count > 1;
+        let mut jumps =
+            (grounded || is_at_apex) && (feels_like_jumping || self.intent == Intent::Hop);
 
         self.seconds_left -= seconds;
         if self.seconds_left <= 0.0 {
             jumps |= matches!(self.intent, Intent::WallRun(_, true));
             self.change_mind(random);
+            if random.random_bool(0.4) {
+                let trick = Trick::choose(character, world, state, random);
+                self.intent = trick.map_or(self.intent, Intent::Trick);
+            }
         } else if looks && grounded && self.intent == Intent::Run {
             jumps |= self.look_around(character, world, state.location, random);
         }
@@ -72,18 +96,29 @@ impl Roamer {
         self.jumped = jumps && !self.jumped;
         let wall_flag = character.settings().abilities.wall_run.as_ref().map_or(0, |run| run.flag);
         let (push, flags) = match &mut self.intent {
-            Intent::Run | Intent::Hop => (heading(self.yaw), 0),
+            Intent::Run | Intent::Hop | Intent::Trick(_) => (heading(self.yaw), 0),
             Intent::Stroll(share) => (heading(self.yaw) * *share, 0),
             Intent::Strafe(angle) => (heading(self.yaw + *angle), 0),
             Intent::Sneak => (heading(self.yaw), Input::CROUCH),
             Intent::Rest => (DVec3::ZERO, 0),
             Intent::WallRun(run_up, _) => {
                 *run_up -= seconds;
-                (heading(self.yaw), if *run_up <= 0.0 { wall_flag } else { 0 })
+                // A little towards the wall, which a run that is found by a sweep needs.
+                let (push, lean) = (heading(self.yaw), self.to_wall * WALL_LEAN);
+                ((push + lean).normalize_or(push), if *run_up <= 0.0 { wall_flag } else { 0 })
             }
         };
+        let is_free = matches!(state.mode, Mode::Swimming | Mode::Flying);
+        let view = Rotator { pitch: self.pitch, yaw: self.yaw, roll: 0.0 };
+        let push = if is_free { view.forward() * push.length() } else { push };
         let acceleration = push * f64::from(character.settings().movement.max_acceleration);
-        Input::new(acceleration, flags | if self.jumped { Input::JUMP } else { 0 }).facing(self.yaw)
+        let mut input = Input::new(acceleration, flags | u8::from(self.jumped)).facing(self.yaw);
+        (input.pitch, input.roll) = (Some(self.pitch), Some(0.0));
+        let mut controls = input.into();
+        if let Intent::Trick(trick) = self.intent {
+            trick.play(character, world, state, &mut controls);
+        }
+        controls
     }
 
     fn change_mind(&mut self, random: &mut Random) {
@@ -96,6 +131,7 @@ impl Roamer {
             _ => Intent::Run,
         };
         self.seconds_left = random.random_range(0.4..2.5);
+        self.pitch = random.random_range(-30.0..50.0);
         self.wanted_yaw = (self.yaw + random.random_range(-100.0..100.0)).rem_euclid(360.0);
     }
 
@@ -115,15 +151,17 @@ impl Roamer {
             return false;
         }
         let Some(settings) = &character.settings().abilities.wall_run else { return false };
-        let side = forward.cross(DVec3::Z) * WALL_BESIDE;
-        let has_wall = [side, -side].into_iter().any(|towards| {
-            world.cast_ray(eye, towards).is_some_and(|hit| settings.is_wall(hit.impact_normal))
+        let side = forward.cross(DVec3::Z);
+        let to_wall = [side, -side].into_iter().find(|&towards| {
+            let hit = world.cast_ray(eye, towards * WALL_BESIDE);
+            hit.is_some_and(|hit| settings.is_wall(hit.impact_normal))
         });
-        if has_wall {
+        if let Some(to_wall) = to_wall {
+            self.to_wall = to_wall;
             self.intent = Intent::WallRun(RUN_UP, random.random_bool(0.5));
             // Sometimes for longer than the ability lasts, and then some.
             self.seconds_left = RUN_UP + random.random_range(0.3..3.2);
         }
-        has_wall
+        to_wall.is_some()
     }
 }

@@ -54,7 +54,10 @@ fn stand_on(character: &Character, world: &mut Surroundings, ground: DVec3) -> O
         return None;
     }
     let state = character.spawn(world, clear, Mode::Walking);
-    state.floor().is_some_and(|floor| floor.walkable).then_some(state.location)
+    state
+        .floor()
+        .is_some_and(|floor| floor.walkable && floor.obstacle.body.is_none())
+        .then_some(state.location)
 }
 
 /// In how many directions there is a wall. `None` if there is no room to move.

@@ -2,7 +2,7 @@
 
 use rand::RngExt;
 use rand::seq::IndexedRandom;
-use surefoot_sim::{Character, DVec3, Mode, State, Surroundings};
+use surefoot_sim::{Bodies, Character, DVec3, Mode, State, Surroundings};
 
 use crate::{Cheat, Random};
 
@@ -17,6 +17,9 @@ const LEAP: f64 = 600.0;
 const LEDGE_MARGIN: f64 = 12.0;
 /// How much further than a wall run's reach walls must be for the air to be clearly open, in cm.
 const WALL_MARGIN: f64 = 30.0;
+
+/// How far from a body at rest a place must be to stay clear of it once it moves, in cm.
+const BODY_MARGIN: f64 = 700.0 + crate::scenery::SWING;
 
 /// Where a cheat is performed.
 #[derive(Debug, Clone, Copy)]
@@ -49,13 +52,14 @@ impl Rehearsal<'_> {
         match self.cheat {
             Cheat::Clock => return true,
             Cheat::Teleport => {
-                return stage.location.truncate().distance(stage.destination.truncate()) > LEAP;
+                return stage.location.truncate().distance(stage.destination.truncate()) > LEAP
+                    && self.is_calm(stage.location)
+                    && self.is_calm(stage.destination);
             }
             _ => {}
         }
         let path = self.perform(self.tampered, stage);
-        let bounds = self.world.level().bounds();
-        if !path.iter().all(|state| bounds.covers(state.location)) {
+        if !path.iter().all(|state| self.is_calm(state.location)) {
             return false;
         }
         match self.cheat {
@@ -71,6 +75,15 @@ impl Rehearsal<'_> {
         }
     }
 
+    /// Whether `location` is within the level, and away from its water and moving bodies.
+    fn is_calm(&self, location: DVec3) -> bool {
+        let (level, at_rest) = (self.world.level(), Bodies::default());
+        let mut bodies = level.body_ids().filter_map(|id| at_rest.bounds_of(level, id));
+        level.bounds().covers(location)
+            && !level.medium_at(location).is_water
+            && bodies.all(|body| body.distance_to(location) > BODY_MARGIN)
+    }
+
     fn perform(&mut self, character: &Character, stage: &Stage) -> Vec<State> {
         let mut state = character.spawn(self.world, stage.location, Mode::Walking);
         let frames = (self.cheat.seconds() / self.frame) as u16;
@@ -79,7 +92,7 @@ impl Rehearsal<'_> {
                 let time = f32::from(frame) * self.frame..f32::from(frame + 1) * self.frame;
                 let input = self.cheat.input(self.honest, stage.yaw, time);
                 character.step(self.world, &mut state, &input, self.frame);
-                state
+                state.clone()
             })
             .collect()
     }
@@ -112,7 +125,7 @@ impl Rehearsal<'_> {
             let Some((low, high)) = level(&pair[0]).zip(level(&pair[1])) else { return false };
             let mut foothold = false;
             let capsule = self.honest.capsule(pair[0].location, false);
-            self.world.visit_contacts(capsule, WALL_MARGIN, |contact| {
+            self.world.visit_contacts(capsule, WALL_MARGIN, |contact, _| {
                 let between = (low + LEDGE_MARGIN / 2.0..high - LEDGE_MARGIN / 2.0)
                     .contains(&contact.point.z);
                 foothold |= between && contact.face_normal.z > 0.5;
@@ -130,7 +143,7 @@ impl Rehearsal<'_> {
             path[start..].iter().all(|state| {
                 let mut wall = false;
                 let capsule = self.honest.capsule(state.location, false);
-                self.world.visit_contacts(capsule, margin, |contact| {
+                self.world.visit_contacts(capsule, margin, |contact, _| {
                     wall |= run.is_wall(contact.face_normal)
                 });
                 !wall

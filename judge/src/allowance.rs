@@ -41,6 +41,14 @@ pub(crate) const BLIND_SNAPS: f64 = 600.0;
 /// How fast [`BLIND_SNAPS`] refills, in cm/s: 1% of the stock top speed.
 pub(crate) const BLIND_SNAP_REFILL: f64 = 6.0;
 
+/// How near another pawn or a changing body must be to matter, in cm. A client sees it about a round
+/// trip late, in which a runner covers half of this.
+pub(crate) const NEAR_BODY: f64 = 500.0;
+
+/// How far from both lines of the replay an ability, a pawn or a base could ever put a client, in
+/// cm: the fastest grapple for over a second.
+pub(crate) const FAR_LEAP: f64 = 2000.0;
+
 /// The longest time between claims for which the route is taken to be nearly straight, in seconds.
 pub(crate) const LONGEST_STRIDE: f64 = 0.3;
 

@@ -4,10 +4,13 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use surefoot_sim::Level;
+use surefoot_sim::{Body, BodyId, Level};
 
 use crate::player::{Player, Record, Session, Tracking};
-use crate::{ClientMove, Effects, Findings, Judgement, Profile, Reason, ServerEvent, Verdict};
+use crate::scenery::Scenery;
+use crate::{
+    ClientMove, Effects, Findings, Judgement, Profile, Reason, ServerEvent, Verdict, WorldEvent,
+};
 
 /// The version of the checkpoints that this code writes. It reads this one and all before it.
 const CHECKPOINT_VERSION: u32 = 1;
@@ -21,6 +24,7 @@ pub struct PlayerId(usize);
 pub struct Judge {
     level: Option<Arc<Level>>,
     effects: Effects,
+    scenery: Scenery,
     players: Vec<Player>,
     ids: HashMap<String, PlayerId>,
     findings: Findings,
@@ -33,6 +37,8 @@ pub struct Judge {
 pub struct Checkpoint {
     version: u32,
     players: Vec<(Record, Option<Tracking>)>,
+    #[serde(default)]
+    scenery: Scenery,
 }
 
 /// Why a [`Checkpoint`] cannot be resumed.
@@ -55,6 +61,7 @@ impl Judge {
         Self {
             level,
             effects,
+            scenery: Scenery::default(),
             players: Vec::new(),
             ids: HashMap::new(),
             findings: Findings::default(),
@@ -71,7 +78,7 @@ impl Judge {
         if checkpoint.version > CHECKPOINT_VERSION {
             return Err(ResumeError::TooNew(checkpoint.version));
         }
-        let mut judge = Self::new(level, effects);
+        let mut judge = Self { scenery: checkpoint.scenery, ..Self::new(level, effects) };
         for (record, tracking) in checkpoint.players {
             let session = tracking.map(|tracking| {
                 let missing = || ResumeError::MissingProfile(record.name.clone());
@@ -92,6 +99,7 @@ impl Judge {
         Checkpoint {
             version: CHECKPOINT_VERSION,
             players: self.players.iter().map(saved).collect(),
+            scenery: self.scenery.clone(),
         }
     }
 
@@ -116,6 +124,7 @@ impl Judge {
 
     /// Closes a player's findings and frees what was kept to follow them.
     pub fn leave(&mut self, player: PlayerId) {
+        self.server_event(player, &ServerEvent::Despawn);
         if let Some(player) = self.players.get_mut(player.0) {
             player.session = None;
             player.record.close(&mut self.findings);
@@ -124,27 +133,68 @@ impl Judge {
 
     /// Judges the next move of a player. That of one who has left is unverified.
     pub fn judge_move(&mut self, player: PlayerId, received: &ClientMove<'_>) -> Judgement {
-        match self.players.get_mut(player.0) {
-            Some(Player { record, session: Some(session) }) => {
-                session.judge(record, received, self.effects, &mut self.findings)
-            }
-            _ => {
-                Judgement { verdict: Verdict::Unverified(Reason::Joining), error: 0.0, played: 0.0 }
-            }
-        }
+        let effects = if self.scenery.is_incomplete { Effects::Unreported } else { self.effects };
+        self.visit(player, |session, record, findings| {
+            session.judge(record, received, effects, findings)
+        })
+        .unwrap_or(Judgement {
+            verdict: Verdict::Unverified(Reason::Joining),
+            error: 0.0,
+            played: 0.0,
+        })
     }
 
     /// Takes note of something that the game server did to a player's pawn.
     pub fn server_event(&mut self, player: PlayerId, event: &ServerEvent) {
-        if let Some(Player { session: Some(session), .. }) = self.players.get_mut(player.0) {
-            session.apply(event);
+        self.visit(player, |session, _, _| session.apply(event));
+    }
+
+    /// Takes note of something that concerns every player.
+    pub fn world_event(&mut self, event: &WorldEvent) {
+        match *event {
+            WorldEvent::PlaceBody(id, body) => self.change_body(id, Some(body)),
+            WorldEvent::RemoveBody(id) => self.change_body(id, None),
+            WorldEvent::DataDropped => self.sessions().for_each(Session::lose_track),
         }
     }
 
-    /// Events were lost on the way to the judge, so every player's next claim is a new start.
-    pub fn data_dropped(&mut self) {
-        let sessions = self.players.iter_mut().filter_map(|player| player.session.as_mut());
-        sessions.for_each(|session| session.lose_track());
+    /// What the game's developers should know, since the last call.
+    pub fn take_warnings(&mut self) -> Vec<String> {
+        std::mem::take(&mut self.scenery.warnings)
+    }
+
+    /// Acts on a player among the match's bodies, and then puts their pawn where it has got to.
+    fn visit<T>(
+        &mut self,
+        player: PlayerId,
+        act: impl FnOnce(&mut Session, &mut Record, &mut Findings) -> T,
+    ) -> Option<T> {
+        let Player { record, session } = self.players.get_mut(player.0)?;
+        let session = session.as_mut()?;
+        let before = session.tracking.body;
+        session.show(self.scenery.lend());
+        let result = act(session, record, &mut self.findings);
+        session.show(None);
+        if let Some(level) = &self.level {
+            if let Some(gone) = before.filter(|_| before != session.tracking.body) {
+                self.scenery.change(level, gone, None);
+            }
+            if let Some(id) = session.tracking.body {
+                self.scenery.change(level, id, session.body());
+            }
+        }
+        Some(result)
+    }
+
+    fn change_body(&mut self, id: BodyId, body: Option<Body>) {
+        let Some(level) = &self.level else { return };
+        for region in self.scenery.change(level, id, body).into_iter().flatten() {
+            self.sessions().for_each(|session| session.note_change_in(&region));
+        }
+    }
+
+    fn sessions(&mut self) -> impl Iterator<Item = &mut Session> {
+        self.players.iter_mut().filter_map(|player| player.session.as_deref_mut())
     }
 
     /// Closes every open incident and episode, at the end of the match.

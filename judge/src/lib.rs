@@ -19,11 +19,13 @@ mod profile;
 mod reach;
 mod replay;
 mod rules;
+mod scenery;
 mod timeline;
 mod verdict;
 
-pub use event::{ClientMove, CustomData, CustomValue, Effects, MoveKind, ServerEvent};
+pub use event::{Effects, ServerEvent, WorldEvent};
 pub use findings::{Episode, Findings, Incident};
 pub use judge::{Checkpoint, Judge, PlayerId, ResumeError};
 pub use profile::Profile;
+pub use surefoot_sim::{ClientMove, CustomData, CustomValue, MoveKind};
 pub use verdict::{Cause, Judgement, Reason, Rule, Verdict};

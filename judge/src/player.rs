@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use surefoot_sim::{Level, Surroundings};
+use surefoot_sim::{Bodies, Body, BodyId, Bounds, Effect, Level, Surroundings, is_in_world};
 
 use crate::allowance::{IN_FLIGHT, Origin};
 use crate::episodes::Episodes;
@@ -19,6 +19,9 @@ use crate::{
 
 /// The most play time that one move adds, in seconds. A longer gap was not spent playing.
 const LONGEST_PLAYED: f32 = 10.0;
+
+/// A claim this near to a new pawn is not one of the pawn before it, in cm.
+const SAME_PAWN: f64 = 100.0;
 
 /// What outlasts a player's leaving, so that their findings keep their numbering if they return.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -39,6 +42,10 @@ pub(crate) struct Tracking {
     /// Why the last claim was unverified. Moves that claim nothing share its standing.
     standing: Option<Reason>,
     suspended: bool,
+    /// The id under which their pawn blocks others.
+    pub(crate) body: Option<BodyId>,
+    /// Set if the pawn's gravity was turned before it was first seen. The replay lacks that.
+    unseen_gravity: bool,
     /// Why the client may be acting on something that was not seen, and for how many more seconds.
     blind_spell: Option<(Reason, f32)>,
 }
@@ -66,6 +73,8 @@ impl Default for Tracking {
             timestamp: 0.0,
             standing: Some(Reason::Joining),
             suspended: false,
+            body: None,
+            unseen_gravity: false,
             blind_spell: None,
         }
     }
@@ -113,7 +122,25 @@ impl Session {
         profile: Arc<Profile>,
         level: Option<&Arc<Level>>,
     ) -> Self {
-        Self { tracking, profile, world: level.cloned().map(Surroundings::new) }
+        let mut world = level.cloned().map(Surroundings::new);
+        world.iter_mut().for_each(|world| world.set_own_body(tracking.body));
+        Self { tracking, profile, world }
+    }
+
+    pub(crate) fn show(&mut self, bodies: Option<Arc<Bodies>>) {
+        if let Some(world) = &mut self.world {
+            world.set_bodies(bodies);
+        }
+    }
+
+    /// The pawn as other pawns meet it on the server.
+    pub(crate) fn body(&self) -> Option<Body> {
+        let pawn = self.tracking.pawn.as_ref().filter(|_| !self.tracking.suspended)?;
+        Some(self.profile.character().body_of(pawn.on_server()))
+    }
+
+    pub(crate) fn note_change_in(&mut self, region: &Bounds) {
+        self.tracking.pawn.iter_mut().for_each(|pawn| pawn.note_change_in(region));
     }
 
     pub(crate) fn set_profile(&mut self, profile: Arc<Profile>) {
@@ -128,7 +155,8 @@ impl Session {
     pub(crate) fn lose_track(&mut self) {
         let tracking = &mut self.tracking;
         tracking.timeline.forget();
-        (tracking.pawn, tracking.standing) = (None, Some(Reason::Joining));
+        tracking.pawn.iter_mut().for_each(Pawn::lose_track);
+        tracking.standing = Some(Reason::Joining);
         // A launch or a correction may have been among them.
         tracking.blind_spell = Some((Reason::Gap, IN_FLIGHT));
     }
@@ -136,35 +164,45 @@ impl Session {
     pub(crate) fn apply(&mut self, event: &ServerEvent) {
         let Self { tracking, profile, world } = self;
         let character = profile.character();
-        match (*event, &mut tracking.pawn, world) {
-            (ServerEvent::Spawn { location, yaw }, pawn, world) => {
-                *pawn = world.as_mut().map(|world| Pawn::spawned(character, world, location, yaw));
+        match (event, &mut tracking.pawn, world) {
+            (&ServerEvent::Spawn { location, yaw, body }, pawn, world) => {
+                *pawn = world.as_mut().map(|world| {
+                    world.set_own_body(body);
+                    Pawn::spawned(character, world, location, yaw)
+                });
                 tracking.timeline.spawn();
                 tracking.clock.restart(None);
                 (tracking.suspended, tracking.blind_spell) = (false, None);
+                (tracking.body, tracking.unseen_gravity) = (body, false);
                 tracking.standing = pawn.is_none().then_some(Reason::NoLevel);
             }
             (ServerEvent::Despawn, pawn, _) => {
-                *pawn = None;
+                (*pawn, tracking.body) = (None, None);
                 tracking.timeline.forget();
             }
-            (ServerEvent::TimeDilation(dilation), ..) => {
+            (&ServerEvent::TimeDilation(dilation), ..) => {
                 tracking.clock.note_dilation_ended(tracking.timeline.dilation());
                 tracking.timeline.set_dilation(dilation);
             }
             (ServerEvent::Suspend, ..) => tracking.suspended = true,
-            (ServerEvent::Teleport { location }, Some(pawn), Some(world)) => {
-                pawn.teleport(character, world, location);
+            (ServerEvent::Effect(effect), Some(pawn), Some(world)) => {
+                tracking.unseen_gravity &= !matches!(effect, Effect::Gravity(_));
+                pawn.apply(character, world, effect);
             }
-            (ServerEvent::Launch { velocity }, Some(pawn), _) => pawn.launch(velocity),
+            (&ServerEvent::ForcedUpdate(seconds), Some(pawn), Some(world)) => {
+                pawn.force(character, world, tracking.timeline.last(), seconds);
+            }
+            (&ServerEvent::ClientAuthority(trusted), Some(pawn), _) => pawn.set_trusted(trusted),
             (ServerEvent::Resume, ..) => {
                 tracking.suspended = false;
                 tracking.blind_spell = Some((Reason::Suspended, IN_FLIGHT));
             }
             // With no pawn yet to apply an effect to, all that can be done is to wait it out.
-            (ServerEvent::Teleport { .. } | ServerEvent::Launch { .. }, ..) => {
+            (ServerEvent::Effect(effect), ..) => {
                 tracking.blind_spell = Some((Reason::Joining, IN_FLIGHT));
+                tracking.unseen_gravity |= matches!(effect, Effect::Gravity(_));
             }
+            (ServerEvent::ForcedUpdate(_) | ServerEvent::ClientAuthority(_), ..) => {}
         }
     }
 
@@ -175,13 +213,17 @@ impl Session {
         effects: Effects,
         out: &mut Findings,
     ) -> Judgement {
-        let timing = self.tracking.timeline.admit(received, &self.profile.settings().network);
+        let last_location = self.tracking.pawn.as_ref().map(Pawn::location);
+        let is_at_pawn = last_location
+            .zip(received.location)
+            .is_some_and(|(last, claimed)| last.distance(claimed) < SAME_PAWN);
+        let timing =
+            self.tracking.timeline.admit(received, &self.profile.settings().network, is_at_pawn);
         if !matches!(timing, Timing::Impossible) {
             self.tracking.timestamp = received.timestamp;
         }
         let now = self.tracking.timestamp;
-        let origin =
-            Origin { timestamp: now, location: self.tracking.pawn.as_ref().map(Pawn::location) };
+        let origin = Origin { timestamp: now, location: last_location };
         let mut breaches: Vec<Breach> = input::check(origin, received).into_iter().collect();
         let received = &input::believable(received);
 
@@ -251,7 +293,7 @@ impl Session {
             .filter(|&(_, left)| left > 0.0);
         if let (Some(pawn), Some(world)) = (pawn, &mut self.world) {
             let silence = clock.silence(received.server_time);
-            pawn.step(self.profile.character(), world, &received.input, interval, silence);
+            pawn.step(self.profile.character(), world, received, interval, silence);
         }
         clock.check(origin, (received.kind, received.server_time), interval, timeline.dilation())
     }
@@ -266,13 +308,20 @@ impl Session {
         if received.kind != MoveKind::New {
             return None;
         }
-        let Some(location) = received.location else {
+        if received.location.is_none() {
             tracking.standing = Some(Reason::NoClaim);
+            return None;
+        }
+        let Some(location) = received.world_location(world).filter(|&it| is_in_world(it)) else {
+            // The base may take them anywhere, and let them go at any speed.
+            tracking.standing = Some(Reason::UnknownBase);
+            tracking.blind_spell = Some((Reason::UnknownBase, IN_FLIGHT));
             return None;
         };
         let character = self.profile.character();
         let suspended = tracking.suspended.then_some(Reason::Suspended);
-        let excuse = suspended.or(tracking.blind_spell.map(|(reason, _)| reason));
+        let excuse = (suspended.or(tracking.blind_spell.map(|(reason, _)| reason)))
+            .or(tracking.unseen_gravity.then_some(Reason::NoEnvelope));
         let pawn =
             tracking.pawn.get_or_insert_with(|| Pawn::first_seen(character, world, location));
         let claim = Claim { location, mode: received.mode };

@@ -4,7 +4,7 @@
 //! position once a correction reaches it. Both lines are followed until they meet again.
 
 use serde::{Deserialize, Serialize};
-use surefoot_sim::{Character, DVec3, Input, Mode, State, Surroundings};
+use surefoot_sim::{Character, ClientMove, DVec3, Mode, State, Surroundings};
 
 use crate::allowance::{BLIND_SNAP_REFILL, BLIND_SNAPS, IN_FLIGHT, ROUNDING};
 
@@ -149,25 +149,33 @@ impl Replay {
         self.server.is_some()
     }
 
+    /// The client's line, and then the server's if that is another.
+    pub(crate) fn lines(&mut self) -> impl Iterator<Item = &mut State> {
+        std::iter::once(&mut self.client).chain(&mut self.server)
+    }
+
+    /// Runs a move for as many seconds as each side gave it.
     pub(crate) fn step(
         &mut self,
         character: &Character,
         world: &mut Surroundings,
-        input: &Input,
-        seconds: f32,
+        &ClientMove { ref input, custom, .. }: &ClientMove<'_>,
+        [seconds, server_seconds]: [f32; 2],
     ) {
+        if server_seconds != seconds {
+            self.displace_server();
+        }
         let start = self.client.location;
-        let outcome = character.step(world, &mut self.client, input, seconds);
+        let outcome = character.step_with_data(world, &mut self.client, input, custom, seconds);
         let passage = &mut self.since_claim;
         passage.travel += self.client.location - start;
         passage.collided |= outcome.collided;
         passage.depenetrated |= outcome.depenetrated;
         passage.touched_ground |= self.client.mode == Mode::Walking;
 
-        let on_server = self
-            .server
-            .as_mut()
-            .map_or(outcome, |server| character.step(world, server, input, seconds));
+        let on_server = self.server.as_mut().map_or(outcome, |server| {
+            character.step_with_data(world, server, input, custom, server_seconds)
+        });
         self.blind_snaps = (self.blind_snaps - BLIND_SNAP_REFILL * f64::from(seconds)).max(0.0);
         let uses_ability =
             [self.client(), self.server()].iter().any(|line| matches!(line.mode, Mode::Custom(_)));
@@ -187,7 +195,7 @@ impl Replay {
         let passage = std::mem::take(&mut self.since_claim);
         let error = claim.location.distance(self.client.location);
         let follows = claim.matches(&self.client, character);
-        let Some(server) = self.server else {
+        let Some(server) = &self.server else {
             let fit = if follows { Fit::Follows } else { Fit::Differs };
             return Comparison { fit, error, server_error: error, passage };
         };
@@ -195,8 +203,8 @@ impl Replay {
         let server_error = claim.location.distance(server.location);
         let same_velocity = server.velocity.distance(self.client.velocity) <= SAME_VELOCITY;
         let prefers_server = !follows || server_error + ROUNDING < error;
-        if claim.matches(&server, character) && (prefers_server || same_velocity) {
-            (self.client, self.server) = (server, None);
+        if claim.matches(server, character) && (prefers_server || same_velocity) {
+            (self.client, self.server) = (server.clone(), None);
             self.note_snap();
             let fit = if prefers_server { Fit::Rejoins } else { Fit::Follows };
             return Comparison { fit, error: server_error, server_error, passage };
@@ -260,14 +268,19 @@ impl Replay {
     pub(crate) fn displace_server(&mut self) -> &mut State {
         let dispute = self.open_dispute();
         (dispute.displaced, dispute.since_snap) = (true, CORRECTION_INTERVAL);
-        self.server.get_or_insert(self.client)
+        self.server.get_or_insert_with(|| self.client.clone())
     }
 
     /// Makes the client's line carry on from `state`, while the server's keeps to its own course.
     pub(crate) fn follow_client(&mut self, state: State) {
         self.open_dispute();
-        self.server.get_or_insert(self.client);
+        self.server.get_or_insert_with(|| self.client.clone());
         self.client = state;
+    }
+
+    /// The server takes the client's word, so there is nothing to dispute.
+    pub(crate) fn adopt_client(&mut self) {
+        (self.server, self.dispute) = (None, None);
     }
 
     /// Replaces the client's line where nothing is known of it, without disputing anything.

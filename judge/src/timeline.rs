@@ -27,7 +27,7 @@ const LOSS_RATIO: f32 = 1.5;
 const SMOOTHING: f32 = 0.1;
 
 /// The longest Δt that is simulated, in seconds, which bounds the work for one move.
-const LONGEST_DELTA: f32 = 10.0;
+pub(crate) const LONGEST_DELTA: f32 = 10.0;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Timeline {
@@ -76,6 +76,11 @@ pub(crate) struct Interval {
 }
 
 impl Timeline {
+    /// The last accepted timestamp, in seconds.
+    pub(crate) fn last(&self) -> f32 {
+        self.clock.last()
+    }
+
     pub(crate) fn dilation(&self) -> f32 {
         self.clock.dilation()
     }
@@ -86,7 +91,7 @@ impl Timeline {
 
     pub(crate) fn spawn(&mut self) {
         self.former = (self.phase == Phase::Running).then_some(self.clock.last()).or(self.former);
-        self.phase = Phase::Spawned;
+        (self.phase, self.usual_move) = (Phase::Spawned, 0.0);
         self.clock.set_last(0.0);
     }
 
@@ -94,7 +99,13 @@ impl Timeline {
         self.phase = Phase::Unknown;
     }
 
-    pub(crate) fn admit(&mut self, received: &ClientMove<'_>, network: &NetworkSettings) -> Timing {
+    /// `is_at_pawn` says that the move claims a place near the present pawn, and so is its own.
+    pub(crate) fn admit(
+        &mut self,
+        received: &ClientMove<'_>,
+        network: &NetworkSettings,
+        is_at_pawn: bool,
+    ) -> Timing {
         let timestamp = received.timestamp;
         let running = self.phase == Phase::Running;
         if !timestamp.is_finite() || timestamp < 0.0 || (running && timestamp > LAST_TIMESTAMP) {
@@ -104,7 +115,7 @@ impl Timeline {
             // From the start, it is more likely the time of day in the wrong column than a forgery.
             return Timing::Stray;
         }
-        if self.is_former_pawns(timestamp) {
+        if self.is_former_pawns(timestamp) && !is_at_pawn {
             return Timing::Stray;
         }
         if !(running || (self.phase == Phase::Spawned && timestamp <= FIRST_MOVE)) {

@@ -58,6 +58,12 @@ labelled_enum! {
         ServerImpulse = "server_impulse",
         /// The character's settings changed at different moments on the two sides.
         ParameterChange = "parameter_change",
+        /// A body moved, appeared or vanished, and the client saw that later than the server.
+        Base = "base",
+        /// Another pawn was near, and the client saw it elsewhere than the server had it.
+        PawnContact = "pawn_contact",
+        /// Root motion began or ended at different moments on the two sides.
+        RootMotion = "root_motion",
         /// The game's version of an ability differs from the reference.
         Ability = "ability",
         /// A contact with the level went another way.
@@ -80,8 +86,12 @@ labelled_enum! {
         OutsideLevel = "outside_level",
         /// The player is inside the level's collision, which is probably not the game's.
         InsideGeometry = "inside_geometry",
-        /// The player claims a mode that the profile does not simulate.
+        /// The player claims a mode that the profile does not simulate, or the server did not set.
         UnknownMode = "unknown_mode",
+        /// The player claims a base whose pose the match has not given.
+        UnknownBase = "unknown_base",
+        /// The replay differs, in a situation for which the most that is possible is not known.
+        NoEnvelope = "no_envelope",
         /// So many moves are missing that the route between two claims is unknown.
         Gap = "gap",
         /// The player's profile has just changed, and the client may not know yet.

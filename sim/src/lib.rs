@@ -26,27 +26,43 @@
 
 mod abilities;
 mod character;
-mod clock;
 mod collision;
+mod effect;
 mod input;
 mod level;
 mod math;
 mod mode;
 mod movement;
+mod net;
+mod root_motion;
+mod rotator;
 mod settings;
 mod state;
 
-pub use abilities::{Ability, AbilityMemory, AbilitySettings, WallRunLaw, WallRunSettings};
+pub use abilities::{
+    Ability, AbilityMemory, AbilitySettings, ClimbSettings, DashSettings, DoubleJumpSettings,
+    GrappleSettings, MantleSettings, SlideSettings, SprintSettings, WallRunLaw, WallRunSettings,
+};
 pub use character::Character;
-pub use clock::{MoveClock, Rejection, Tick};
 pub use collision::{Capsule, Contact, Hit, Surroundings};
+pub use effect::Effect;
 pub use glam::{DAffine3, DMat3, DQuat, DVec2, DVec3};
-pub use input::Input;
+pub use input::{CustomData, CustomValue, Input};
 pub use level::{
-    Bounds, Instance, Level, LevelError, LevelSource, Shape, WORLD_LIMIT, is_in_world,
+    Bodies, Body, BodyId, BodyRole, BodyShape, Bounds, Instance, Level, LevelError, LevelSource,
+    Medium, Obstacle, Pose, Shape, SlopeOverride, SurfaceRules, TooManyBodies, Volume, WORLD_LIMIT,
+    is_in_world,
 };
 pub use math::{degrees_between, heading, yaw_of};
 pub use mode::{Mode, ParseModeError};
-pub use movement::{Floor, Motion, Outcome, Slide};
-pub use settings::{MovementSettings, NetworkSettings, Settings, SettingsError};
+pub use movement::{Floor, Motion, Outcome, Slide, Traction};
+pub use net::{
+    ClientMove, Correction, MoveClock, MoveKind, Proxy, Rejection, Reply, ServerPawn, Tick,
+};
+pub use root_motion::{Curve, Drive, Finish, RootMotionSource};
+pub use rotator::Rotator;
+pub use settings::{
+    MovementOverrides, MovementSettings, NetworkSettings, Settings, SettingsError, Smoothing,
+    Switch,
+};
 pub use state::State;

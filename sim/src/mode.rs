@@ -25,6 +25,8 @@ pub enum Mode {
     Custom(u8),
 }
 
+/// The bit of the packed byte that says that landings select NavWalking.
+const NAV_GROUND: u8 = 8;
 const FIRST_CUSTOM_BYTE: u8 = 16;
 const NAMED: [(Mode, &str); 6] = [
     (Mode::None, "none"),
@@ -40,9 +42,24 @@ impl Mode {
     pub fn from_packed(byte: u8) -> Option<Self> {
         match byte.checked_sub(FIRST_CUSTOM_BYTE) {
             Some(custom) => Some(Self::Custom(custom)),
-            // Bit 3 only says which ground mode a landing would select.
             None => NAMED.get(usize::from(byte & 7)).map(|&(mode, _)| mode),
         }
+    }
+
+    /// The mode that a landing selects, from the same byte. A custom mode's byte has no room for it.
+    pub(crate) fn ground_of_packed(byte: u8) -> Option<Self> {
+        let ground = if byte & NAV_GROUND == 0 { Self::Walking } else { Self::NavWalking };
+        (byte < FIRST_CUSTOM_BYTE).then_some(ground)
+    }
+
+    pub(crate) fn packed_with(self, ground: Self) -> u8 {
+        let has_bit = ground == Self::NavWalking && !matches!(self, Self::Custom(_));
+        self.packed() | if has_bit { NAV_GROUND } else { 0 }
+    }
+
+    /// Whether it is one of the two modes on the ground.
+    pub fn is_ground(self) -> bool {
+        matches!(self, Self::Walking | Self::NavWalking)
     }
 
     /// The byte that a client sends for this mode.
@@ -50,7 +67,7 @@ impl Mode {
         match self {
             Self::None => 0,
             Self::Walking => 1,
-            Self::NavWalking => 2 + 8,
+            Self::NavWalking => 2 + NAV_GROUND,
             Self::Falling => 3,
             Self::Swimming => 4,
             Self::Flying => 5,

@@ -171,8 +171,14 @@ fn bad_endings() -> Vec<(Vec<Event>, Code, &'static str)> {
         (at(0, step(f32::NAN, 0)), "move.delta_time: NaN"),
         (at(0, step(-1.0, 0)), "move.delta_time: -1"),
         (at(0, step(0.0, 9)), "move.kind"),
-        (at(0, Kind::Spawn(Spawn { location: None, yaw: 0.0 })), "spawn.location: is missing"),
-        (at(0, Kind::Spawn(Spawn { location: standing_at(0.0), yaw: f32::NAN })), "spawn.yaw"),
+        (
+            at(0, Kind::Spawn(Spawn { location: None, yaw: 0.0, body: 0 })),
+            "spawn.location: is missing",
+        ),
+        (
+            at(0, Kind::Spawn(Spawn { location: standing_at(0.0), yaw: f32::NAN, body: 0 })),
+            "spawn.yaw",
+        ),
         (at(0, Kind::Teleport(Teleport { location: FAR })), "teleport.location: 1e30"),
         (at(0, Kind::Launch(Launch { velocity: NAN })), "launch.velocity: NaN"),
         (at(0, Kind::TimeDilation(TimeDilation { factor: 0.0 })), "time_dilation.factor"),
@@ -233,7 +239,8 @@ async fn a_clients_impossible_numbers_are_its_own_incident_and_survive_a_restart
         ("", |sent| {
             sent.claimed_mode = Some(ClaimedMode::PackedMode(u32::MAX));
             sent.flags = u32::MAX;
-            sent.control_rotation = Some(ControlRotation { yaw: f32::NAN, pitch: f32::MAX });
+            sent.control_rotation =
+                Some(ControlRotation { yaw: f32::NAN, pitch: f32::MAX, roll: 0.0 });
         }),
     ];
     let mut script = Script::new("m");

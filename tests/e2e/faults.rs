@@ -23,8 +23,10 @@ async fn eventful_match(client: &Client) -> Vec<MoveBatch> {
 
     let level = header(&plan.level_name, LevelFormat::NativeBinary);
     client.upload_level(level, &encode_level(&arena).unwrap()).await.unwrap();
-    let profile = canonical_profile(&Profile::new(surefoot_bots::settings()).unwrap()).unwrap();
-    client.upload_profile(&plan.profile_name, &profile).await.unwrap();
+    for (name, settings) in plan.profiles() {
+        let profile = canonical_profile(&Profile::new(settings).unwrap()).unwrap();
+        client.upload_profile(&name, &profile).await.unwrap();
+    }
 
     let sent = Vec::from_iter(Match::new(plan).unwrap());
     let merge = |(sequence, part): (u64, &[MoveBatch])| MoveBatch {

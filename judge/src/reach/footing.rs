@@ -1,7 +1,9 @@
 //! What could hold a character up at a claimed place. It goes by geometry, never by the claimed mode.
 
 use serde::{Deserialize, Serialize};
-use surefoot_sim::{Capsule, Character, Contact, DVec3, Floor, Mode, State, Surroundings};
+use surefoot_sim::{
+    Capsule, Character, Contact, DVec3, Floor, Mode, Obstacle, State, Surroundings,
+};
 
 use crate::allowance::{CONTACT_SLACK, SLOPE_SLACK};
 
@@ -34,15 +36,14 @@ pub(crate) struct Stance {
     pub(crate) depth: f64,
 }
 
-pub(super) fn is_floor(character: &Character, contact: &Contact) -> bool {
-    let walkable = f64::from(character.settings().movement.walkable_floor_z);
-    contact.face_normal.z >= (walkable - SLOPE_SLACK).max(WALL_Z)
+pub(super) fn is_floor(character: &Character, contact: &Contact, obstacle: &Obstacle) -> bool {
+    let walkable = obstacle.rules.walkable_floor_z(character.settings().movement.walkable_floor_z);
+    contact.face_normal.z >= (f64::from(walkable) - SLOPE_SLACK).max(WALL_Z)
 }
 
 /// Whether a contact could turn vertical speed into horizontal.
-pub(super) fn is_slanted(character: &Character, contact: &Contact) -> bool {
-    let on_face = contact.normal == contact.face_normal;
-    contact.normal.z.abs() > WALL_Z && !(on_face && is_floor(character, contact))
+pub(super) fn is_slanted(contact: &Contact, is_floor: bool) -> bool {
+    contact.normal.z.abs() > WALL_Z && !(is_floor && contact.normal == contact.face_normal)
 }
 
 /// The height of the centre of the capsule's lower cap, in cm. Only what is under it is floor.
@@ -88,15 +89,17 @@ impl Stance {
     ) -> Self {
         let capsule = character.capsule(location, crouched);
         let mut contacts = Vec::new();
-        world.visit_contacts(capsule, STANDING_GAP, |contact| contacts.push(contact));
-        let depth = contacts.iter().map(|contact| -contact.gap).fold(0.0, f64::max);
+        world.visit_contacts(capsule, STANDING_GAP, |contact, obstacle| {
+            contacts.push((contact, is_floor(character, &contact, obstacle)));
+        });
+        let depth = contacts.iter().map(|(contact, _)| -contact.gap).fold(0.0, f64::max);
         let footing = match character.floor_at(world, location, crouched) {
             Some(floor) if floor.walkable && f64::from(floor.gap) <= STANDING_GAP => {
                 Footing::Floor(level_of(&floor, &capsule))
             }
             // With its axis inside the level, nothing is known of what it stands on.
             _ if depth >= f64::from(capsule.radius) => Footing::Floor(capsule.feet()),
-            _ => footing_among(character, &capsule, &contacts),
+            _ => footing_among(&capsule, &contacts),
         };
         Self { location, crouched, footing, depth }
     }
@@ -115,23 +118,23 @@ impl Stance {
 }
 
 /// Catches what the engine's own probe can decide either way: the very edge of a ledge, and a
-/// capsule that has come to rest between steep faces.
-fn footing_among(character: &Character, capsule: &Capsule, contacts: &[Contact]) -> Footing {
+/// capsule that has come to rest between steep faces. Each contact says whether it is a floor.
+fn footing_among(capsule: &Capsule, contacts: &[(Contact, bool)]) -> Footing {
     // A capsule that is sunk into a ledge touches its top from inside, and does not stand on it.
-    let is_below =
-        |contact: &&Contact| contact.normal.z > WALL_Z && contact.point.z < lower_cap(capsule);
-    let below = || contacts.iter().filter(is_below);
+    let below = || {
+        contacts.iter().filter(|(it, _)| it.normal.z > WALL_Z && it.point.z < lower_cap(capsule))
+    };
     let sideways = |contact: &Contact| contact.normal.truncate().normalize_or_zero();
     let is_wedged = |one: &Contact| {
-        contacts.iter().any(|other| sideways(one).dot(sideways(other)) < WEDGE_ALIGNMENT)
+        contacts.iter().any(|(other, _)| sideways(one).dot(sideways(other)) < WEDGE_ALIGNMENT)
     };
-    if let Some(edge) = below().find(|contact| is_floor(character, contact)) {
+    if let Some((edge, _)) = below().find(|(_, is_floor)| *is_floor) {
         Footing::Floor(edge.point.z)
-    } else if below().any(is_wedged) {
+    } else if below().any(|(contact, _)| is_wedged(contact)) {
         Footing::Floor(capsule.feet())
     } else {
         below()
-            .map(|contact| contact.normal.z)
+            .map(|(contact, _)| contact.normal.z)
             .reduce(f64::max)
             .map_or(Footing::Air, Footing::Steep)
     }

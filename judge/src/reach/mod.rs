@@ -122,7 +122,7 @@ struct Launch {
 impl Reach {
     /// For a character that may be doing anything that its own powers allow.
     pub(crate) fn new(character: &Character, stance: Stance, mode: Mode) -> Self {
-        let powers = Powers::of(character.settings());
+        let powers = Powers::of(character);
         let mut reach = Self {
             last: stance,
             last_mode: mode,
@@ -169,7 +169,7 @@ impl Reach {
     /// Raises the bounds for a character whose velocity is only roughly `estimate`, and which may
     /// just have jumped. No estimate is believed beyond the terminal velocity.
     pub(crate) fn allow_roughly(&mut self, character: &Character, estimate: DVec3) {
-        let powers = Powers::of(character.settings());
+        let powers = Powers::of(character);
         let estimate = estimate.clamp_length_max(powers.terminal_speed.max(powers.run_speed));
         let run = estimate.truncate().length();
         if run > powers.run_speed {
@@ -184,7 +184,7 @@ impl Reach {
     /// Puts too much height down to a jump in the air or off a wall that the replay missed, if the
     /// character had one. Waiting for that height keeps rounding from using the jump up.
     pub(crate) fn spend_unseen_jump(&mut self, character: &Character, lossy: bool) -> bool {
-        let powers = Powers::of(character.settings());
+        let powers = Powers::of(character);
         let air_jumps = if lossy && self.kick_left > 0.0 && self.kick_wait == 0.0 {
             self.kick_wait = powers.wall_wait / 2.0;
             powers.air_jumps
@@ -206,7 +206,7 @@ impl Reach {
 
     /// The furthest that the character could get in `seconds` with no help, in cm.
     pub(crate) fn range(&self, character: &Character, seconds: f64) -> f64 {
-        let powers = Powers::of(character.settings());
+        let powers = Powers::of(character);
         let vertical = self.fall_speed.max(self.rise_speed) + powers.gravity * seconds / 2.0;
         hypot(self.run_speed.max(powers.run_speed), vertical) * seconds
     }
@@ -218,7 +218,7 @@ impl Reach {
         world: &mut Surroundings,
         arrival: &Arrival<'_>,
     ) -> Stride {
-        let powers = Powers::of(character.settings());
+        let powers = Powers::of(character);
         let Arrival { seconds, stance, comparison, .. } = *arrival;
         self.allow_launch(seconds);
         self.bound_run(&powers, arrival);
@@ -313,7 +313,7 @@ impl Reach {
         world: &mut Surroundings,
         stride: &mut Stride,
     ) {
-        let powers = Powers::of(character.settings());
+        let powers = Powers::of(character);
         if stride.is_gap() {
             self.allow_jump(&powers, powers.jump_speed);
             self.turn_fall_sideways();

@@ -1,6 +1,6 @@
 //! The most that a character's settings let it do.
 
-use surefoot_sim::Settings;
+use surefoot_sim::{AbilitySettings, Character, MovementSettings};
 
 /// A jump is held for whole moves, so up to one longer than its limit: this long, in seconds.
 const LAST_HELD_MOVE: f32 = 0.05;
@@ -29,16 +29,35 @@ pub(super) struct Powers {
 }
 
 impl Powers {
-    pub(super) fn of(settings: &Settings) -> Self {
-        let movement = &settings.movement;
+    /// The widest under any of its switches, since flags and custom data are the client's to choose.
+    pub(super) fn of(character: &Character) -> Self {
+        let abilities = &character.settings().abilities;
+        let movements = character.all_movements();
+        let switched = movements[1..].iter().map(|movement| Self::under(movement, abilities));
+        switched.fold(Self::under(&movements[0], abilities), |all, one| Self {
+            run_speed: all.run_speed.max(one.run_speed),
+            crouch_speed: all.crouch_speed.max(one.crouch_speed),
+            jump_speed: all.jump_speed.max(one.jump_speed),
+            jump_hold: all.jump_hold.max(one.jump_hold),
+            air_jumps: all.air_jumps.max(one.air_jumps),
+            terminal_speed: all.terminal_speed.max(one.terminal_speed),
+            drag: all.drag.min(one.drag),
+            deceleration: all.deceleration.min(one.deceleration),
+            ..all
+        })
+    }
+
+    fn under(movement: &MovementSettings, abilities: &AbilitySettings) -> Self {
+        let sprint_speed = abilities.sprint.as_ref().map_or(0.0, |sprint| sprint.speed);
         let crouch_speed = movement.max_walk_speed_crouched.max(movement.min_analog_walk_speed);
-        let upright_speed = movement.max_walk_speed.max(movement.min_analog_walk_speed);
+        let upright_speed =
+            movement.max_walk_speed.max(movement.min_analog_walk_speed).max(sprint_speed);
         let friction = if movement.use_separate_braking_friction {
             movement.braking_friction
         } else {
             movement.ground_friction
         };
-        let wall_speed = settings.abilities.wall_run.as_ref().map_or(0.0, |run| {
+        let wall_speed = abilities.wall_run.as_ref().map_or(0.0, |run| {
             let across = run.press_speed.max(run.jump_push).max(run.timeout_push);
             hypot(run.speed.into(), across.into())
         });
@@ -48,11 +67,7 @@ impl Powers {
                 .into(),
             crouch_speed: crouch_speed.into(),
             wall_speed,
-            wall_wait: settings
-                .abilities
-                .wall_run
-                .as_ref()
-                .map_or(0.0, |run| run.restart_delay.into()),
+            wall_wait: abilities.wall_run.as_ref().map_or(0.0, |run| run.restart_delay.into()),
             jump_speed: if movement.jump_max_count > 0 {
                 movement.jump_z_velocity.into()
             } else {

@@ -53,9 +53,10 @@ impl Route {
         let mut route = Self::default();
         for stance in [from, to] {
             let upright = character.capsule(stance.location, false);
-            world.visit_contacts(stance.capsule(character), margin, |contact| {
-                route.slanted |= is_slanted(character, &contact);
-                if is_floor(character, &contact) {
+            world.visit_contacts(stance.capsule(character), margin, |contact, obstacle| {
+                let is_floor = is_floor(character, &contact, obstacle);
+                route.slanted |= is_slanted(&contact, is_floor);
+                if is_floor {
                     let rung = Rung::new(&contact, &upright, run);
                     route.rungs.push(rung);
                     if rung.lowest <= ceiling && route.take_off < Some(rung.standing) {
@@ -67,7 +68,7 @@ impl Route {
         if let Some(wall_run) = &character.settings().abilities.wall_run {
             let centre = Capsule { centre: to.location, radius: 0.0, half_height: 0.0 };
             let reach = f64::from(wall_run.reach) + margin;
-            world.visit_contacts(centre, reach, |wall| {
+            world.visit_contacts(centre, reach, |wall, _| {
                 route.runnable |= wall_run.is_wall(wall.face_normal)
             });
         }

@@ -7,16 +7,17 @@ use crate::allowance::Origin;
 use crate::{ClientMove, CustomValue, Rule};
 
 pub(crate) fn check(origin: Origin, received: &ClientMove<'_>) -> Option<Breach> {
-    let Input { acceleration, yaw, pitch, .. } = received.input;
+    let Input { acceleration, yaw, pitch, roll, .. } = received.input;
     let is_number = |angle: Option<f32>| angle.is_none_or(f32::is_finite);
     let custom_is_finite = received.custom.iter().all(|data| match data.value {
         CustomValue::Number(number) => number.is_finite(),
         CustomValue::Vector(vector) => vector.is_finite(),
+        _ => true,
     });
     let fields = [
         (received.location.is_none_or(is_in_world), "a location"),
         (is_in_world(acceleration), "an acceleration"),
-        (is_number(yaw) && is_number(pitch), "a control rotation"),
+        ([yaw, pitch, roll].into_iter().all(is_number), "a control rotation"),
         (custom_is_finite, "custom move data"),
     ];
     let &(_, field) = fields.iter().find(|(possible, _)| !possible)?;

@@ -11,7 +11,7 @@ use surefoot_sim::{
 use super::{Breach, MovementRule, Observation};
 use crate::allowance::{CONTACT_SLACK, Origin};
 use crate::reach::Stride;
-use crate::{CustomData, CustomValue, Rule};
+use crate::{CustomData, Rule};
 
 /// How long a run may be wrong in any one way, in seconds. A game's version may notice the end of
 /// a wall, a bend or its timer a few moves later than the reference.
@@ -96,8 +96,9 @@ impl Walls {
     ) -> Self {
         let axis = Capsule { radius: 0.0, half_height: capsule.half_axis() as f32, ..capsule };
         let mut walls = Vec::new();
-        world.visit_contacts(axis, distance + CONTACT_SLACK, |contact| {
-            walls.extend(settings.is_wall(contact.face_normal).then_some(contact));
+        world.visit_contacts(axis, distance + CONTACT_SLACK, |contact, obstacle| {
+            let is_wall = obstacle.rules.can_grip && settings.is_wall(contact.face_normal);
+            walls.extend(is_wall.then_some(contact));
         });
         Self(walls)
     }
@@ -118,10 +119,7 @@ impl Walls {
 }
 
 fn claimed_normal(settings: &WallRunSettings, custom: &[CustomData<'_>]) -> Option<DVec3> {
-    match custom.iter().find(|data| data.name == settings.normal_data)?.value {
-        CustomValue::Vector(normal) => normal.try_normalize(),
-        CustomValue::Number(_) => None,
-    }
+    CustomData::find_vector(custom, &settings.normal_data)?.try_normalize()
 }
 
 /// Whether an airborne client that claims no mode acts as if it were on a wall: it holds the flag,

@@ -3,7 +3,7 @@
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use surefoot_judge::{Checkpoint, ClientMove, MoveKind, Rule, ServerEvent, Verdict};
-use surefoot_sim::{DVec3, Input, Mode};
+use surefoot_sim::{DVec3, Effect, Input, Mode};
 
 use crate::log::{Log, Row};
 
@@ -75,7 +75,7 @@ proptest! {
                 _ => {}
             });
             if choice > 250 {
-                log.event(ServerEvent::Launch { velocity: DVec3::splat(1e5) });
+                log.event(ServerEvent::Effect(Effect::Launch(DVec3::splat(1e5))));
             }
             let stored = serde_json::to_string(&log.judge.checkpoint()).unwrap();
             prop_assert_eq!(serde_json::from_str::<Checkpoint>(&stored).ok(), Some(log.judge.checkpoint()), "{}", stored);

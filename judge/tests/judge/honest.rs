@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use approx::assert_abs_diff_eq;
 use surefoot_judge::{Cause, MoveKind, Profile, Reason, Rule, ServerEvent, Verdict};
-use surefoot_sim::{DVec3, Mode};
+use surefoot_sim::{DVec3, Effect, Mode};
 
 use crate::log::{FRAME, Log, Row, STANDING, level};
 
@@ -36,7 +36,8 @@ fn a_player_may_be_first_seen_in_mid_flight() {
 #[test]
 fn a_spawn_makes_even_the_first_move_verifiable() {
     let mut log = Log::flat();
-    log.event(ServerEvent::Spawn { location: DVec3::Z * STANDING, yaw: 0.0 }).stand(1.0);
+    log.event(ServerEvent::Spawn { location: DVec3::Z * STANDING, yaw: 0.0, body: None })
+        .stand(1.0);
     assert!(log.verdicts.iter().all(|verdict| *verdict == Verdict::Clean));
 }
 
@@ -95,7 +96,8 @@ fn resent_and_pending_moves_claim_nothing() {
 fn a_server_teleport_is_one_episode_however_late_the_client_hears() {
     for stale_moves in [1.0, 6.0, 30.0] {
         let mut log = Log::flat();
-        log.run_up().event(ServerEvent::Teleport { location: DVec3::new(9000.0, 0.0, STANDING) });
+        log.run_up()
+            .event(ServerEvent::Effect(Effect::Teleport(DVec3::new(9000.0, 0.0, STANDING))));
         let offset = |time: f64| if time > (stale_moves + 0.5) * FRAME { 9000.0 } else { 0.0 };
         log.play(3.0, |time| Row::running(offset(time) + 600.0 * time));
         let episodes = log.assert_innocent().episodes;
@@ -108,8 +110,11 @@ fn a_server_teleport_is_one_episode_however_late_the_client_hears() {
 #[test]
 fn stale_moves_after_a_respawn_are_no_teleport() {
     let mut log = Log::flat();
-    log.run_up()
-        .event(ServerEvent::Spawn { location: DVec3::new(9000.0, 0.0, STANDING), yaw: 0.0 });
+    log.run_up().event(ServerEvent::Spawn {
+        location: DVec3::new(9000.0, 0.0, STANDING),
+        yaw: 0.0,
+        body: None,
+    });
     log.play(0.1, |time| Row::running(600.0 * time)).play(2.0, |_| Row::standing(9000.0));
     log.assert_innocent();
 }
@@ -118,7 +123,8 @@ fn stale_moves_after_a_respawn_are_no_teleport() {
 fn the_stale_moves_of_a_pawn_that_has_only_just_spawned_are_no_teleport_either() {
     for age in [0.1, 0.8, 1.5] {
         let mut log = Log::flat();
-        let spawn = |x| ServerEvent::Spawn { location: DVec3::new(x, 0.0, STANDING), yaw: 0.0 };
+        let spawn =
+            |x| ServerEvent::Spawn { location: DVec3::new(x, 0.0, STANDING), yaw: 0.0, body: None };
         log.event(spawn(0.0)).stand(age).event(spawn(9000.0)).stand(2.0 * FRAME);
         log.time = 0.0;
         log.play(3.0, |_| Row::standing(9000.0)).assert_innocent();
@@ -130,7 +136,7 @@ fn the_stale_moves_of_a_pawn_that_has_only_just_spawned_are_no_teleport_either()
 fn a_client_may_visit_each_of_two_quick_teleports_once() {
     let visits = |places: &[f64]| {
         let mut log = Log::flat();
-        let teleport = |x| ServerEvent::Teleport { location: DVec3::new(x, 0.0, STANDING) };
+        let teleport = |x| ServerEvent::Effect(Effect::Teleport(DVec3::new(x, 0.0, STANDING)));
         log.stand(3.0).event(teleport(5000.0)).stand(0.05).event(teleport(-5000.0)).stand(0.05);
         places.iter().for_each(|&x| _ = log.play(0.1, |_| Row::standing(x)));
         log.findings().incidents.len()
@@ -141,14 +147,17 @@ fn a_client_may_visit_each_of_two_quick_teleports_once() {
 
 #[test]
 fn a_launch_may_be_corrected_into_or_applied_late() {
-    let pad = ServerEvent::Launch { velocity: DVec3::Z * 1200.0 };
+    let pad = ServerEvent::Effect(Effect::Launch(DVec3::Z * 1200.0));
     let flying = |time: f64| Row {
         input: Default::default(),
         ..Row::standing(0.0).jumping(time, 1200.0, 980.0)
     };
     for lost_time in [0.0, 0.1] {
         let mut log = Log::flat();
-        log.stand(3.0).event(pad).stand(0.1).play(4.0, |time| flying(time + 0.1 - lost_time));
+        log.stand(3.0)
+            .event(pad.clone())
+            .stand(0.1)
+            .play(4.0, |time| flying(time + 0.1 - lost_time));
         assert_eq!(log.assert_innocent().episodes[0].cause, Cause::ServerImpulse);
     }
     Log::flat().stand(3.0).play(4.0, flying).assert_caught(Rule::Flight, 3.1);
@@ -200,7 +209,7 @@ fn whatever_cannot_be_known_is_unverified_with_its_reason() {
     assert_eq!(last(&mut log), unverified(Reason::NoClaim));
 
     let mut log = Log::flat();
-    log.stand(1.0).judge.data_dropped();
+    log.stand(1.0).judge.world_event(&surefoot_judge::WorldEvent::DataDropped);
     assert_eq!(last(log.play(0.5, |_| Row::standing(9000.0))), unverified(Reason::Gap));
 }
 

@@ -9,5 +9,6 @@ mod honest;
 mod log;
 mod matches;
 mod referee;
+mod situations;
 mod thinned;
 mod wall_runs;

@@ -3,16 +3,19 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use surefoot_bots::Plan;
+use surefoot_formats::{Action, Event, decode_event};
 use surefoot_judge::{
-    ClientMove, CustomData, CustomValue, Effects, Episode, Incident, Judge, MoveKind, PlayerId,
-    Profile, ServerEvent, Verdict,
+    ClientMove, CustomData, Effects, Episode, Incident, Judge, PlayerId, Profile, Verdict,
 };
-use surefoot_proto::v1::{self, event::Kind};
-use surefoot_sim::{DVec3, Input, Level, Mode};
+use surefoot_proto::v1;
+use surefoot_sim::Level;
 
 pub(crate) struct Referee {
     pub(crate) judge: Judge,
-    pub(crate) profile: Arc<Profile>,
+    by_name: BTreeMap<String, Arc<Profile>>,
+    /// By player.
+    pub(crate) profiles: BTreeMap<String, Arc<Profile>>,
     slots: BTreeMap<u32, PlayerId>,
     pub(crate) verdicts: Vec<Verdict>,
     /// By player and number.
@@ -20,15 +23,13 @@ pub(crate) struct Referee {
     pub(crate) episodes: Vec<Episode>,
 }
 
-fn vector(wire: v1::Vector) -> DVec3 {
-    DVec3::new(wire.x, wire.y, wire.z)
-}
-
 impl Referee {
-    pub(crate) fn new(level: &Arc<Level>) -> Self {
+    pub(crate) fn new(level: &Arc<Level>, plan: &Plan) -> Self {
+        let profile = |(name, settings)| (name, Arc::new(Profile::new(settings).unwrap()));
         Self {
             judge: Judge::new(Some(level.clone()), Effects::Reported),
-            profile: Arc::new(Profile::new(surefoot_bots::settings()).unwrap()),
+            by_name: plan.profiles().into_iter().map(profile).collect(),
+            profiles: BTreeMap::new(),
             slots: BTreeMap::new(),
             verdicts: Vec::new(),
             incidents: BTreeMap::new(),
@@ -36,21 +37,26 @@ impl Referee {
         }
     }
 
-    pub(crate) fn take(&mut self, batch: &v1::MoveBatch) {
-        for event in &batch.events {
-            match event.kind.as_ref().unwrap() {
-                Kind::Join(join) => {
-                    self.slots
-                        .insert(event.slot, self.judge.join(&join.player, self.profile.clone()));
+    pub(crate) fn take(&mut self, batch: v1::MoveBatch) {
+        for event in batch.events {
+            let Event { slot, action, .. } = decode_event(event).unwrap();
+            match action {
+                Action::Join { player, profile } => {
+                    let profile = &self.by_name[&profile.unwrap()];
+                    self.slots.insert(slot, self.judge.join(&player, profile.clone()));
+                    self.profiles.insert(player, profile.clone());
                 }
-                Kind::Spawn(spawn) => {
-                    let spawn = ServerEvent::Spawn {
-                        location: vector(spawn.location.unwrap()),
-                        yaw: spawn.yaw,
-                    };
-                    self.judge.server_event(self.slots[&event.slot], &spawn);
+                Action::Server(event) => self.judge.server_event(self.slots[&slot], &event),
+                Action::World(event) => self.judge.world_event(&event),
+                Action::Move(bare, custom) => {
+                    let custom: Vec<_> = custom
+                        .iter()
+                        .map(|(name, value)| CustomData { name, value: *value })
+                        .collect();
+                    let mut received: ClientMove<'_> = bare;
+                    received.custom = &custom;
+                    self.verdicts.push(self.judge.judge_move(self.slots[&slot], &received).verdict);
                 }
-                Kind::Move(sent) => self.take_move(event, sent),
                 other => panic!("bots do not send {other:?}"),
             }
         }
@@ -61,31 +67,6 @@ impl Referee {
         self.episodes.extend(findings.episodes);
         self.incidents
             .extend(findings.incidents.into_iter().map(|it| ((it.player.clone(), it.number), it)));
-    }
-
-    fn take_move(&mut self, event: &v1::Event, sent: &v1::Move) {
-        let custom = sent.custom.first().map(|data| match data.value {
-            Some(v1::custom_data::Value::Vector(normal)) => {
-                CustomData { name: &data.name, value: CustomValue::Vector(vector(normal)) }
-            }
-            _ => panic!("bots send only a normal"),
-        });
-        let mut received = ClientMove::default();
-        received.timestamp = sent.timestamp;
-        received.server_time = Some(event.server_time);
-        received.kind = match sent.kind() {
-            v1::MoveKind::Old => MoveKind::Old,
-            v1::MoveKind::Pending => MoveKind::Pending,
-            _ => MoveKind::New,
-        };
-        received.input = Input::new(vector(sent.acceleration.unwrap()), sent.flags as u8)
-            .facing(sent.control_rotation.unwrap().yaw);
-        received.location = sent.location.map(vector);
-        received.mode = sent
-            .claimed_mode
-            .and_then(|v1::r#move::ClaimedMode::PackedMode(byte)| Mode::from_packed(byte as u8));
-        received.custom = custom.as_slice();
-        self.verdicts.push(self.judge.judge_move(self.slots[&event.slot], &received).verdict);
     }
 
     /// The share of moves with such a verdict.

@@ -21,7 +21,7 @@ fn accusations(settings: &Settings, arrives: impl Fn(u32, &mut Random) -> bool) 
             let start = free_place(&character, &mut world, &mut random);
             let mut state = character.spawn(&mut world, start, Mode::Falling);
             let mut input = Input::default();
-            log.judge.data_dropped();
+            log.judge.world_event(&surefoot_judge::WorldEvent::DataDropped);
             for frame in 0..1800 {
                 if random.random_bool(0.02) {
                     let yaw = random.random_range(0.0..360.0);

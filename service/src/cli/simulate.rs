@@ -28,7 +28,7 @@ pub(super) struct Options {
     /// Where the capsule's centre starts, at rest, in cm.
     #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = location)]
     start: DVec3,
-    /// The mode that it starts in.
+    /// The mode that it starts in. In water it swims.
     #[arg(long, value_enum, default_value = "walking", ignore_case = true)]
     mode: StartMode,
     #[command(flatten)]
@@ -39,6 +39,9 @@ pub(super) struct Options {
 enum StartMode {
     Walking,
     Falling,
+    Flying,
+    #[value(name = "nav_walking")]
+    NavWalking,
 }
 
 fn location(text: &str) -> Result<DVec3, &'static str> {
@@ -69,6 +72,8 @@ fn simulate(options: &Options) -> anyhow::Result<()> {
         let mode = match options.mode {
             StartMode::Walking => Mode::Walking,
             StartMode::Falling => Mode::Falling,
+            StartMode::Flying => Mode::Flying,
+            StartMode::NavWalking => Mode::NavWalking,
         };
         let mut surroundings = Surroundings::new(level.clone());
         let state = character.spawn(&mut surroundings, options.start, mode);
@@ -90,7 +95,8 @@ fn simulate(options: &Options) -> anyhow::Result<()> {
         let tick = pawn.clock.accept(step.timestamp, &profile.settings().network);
         match step.delta_time.map_or(tick.map(|tick| tick.delta), Ok) {
             Ok(dt) => {
-                character.step(&mut pawn.surroundings, &mut pawn.state, &step.input, dt);
+                let Pawn { surroundings, state, .. } = pawn;
+                character.step_with_data(surroundings, state, &step.input, step.custom, dt);
             }
             Err(rejection) => {
                 rejected += 1;

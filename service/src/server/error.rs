@@ -1,5 +1,6 @@
 //! Why a request was refused, and the gRPC status that says so.
 
+use surefoot_formats::FieldError;
 use tonic::{Code, Status};
 
 use super::store::{Fenced, StoreError};
@@ -54,6 +55,16 @@ pub(super) enum Refusal {
 
     #[error("{0}: this is a fault in Surefoot, and the service's log has the details")]
     Fault(&'static str),
+}
+
+impl From<FieldError> for Refusal {
+    fn from(error: FieldError) -> Self {
+        match error {
+            FieldError::Invalid { field, problem } => Self::Invalid { field, problem },
+            FieldError::OverLimit { what, limit } => Self::over_limit(what, limit),
+            other => Self::invalid("event", other),
+        }
+    }
 }
 
 impl Refusal {

@@ -10,13 +10,9 @@ pub(super) const LEVEL_BYTES: usize = 256 * MIB;
 pub(super) const STORED_LEVEL_BYTES: usize = 768 * MIB;
 /// Bytes in an uploaded profile.
 pub(super) const PROFILE_BYTES: usize = 64 << 10;
-/// Bytes in the name of a match, player, level, build, profile or piece of custom data.
-pub(super) const NAME_BYTES: usize = 256;
 
 /// Events in one batch: four seconds of 64 players at 60 Hz.
 pub(super) const EVENTS: usize = 16_384;
-/// Pieces of custom data in one move.
-pub(super) const CUSTOM_DATA: usize = 32;
 /// Players in a match at one time.
 pub(super) const SLOTS: usize = 1_024;
 /// Different players in the whole of a match. Each leaves a little in every later checkpoint.

@@ -91,3 +91,22 @@ fn a_closed_pipe_ends_it_quietly() {
     desk.write("moves.csv", hold("accel_x", "0", 1000));
     assert_eq!(desk.run_unread(ON_THE_FLOOR).exits(0).stderr, "");
 }
+
+#[test]
+fn an_ability_reads_its_custom_data_from_the_log_and_a_flier_keeps_its_height() {
+    let desk = Desk::new();
+    desk.write(
+        "moves.csv",
+        hold(
+            "flags,custom.dash_direction_x,custom.dash_direction_y,custom.dash_direction_z",
+            "0x40,0,-1,0",
+            3,
+        ),
+    );
+    let dashed = desk.run(&format!("{ON_THE_FLOOR} --profile parkour")).exits(0).prints("custom:3");
+    assert_near(&column(&dashed, "y"), &[-75.0, -150.0, -225.0]);
+
+    let flown =
+        desk.run("simulate --level floor.json --start=0,0,500 --mode flying moves.csv").exits(0);
+    assert_near(&column(&flown, "z"), &[500.0; 3]);
+}

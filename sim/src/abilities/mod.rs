@@ -1,82 +1,103 @@
 //! Moves that a game adds to the engine's. The built-in ones use the same trait as a game's own.
 
+mod ability;
+mod climb;
+mod dash;
+mod double_jump;
+mod grapple;
+mod mantle;
+mod slide;
+mod sprint;
 mod wall_run;
+mod walls;
 
-use std::fmt::Debug;
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
+pub use self::ability::{Ability, AbilityMemory};
+pub use self::climb::ClimbSettings;
+pub use self::dash::DashSettings;
+pub use self::double_jump::DoubleJumpSettings;
+pub use self::grapple::GrappleSettings;
+pub use self::mantle::MantleSettings;
+pub use self::slide::SlideSettings;
+pub use self::sprint::SprintSettings;
 pub use self::wall_run::{WallRunLaw, WallRunSettings};
-use crate::mode::Mode;
-use crate::movement::Motion;
 use crate::settings::{MovementSettings, SettingsError};
 
 /// How many abilities one character can have. Each has a place in every [`State`](crate::State).
-pub(crate) const MAX_ABILITIES: usize = 4;
+pub(crate) const MAX_ABILITIES: usize = 12;
 
-/// A custom move. Every hook does nothing unless it is overridden.
-///
-/// An ability is shared between players and holds only settings. Whatever changes goes into
-/// [`Motion::memory`], so that it is copied, stored and replayed with the rest of the state.
-pub trait Ability: Debug + Send + Sync {
-    /// The custom movement mode whose physics this ability supplies.
-    fn custom_mode(&self) -> Option<u8> {
+/// The packed mode byte is 16 plus the custom mode.
+const CUSTOM_MODES: RangeInclusive<f32> = 0.0..=239.0;
+
+/// The lowest flag that the engine does not use itself.
+const FIRST_FREE_FLAG: u8 = 0x04;
+
+/// The settings of a built-in ability, which are also that ability.
+trait BuiltIn: Ability + Clone + 'static {
+    /// Checks it against the character's other settings, and changes those that it implies.
+    fn fit(&self, movement: &mut MovementSettings) -> Result<(), SettingsError>;
+
+    /// The name of the custom move data that belongs to it.
+    fn data_name(&self) -> Option<&str> {
         None
     }
-
-    /// Runs in every move of `_seconds`, after jumping and crouching: the place to start.
-    fn before_physics(&self, _motion: &mut Motion<'_>, _seconds: f32) {}
-
-    /// Moves the character for `_seconds` in this ability's mode.
-    ///
-    /// After changing the mode, it returns the time that is left for the new one.
-    fn physics(&self, _motion: &mut Motion<'_>, _seconds: f32) -> f32 {
-        0.0
-    }
-
-    /// Decides on a jump out of this ability's mode. If true, the usual jump follows.
-    fn jump(&self, _motion: &mut Motion<'_>) -> bool {
-        false
-    }
-
-    /// Runs after every change of mode, whoever made it. It must not change the mode again.
-    fn mode_changed(&self, _motion: &mut Motion<'_>, _previous: Mode) {}
 }
 
-/// What one ability keeps between moves. It starts as zeros.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct AbilityMemory {
-    /// How long it has been active, in seconds.
-    pub elapsed: f32,
-    /// How long until it may start again, in seconds.
-    pub cooldown: f32,
-    /// A direction or a place, such as a wall's normal.
-    pub vector: DVec3,
-}
-
-/// The built-in abilities that a character has.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-#[non_exhaustive]
-pub struct AbilitySettings {
-    /// Running along walls.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub wall_run: Option<WallRunSettings>,
-}
-
-impl AbilitySettings {
-    pub(crate) fn build(
-        &self,
-        movement: &MovementSettings,
-    ) -> Result<Vec<Arc<dyn Ability>>, SettingsError> {
-        let mut abilities: Vec<Arc<dyn Ability>> = Vec::new();
-        if let Some(settings) = &self.wall_run {
-            settings.validate(movement.capsule_radius)?;
-            abilities.push(Arc::new(wall_run::FixedSpeed(settings.clone())));
+/// Lists the built-in abilities once, in the order that their hooks run.
+macro_rules! built_ins {
+    ($($(#[$doc:meta])+ $name:ident: $settings:ty,)+) => {
+        /// The built-in abilities that a character has.
+        #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+        #[serde(default, deny_unknown_fields)]
+        #[non_exhaustive]
+        pub struct AbilitySettings {
+            $($(#[$doc])+ #[serde(skip_serializing_if = "Option::is_none")] pub $name: Option<$settings>,)+
         }
-        Ok(abilities)
-    }
+
+        impl AbilitySettings {
+            pub(crate) fn all() -> Self {
+                Self { $($name: Some(Default::default()),)+ }
+            }
+
+            pub(crate) fn build(
+                &self,
+                movement: &mut MovementSettings,
+            ) -> Result<Vec<Arc<dyn Ability>>, SettingsError> {
+                let mut abilities: Vec<Arc<dyn Ability>> = Vec::new();
+                $(if let Some(ability) = &self.$name {
+                    ability.validate_ranges()?;
+                    ability.fit(movement)?;
+                    abilities.push(Arc::new(ability.clone()));
+                })+
+                Ok(abilities)
+            }
+
+            pub(crate) fn data_names(&self) -> impl Iterator<Item = &str> {
+                [$(self.$name.as_ref().and_then(BuiltIn::data_name),)+].into_iter().flatten()
+            }
+        }
+    };
+}
+
+built_ins! {
+    /// Running along walls.
+    wall_run: WallRunSettings,
+    /// Climbing walls.
+    climb: ClimbSettings,
+    /// A short burst of speed.
+    dash: DashSettings,
+    /// Running faster.
+    sprint: SprintSettings,
+    /// Sliding into a crouch.
+    slide: SlideSettings,
+    /// Jumping again in the air.
+    double_jump: DoubleJumpSettings,
+    /// Pulling up onto a ledge.
+    mantle: MantleSettings,
+    /// Being pulled towards an anchor.
+    grapple: GrappleSettings,
 }

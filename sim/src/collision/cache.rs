@@ -5,7 +5,8 @@ use std::ops::Range;
 use glam::DVec3;
 
 use super::facet::Facet;
-use crate::level::{Bounds, Level, Placed, Prepared, Rod, Surface, sorted_leaves};
+use super::view::{Frame, View};
+use crate::level::{BodyRole, Bounds, Obstacle, Placed, Prepared, Rod, sorted_leaves};
 
 /// Facets whose bounds are tested together.
 const LANES: usize = 8;
@@ -21,7 +22,12 @@ const KEPT_CAPACITY: usize = 1024;
 #[derive(Debug, Clone)]
 pub(super) struct Cache {
     region: Bounds,
-    bodies: Vec<Body>,
+    frame: Frame,
+    /// How many solids, facets and blocks are the level's. Those of the match follow them.
+    fixed: (usize, usize, usize),
+    /// Whether the match's bodies may have changed.
+    pub(super) is_stale: bool,
+    solids: Vec<Solid>,
     facets: Vec<Facet>,
     /// The bounds of `facets`, a block for every [`LANES`] of them.
     blocks: Vec<Block>,
@@ -31,15 +37,17 @@ pub(super) struct Cache {
 
 /// The cached part of one instance.
 #[derive(Debug, Clone)]
-pub(super) struct Body {
-    pub(super) kind: BodyKind,
+pub(super) struct Solid {
+    pub(super) kind: SolidKind,
     pub(super) bounds: Bounds,
+    pub(super) obstacle: Obstacle,
+    hidden: bool,
     /// Starts on a block. A hull has all of its facets here.
     facets: Range<usize>,
 }
 
 #[derive(Debug, Clone, Copy)]
-pub(super) enum BodyKind {
+pub(super) enum SolidKind {
     Mesh { double_sided: bool },
     Hull { is_box: bool },
     Rod(Rod),
@@ -78,7 +86,10 @@ impl Cache {
     pub(super) fn new() -> Self {
         Self {
             region: Bounds::EMPTY,
-            bodies: Vec::new(),
+            frame: Frame::default(),
+            fixed: (0, 0, 0),
+            is_stale: false,
+            solids: Vec::new(),
             facets: Vec::new(),
             blocks: Vec::new(),
             instance_scratch: Vec::new(),
@@ -87,30 +98,33 @@ impl Cache {
     }
 
     /// Makes sure that everything within `needed` is cached.
-    pub(super) fn cover(&mut self, level: &Level, needed: &Bounds) {
-        if !self.region.contains(needed) {
-            self.refill(level, needed.grown(MARGIN));
+    pub(super) fn cover(&mut self, view: &View, needed: &Bounds) {
+        if !self.region.contains(needed) || self.frame != view.frame {
+            self.refill(view, needed.grown(MARGIN));
+        }
+        if self.is_stale {
+            self.restage(view);
         }
     }
 
-    pub(super) fn bodies_in<'a>(&'a self, bounds: &'a Bounds) -> impl Iterator<Item = &'a Body> {
-        self.bodies.iter().filter(|body| body.bounds.overlaps(bounds))
+    pub(super) fn solids_in<'a>(&'a self, bounds: &'a Bounds) -> impl Iterator<Item = &'a Solid> {
+        self.solids.iter().filter(|solid| solid.bounds.overlaps(bounds) && !solid.hidden)
     }
 
-    pub(super) fn facets_of(&self, body: &Body) -> &[Facet] {
-        &self.facets[body.facets.clone()]
+    pub(super) fn facets_of(&self, solid: &Solid) -> &[Facet] {
+        &self.facets[solid.facets.clone()]
     }
 
-    /// Visits the body's facets whose bounds meet `bounds`, in order.
+    /// Visits the solid's facets whose bounds meet `bounds`, in order.
     pub(super) fn visit_facets<'a>(
         &'a self,
-        body: &Body,
+        solid: &Solid,
         bounds: &Bounds,
         mut visit: impl FnMut(&'a Facet),
     ) {
         let (min, max) = single_precision(bounds);
-        let blocks = &self.blocks[body.facets.start / LANES..];
-        for (block, facets) in blocks.iter().zip(self.facets_of(body).chunks(LANES)) {
+        let blocks = &self.blocks[solid.facets.start / LANES..];
+        for (block, facets) in blocks.iter().zip(self.facets_of(solid).chunks(LANES)) {
             let mut lanes = block.meeting(min, max);
             while lanes != 0 {
                 visit(&facets[lanes.trailing_zeros() as usize]);
@@ -120,16 +134,19 @@ impl Cache {
     }
 
     #[cold]
-    fn refill(&mut self, level: &Level, region: Bounds) {
-        self.region = region;
-        self.bodies.clear();
+    fn refill(&mut self, view: &View, region: Bounds) {
+        (self.region, self.frame, self.is_stale) = (region, view.frame, true);
+        self.solids.clear();
         self.facets.clear();
         self.blocks.clear();
         let mut instances = std::mem::take(&mut self.instance_scratch);
-        for (placed, shape) in level.instances_in(region, &mut instances) {
-            self.add_body(placed, shape);
+        for (placed, shape) in
+            view.level.instances_in(self.frame.world_bounds(region), &mut instances)
+        {
+            self.add_solid(placed, shape);
         }
         self.instance_scratch = instances;
+        self.fixed = (self.solids.len(), self.facets.len(), self.blocks.len());
         if self.facets.len() < KEPT_CAPACITY / 2 {
             self.facets.shrink_to(KEPT_CAPACITY);
             self.blocks.shrink_to(KEPT_CAPACITY / LANES);
@@ -137,42 +154,54 @@ impl Cache {
         }
     }
 
-    fn add_body(&mut self, placed: &Placed, shape: &Prepared) {
+    /// Replaces the match's bodies, and hides the level's that they stand in for.
+    fn restage(&mut self, view: &View) {
+        self.is_stale = false;
+        self.solids.truncate(self.fixed.0);
+        self.facets.truncate(self.fixed.1);
+        self.blocks.truncate(self.fixed.2);
+        self.solids.iter_mut().for_each(|solid| solid.hidden = view.hides(&solid.obstacle));
+        let Some(bodies) = &view.bodies else { return };
+        for (id, body) in bodies.meeting(self.frame.world_bounds(self.region)) {
+            if !view.passes_through(id, body.role == BodyRole::Pawn) {
+                body.visit_parts(id, &view.level, |part, shape| self.add_solid(part, shape));
+            }
+        }
+    }
+
+    fn add_solid(&mut self, placed: &Placed, shape: &Prepared) {
+        let placed = &self.frame.transform().map_or(*placed, |turn| placed.moved(&turn));
         self.facets.resize(self.blocks.len() * LANES, Facet::PADDING);
         let start = self.facets.len();
         let kind = match *shape {
             Prepared::Mesh { ref surface, ref tree, double_sided } => {
                 let mut triangles = std::mem::take(&mut self.triangle_scratch);
                 sorted_leaves(tree, placed.local_region(self.region), &mut triangles);
-                self.add_facets(placed, surface, triangles.iter().map(|&index| index as usize));
+                self.add_facets(placed, triangles.iter().map(|&at| surface.corners(at as usize)));
                 self.triangle_scratch = triangles;
-                BodyKind::Mesh { double_sided }
+                SolidKind::Mesh { double_sided }
+            }
+            Prepared::Heightfield(ref field) => {
+                self.add_facets(placed, field.triangles_in(placed.local_region(self.region)));
+                SolidKind::Mesh { double_sided: false }
             }
             Prepared::Hull { ref surface, is_box } => {
-                self.add_facets(placed, surface, 0..surface.triangles.len());
-                BodyKind::Hull { is_box }
+                self.add_facets(placed, (0..surface.triangles.len()).map(|at| surface.corners(at)));
+                SolidKind::Hull { is_box }
             }
-            Prepared::Sphere { radius } => BodyKind::Rod(placed.sphere(radius)),
+            Prepared::Sphere { radius } => SolidKind::Rod(placed.sphere(radius)),
             Prepared::Capsule { radius, half_height } => {
-                BodyKind::Rod(placed.capsule(radius, half_height))
+                SolidKind::Rod(placed.capsule(radius, half_height))
             }
         };
-        self.bodies.push(Body { kind, bounds: placed.bounds, facets: start..self.facets.len() });
+        let Placed { bounds, obstacle, .. } = *placed;
+        let facets = start..self.facets.len();
+        self.solids.push(Solid { kind, bounds, obstacle, hidden: false, facets });
     }
 
-    fn add_facets(
-        &mut self,
-        placed: &Placed,
-        surface: &Surface,
-        which: impl Iterator<Item = usize>,
-    ) {
-        let mirrored = placed.is_mirrored();
-        for triangle in which {
-            let [a, b, c] =
-                surface.corners(triangle).map(|at| placed.transform.transform_point3(at));
-            let Some(facet) = Facet::new(if mirrored { [a, c, b] } else { [a, b, c] }) else {
-                continue;
-            };
+    fn add_facets(&mut self, placed: &Placed, triangles: impl Iterator<Item = [DVec3; 3]>) {
+        for facet in triangles.filter_map(|local| Facet::new(placed.corners(local))) {
+            let [a, b, c] = facet.corners;
             let (index, lane) = (self.facets.len() / LANES, self.facets.len() % LANES);
             if lane == 0 {
                 self.blocks.push(Block::EMPTY);

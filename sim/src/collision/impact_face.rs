@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::cache::{Body, BodyKind, Cache};
+use super::cache::{Cache, Solid, SolidKind};
 use super::{Probe, Touch};
 use crate::math::EPSILON;
 
@@ -10,27 +10,28 @@ use crate::math::EPSILON;
 pub(super) const SEARCH_DISTANCE: f64 = 1.0;
 
 /// The normal of the face near `touch` that is most opposed to `travel`.
-pub(super) fn impact_normal(cache: &Cache, body: &Body, touch: &Touch, travel: DVec3) -> DVec3 {
+pub(super) fn impact_normal(cache: &Cache, solid: &Solid, touch: &Touch, travel: DVec3) -> DVec3 {
     let mut best = MostOpposed { travel, opposition: f64::NEG_INFINITY, normal: touch.normal };
-    match body.kind {
-        BodyKind::Rod(_) => {}
-        BodyKind::Hull { is_box: true } => {
-            for facet in cache.facets_of(body) {
+    match solid.kind {
+        SolidKind::Rod(_) => {}
+        SolidKind::Hull { is_box: true } => {
+            for facet in cache.facets_of(solid) {
                 best.offer(facet.normal, || facet.normal.dot(touch.normal) > EPSILON);
             }
         }
-        BodyKind::Hull { is_box: false } => {
-            let extent = (body.bounds.max - body.bounds.min).max_element();
+        SolidKind::Hull { is_box: false } => {
+            let extent = (solid.bounds.max - solid.bounds.min).max_element();
             let near = SEARCH_DISTANCE.max(EPSILON * extent);
-            for facet in cache.facets_of(body) {
+            for facet in cache.facets_of(solid) {
                 best.offer(facet.normal, || facet.height_of(touch.point).abs() <= near);
             }
         }
         // Nothing can be more opposed than a level floor is to a sweep straight down.
-        BodyKind::Mesh { .. } if touch.normal == DVec3::Z && travel.with_z(0.0) == DVec3::ZERO => {}
-        BodyKind::Mesh { double_sided } => {
+        SolidKind::Mesh { .. } if touch.normal == DVec3::Z && travel.with_z(0.0) == DVec3::ZERO => {
+        }
+        SolidKind::Mesh { double_sided } => {
             let near = Probe { radius: SEARCH_DISTANCE, ..Probe::point(touch.point) };
-            cache.visit_facets(body, &near.bounds_along(DVec3::ZERO), |facet| {
+            cache.visit_facets(solid, &near.bounds_along(DVec3::ZERO), |facet| {
                 // Without a winding to go by, a face's outside is the one towards the capsule.
                 let towards = if double_sided { facet.normal.dot(touch.normal) } else { 1.0 };
                 best.offer(facet.normal * towards.signum(), || {

@@ -8,16 +8,19 @@ mod cache;
 mod closest;
 mod edge;
 mod facet;
+mod flat_base;
 mod hull;
 mod impact_face;
 mod queries;
 mod sweep;
+mod view;
 
 use glam::DVec3;
 
 pub use self::queries::Surroundings;
 pub(crate) use self::sweep::Overlaps;
-use crate::level::Bounds;
+pub(crate) use self::view::Frame;
+use crate::level::{Bounds, Obstacle};
 use crate::math::EPSILON;
 
 /// Shapes closer than this touch, and must overlap by more to penetrate, in cm. It is far above
@@ -120,6 +123,8 @@ pub struct Hit {
     pub impact_normal: DVec3,
     /// If the capsule began inside the obstacle, by how much, in cm. Both normals then point out.
     pub penetration: Option<f32>,
+    /// What was hit.
+    pub obstacle: Obstacle,
     /// Whether the sweep went straight down, so that it can stand in for a floor probe.
     pub(crate) downward: bool,
 }
@@ -130,8 +135,15 @@ impl Hit {
         self.penetration.is_some()
     }
 
-    fn new(start: DVec3, travel: DVec3, touch: Touch, impact_normal: DVec3) -> Self {
+    fn new(
+        start: DVec3,
+        travel: DVec3,
+        touch: Touch,
+        impact_normal: DVec3,
+        obstacle: Obstacle,
+    ) -> Self {
         Self {
+            obstacle,
             fraction: touch.fraction as f32,
             location: start + travel * touch.fraction,
             impact_point: touch.point,
@@ -142,9 +154,9 @@ impl Hit {
         }
     }
 
-    fn inside(start: DVec3, overlap: Contact) -> Self {
+    fn inside(start: DVec3, overlap: Contact, obstacle: Obstacle) -> Self {
         let touch = Touch { fraction: 0.0, point: overlap.point, normal: overlap.normal };
-        let hit = Self::new(start, DVec3::ZERO, touch, overlap.normal);
+        let hit = Self::new(start, DVec3::ZERO, touch, overlap.normal, obstacle);
         Self { penetration: Some(-overlap.gap as f32), ..hit }
     }
 }

@@ -2,34 +2,88 @@
 
 use std::sync::Arc;
 
-use glam::DVec3;
+use glam::{DVec2, DVec3};
 
-use super::cache::{BodyKind, Cache};
+use super::cache::{Cache, SolidKind};
 use super::closest::rod_contact;
 use super::edge::{First, sweep_rod};
+use super::flat_base::FlatBase;
 use super::impact_face::SEARCH_DISTANCE;
 use super::sweep::{Overlaps, Sweep};
+use super::view::{Frame, View};
 use super::{Capsule, Contact, Hit, Probe, TOUCH, hull};
-use crate::level::{Bounds, Level};
+use crate::level::{Bodies, Body, BodyId, BodyRole, Bounds, Level, Obstacle};
 
-/// One player's view of a level: the level, and a cache of the geometry near them.
+/// One player's view of a match: the level, the bodies in it, and a cache of the geometry near them.
 ///
 /// The cache only saves time. Every answer has the same bits whatever was asked before.
 #[derive(Debug, Clone)]
 pub struct Surroundings {
-    level: Arc<Level>,
+    view: View,
     cache: Cache,
 }
 
 impl Surroundings {
     /// A view of `level` with nothing cached yet.
     pub fn new(level: Arc<Level>) -> Self {
-        Self { level, cache: Cache::new() }
+        let (bodies, own_body, carrier, frame) = Default::default();
+        Self { view: View { level, bodies, own_body, carrier, frame }, cache: Cache::new() }
     }
 
     /// The level itself.
     pub fn level(&self) -> &Level {
-        &self.level
+        &self.view.level
+    }
+
+    /// Shows it what the match has changed in the level.
+    ///
+    /// Setting `None` after a move lets the match change its [`Bodies`] without copying them.
+    pub fn set_bodies(&mut self, bodies: Option<Arc<Bodies>>) {
+        self.cache.is_stale |= self.view.bodies.is_some() || bodies.is_some();
+        self.view.bodies = bodies;
+    }
+
+    /// Says which body is this player's own pawn. One that has none passes through all pawns.
+    pub fn set_own_body(&mut self, id: Option<BodyId>) {
+        self.cache.is_stale |= self.view.own_body != id;
+        self.view.own_body = id;
+    }
+
+    /// A body as it is now, in world space.
+    pub fn body(&self, id: BodyId) -> Option<Body> {
+        match &self.view.bodies {
+            Some(bodies) => bodies.get(&self.view.level, id),
+            None => self.view.level.body(id),
+        }
+    }
+
+    /// Whether another pawn that would block this one is within `distance` cm of `point`.
+    pub fn has_pawn_near(&self, point: DVec3, distance: f64) -> bool {
+        self.view.own_body.zip(self.view.bodies.as_ref()).is_some_and(|(own, bodies)| {
+            bodies.near(point, distance).any(|(id, body)| id != own && body.role == BodyRole::Pawn)
+        })
+    }
+
+    pub(crate) fn set_carrier(&mut self, base: Option<BodyId>) {
+        (self.view.carrier, self.cache.is_stale) = (base, true);
+    }
+
+    pub(crate) fn frame(&self) -> &Frame {
+        &self.view.frame
+    }
+
+    /// Makes queries take and give their vectors in `frame`.
+    pub(crate) fn set_frame(&mut self, frame: Frame) {
+        self.view.frame = frame;
+    }
+
+    /// Sweeps down the box that fits in `capsule`: turned by 45°, and then unturned if that misses.
+    pub(crate) fn sweep_flat_base(&mut self, capsule: Capsule, drop: f64) -> Option<Hit> {
+        [DVec2::splat(std::f64::consts::FRAC_1_SQRT_2), DVec2::X].into_iter().find_map(|side| {
+            let base = FlatBase::inside(capsule, side, drop);
+            self.cache_around(&base.bounds());
+            base.sweep(&self.cache)
+        })
     }
 
     /// Moves `capsule` by `travel` cm until it touches something. Any overlap at the start is a hit.
@@ -52,33 +106,37 @@ impl Surroundings {
     pub fn cast_ray(&mut self, start: DVec3, travel: DVec3) -> Option<Hit> {
         let probe = Probe::point(start);
         let bounds = self.cover(&probe, travel);
-        let mut first = First::before(1.0);
-        for body in self.cache.bodies_in(&bounds) {
-            let inside = match body.kind {
-                BodyKind::Rod(rod) => {
+        let (mut first, mut obstacle) = (First::before(1.0), Obstacle::default());
+        for solid in self.cache.solids_in(&bounds) {
+            let limit = first.limit;
+            let inside = match solid.kind {
+                SolidKind::Rod(rod) => {
                     sweep_rod(&probe, travel, &rod, &mut first);
                     Some(rod_contact(&probe, &rod))
                 }
-                BodyKind::Hull { .. } => hull::buried(&probe, self.cache.facets_of(body)),
-                BodyKind::Mesh { .. } => None,
+                SolidKind::Hull { .. } => hull::buried(&probe, self.cache.facets_of(solid)),
+                SolidKind::Mesh { .. } => None,
             };
             if let Some(contact) = inside.filter(|contact| contact.gap < -TOUCH) {
-                return Some(Hit::inside(start, contact));
+                return Some(Hit::inside(start, contact, solid.obstacle));
             }
-            let double_sided = matches!(body.kind, BodyKind::Mesh { double_sided: true });
-            self.cache.visit_facets(body, &bounds, |facet| {
+            let double_sided = matches!(solid.kind, SolidKind::Mesh { double_sided: true });
+            self.cache.visit_facets(solid, &bounds, |facet| {
                 if double_sided || facet.normal.dot(travel) < 0.0 {
                     facet.cast_ray(start, travel, &mut first);
                 }
             });
+            if first.limit < limit {
+                obstacle = solid.obstacle;
+            }
         }
-        first.touch.map(|touch| Hit::new(start, travel, touch, touch.normal))
+        first.touch.map(|touch| Hit::new(start, travel, touch, touch.normal, obstacle))
     }
 
     /// Whether `capsule` reaches into anything. One-sided triangles count from both sides.
     pub fn overlaps(&mut self, capsule: Capsule) -> bool {
         let mut overlaps = false;
-        self.visit_contacts(capsule, 0.0, |contact| overlaps |= contact.gap < -TOUCH);
+        self.visit_contacts(capsule, 0.0, |contact, _| overlaps |= contact.gap < -TOUCH);
         overlaps
     }
 
@@ -87,25 +145,25 @@ impl Surroundings {
         &mut self,
         capsule: Capsule,
         margin: f64,
-        mut visit: impl FnMut(Contact),
+        mut visit: impl FnMut(Contact, &Obstacle),
     ) {
         let probe = Probe::from(capsule);
         let grown = Probe { radius: probe.radius + margin, ..probe };
         let bounds = self.cover(&grown, DVec3::ZERO);
-        for body in self.cache.bodies_in(&bounds) {
-            let whole = match body.kind {
-                BodyKind::Rod(rod) => Some(rod_contact(&probe, &rod)),
-                BodyKind::Hull { .. } => hull::buried(&probe, self.cache.facets_of(body)),
-                BodyKind::Mesh { .. } => None,
+        for solid in self.cache.solids_in(&bounds) {
+            let whole = match solid.kind {
+                SolidKind::Rod(rod) => Some(rod_contact(&probe, &rod)),
+                SolidKind::Hull { .. } => hull::buried(&probe, self.cache.facets_of(solid)),
+                SolidKind::Mesh { .. } => None,
             };
             if let Some(contact) = whole {
                 if contact.gap <= margin {
-                    visit(contact);
+                    visit(contact, &solid.obstacle);
                 }
                 continue;
             }
-            let is_solid = matches!(body.kind, BodyKind::Hull { .. });
-            self.cache.visit_facets(body, &bounds, |facet| {
+            let is_solid = matches!(solid.kind, SolidKind::Hull { .. });
+            self.cache.visit_facets(solid, &bounds, |facet| {
                 let height = facet.height_of(probe.centre);
                 let extent = probe.axis_extent(facet.normal);
                 if height.abs() - extent > grown.radius || (is_solid && height + extent < 0.0) {
@@ -114,7 +172,7 @@ impl Surroundings {
                 let contact = facet.contact(&probe);
                 if contact.gap <= margin {
                     let face_normal = if is_solid { facet.normal } else { contact.face_normal };
-                    visit(Contact { face_normal, ..contact });
+                    visit(Contact { face_normal, ..contact }, &solid.obstacle);
                 }
             });
         }
@@ -123,7 +181,11 @@ impl Surroundings {
     /// Caches what a query can touch, and returns its bounds.
     fn cover(&mut self, probe: &Probe, travel: DVec3) -> Bounds {
         let bounds = probe.bounds_along(travel);
-        self.cache.cover(&self.level, &bounds.grown(DVec3::splat(2.0 * SEARCH_DISTANCE)));
+        self.cache_around(&bounds);
         bounds
+    }
+
+    fn cache_around(&mut self, bounds: &Bounds) {
+        self.cache.cover(&self.view, &bounds.grown(DVec3::splat(2.0 * SEARCH_DISTANCE)));
     }
 }

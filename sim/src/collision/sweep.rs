@@ -1,8 +1,8 @@
-//! Sweeping a capsule through the cached bodies.
+//! Sweeping a capsule through the cached solids.
 
 use glam::DVec3;
 
-use super::cache::{Body, BodyKind, Cache};
+use super::cache::{Cache, Solid, SolidKind};
 use super::closest::rod_contact;
 use super::edge::{First, sweep_rod};
 use super::facet::{Approach, Facet};
@@ -33,7 +33,7 @@ pub(super) struct Sweep<'a> {
     pub(super) overlaps: Overlaps,
 }
 
-/// What a sweep meets in one body.
+/// What a sweep meets in one solid.
 struct Met {
     first: First,
     deepest: Option<Contact>,
@@ -42,60 +42,60 @@ struct Met {
 impl Sweep<'_> {
     /// The overlap most opposed to the motion if there is any, and otherwise the earliest hit.
     pub(super) fn run(&self) -> Option<Hit> {
-        let mut earliest: Option<(Touch, &Body)> = None;
-        let mut overlap: Option<Contact> = None;
-        for body in self.cache.bodies_in(&self.bounds) {
+        let mut earliest: Option<(Touch, &Solid)> = None;
+        let mut overlap: Option<(Contact, &Solid)> = None;
+        for solid in self.cache.solids_in(&self.bounds) {
             let limit = earliest.map_or(1.0, |(touch, _)| touch.fraction - SAME_FRACTION);
-            let met = self.meet(body, limit);
+            let met = self.meet(solid, limit);
             match met.deepest {
                 Some(contact) if self.is_blocked_by(&contact) => {
                     let opposition = |contact: &Contact| -contact.normal.dot(self.travel);
-                    if overlap.is_none_or(|other| opposition(&contact) > opposition(&other)) {
-                        overlap = Some(contact);
+                    if overlap.is_none_or(|(other, _)| opposition(&contact) > opposition(&other)) {
+                        overlap = Some((contact, solid));
                     }
                 }
-                // A convex body that the probe is leaving cannot be met again.
+                // A convex solid that the probe is leaving cannot be met again.
                 Some(_) => {}
-                None => earliest = met.first.touch.map(|touch| (touch, body)).or(earliest),
+                None => earliest = met.first.touch.map(|touch| (touch, solid)).or(earliest),
             }
         }
-        if let Some(overlap) = overlap {
-            return Some(Hit::inside(self.probe.centre, overlap));
+        if let Some((overlap, solid)) = overlap {
+            return Some(Hit::inside(self.probe.centre, overlap, solid.obstacle));
         }
-        let (touch, body) = earliest?;
-        let face = impact_normal(self.cache, body, &touch, self.travel);
-        Some(Hit::new(self.probe.centre, self.travel, touch, face))
+        let (touch, solid) = earliest?;
+        let face = impact_normal(self.cache, solid, &touch, self.travel);
+        Some(Hit::new(self.probe.centre, self.travel, touch, face, solid.obstacle))
     }
 
     fn is_blocked_by(&self, overlap: &Contact) -> bool {
         self.overlaps == Overlaps::Block || overlap.normal.dot(self.travel) <= 0.0
     }
 
-    fn meet(&self, body: &Body, limit: f64) -> Met {
+    fn meet(&self, solid: &Solid, limit: f64) -> Met {
         let mut met = Met { first: First::before(limit), deepest: None };
-        match body.kind {
-            BodyKind::Rod(rod) => {
+        match solid.kind {
+            SolidKind::Rod(rod) => {
                 if self.starts_clear(rod_contact(&self.probe, &rod), &mut met) {
                     sweep_rod(&self.probe, self.travel, &rod, &mut met.first);
                 }
             }
-            BodyKind::Hull { .. } => {
-                met.deepest = hull::buried(&self.probe, self.cache.facets_of(body));
+            SolidKind::Hull { .. } => {
+                met.deepest = hull::buried(&self.probe, self.cache.facets_of(solid));
                 if met.deepest.is_none() {
-                    self.meet_facets(body, &mut met);
+                    self.meet_facets(solid, &mut met);
                 }
             }
-            BodyKind::Mesh { .. } => self.meet_facets(body, &mut met),
+            SolidKind::Mesh { .. } => self.meet_facets(solid, &mut met),
         }
         met
     }
 
-    fn meet_facets(&self, body: &Body, met: &mut Met) {
-        let is_mesh = matches!(body.kind, BodyKind::Mesh { .. });
-        let one_sided = matches!(body.kind, BodyKind::Mesh { double_sided: false });
+    fn meet_facets(&self, solid: &Solid, met: &mut Met) {
+        let is_mesh = matches!(solid.kind, SolidKind::Mesh { .. });
+        let one_sided = matches!(solid.kind, SolidKind::Mesh { double_sided: false });
         let mut deferred = [None; DEFERRED];
         let mut waiting = 0;
-        self.cache.visit_facets(body, &self.bounds, |facet| {
+        self.cache.visit_facets(solid, &self.bounds, |facet| {
             if one_sided && facet.normal.dot(self.travel) > 0.0 {
                 return;
             }

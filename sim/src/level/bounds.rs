@@ -4,7 +4,7 @@ use glam::{DAffine3, DVec3};
 use parry3d_f64::bounding_volume::Aabb;
 
 /// An axis-aligned box, in cm.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Bounds {
     /// The lowest corner.
     pub min: DVec3,
@@ -47,6 +47,11 @@ impl Bounds {
 
     pub(crate) fn to_parry(self) -> Aabb {
         Aabb::new(self.min, self.max)
+    }
+
+    /// How far `point` is outside the box, in cm.
+    pub fn distance_to(&self, point: DVec3) -> f64 {
+        (self.min - point).max(point - self.max).max(DVec3::ZERO).length()
     }
 
     /// Whether `point` is above, below or inside the box.

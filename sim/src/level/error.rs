@@ -36,6 +36,34 @@ pub enum LevelError {
         /// Its index.
         instance: usize,
     },
+    /// A volume makes no sense.
+    #[error("volume {volume} {problem}")]
+    Volume {
+        /// Its index.
+        volume: usize,
+        /// What is wrong with it, as the rest of a sentence.
+        problem: String,
+    },
+    /// A part of the navigation mesh makes no sense.
+    #[error(
+        "navigation part {instance} must be a mesh of its own, with triangles, within the world"
+    )]
+    Navigation {
+        /// Its index.
+        instance: usize,
+    },
+    /// An instance's slope override is no slope.
+    #[error("instance {instance} has a walkable slope that is not between 0 and 90 degrees")]
+    Slope {
+        /// Its index.
+        instance: usize,
+    },
+    /// A body's rest pose is no pose.
+    #[error("body {component} needs a location within the world, and a rotation of length 1")]
+    RestPose {
+        /// Its number.
+        component: u32,
+    },
     /// A solid shape is scaled to nothing along some axis.
     #[error(
         "instance {instance} flattens a solid shape: give it a scale other than 0 on every axis"

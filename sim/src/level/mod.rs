@@ -1,19 +1,33 @@
-//! A level's static collision: shared shapes, their instances, and the trees that find them.
+//! A level: shared shapes, their instances and the trees that find them, and what a match changes.
 
+mod bodies;
 mod bounds;
 mod error;
+mod heightfield;
+mod navigation;
 mod placed;
+mod pose;
 mod prepared;
 mod source;
+mod surface_rules;
+mod volumes;
+
+use std::collections::BTreeMap;
 
 use glam::DVec3;
 use parry3d_f64::partitioning::{Bvh, BvhBuildStrategy};
 
+pub use self::bodies::{Bodies, Body, BodyRole, BodyShape, TooManyBodies};
 pub use self::bounds::Bounds;
 pub use self::error::LevelError;
+use self::navigation::Navigation;
 pub(crate) use self::placed::{Placed, Rod};
-pub(crate) use self::prepared::{Prepared, Surface};
+pub use self::pose::{BodyId, Pose};
+pub(crate) use self::prepared::Prepared;
 pub use self::source::{Instance, LevelSource, Shape};
+pub use self::surface_rules::{Obstacle, SlopeOverride, SurfaceRules};
+use self::volumes::Volumes;
+pub use self::volumes::{Medium, Volume};
 
 /// The greatest coordinate of any place, in cm: 100,000 km, beyond the largest Unreal world.
 pub const WORLD_LIMIT: f64 = 1e10;
@@ -31,6 +45,10 @@ pub struct Level {
     tree: Bvh,
     bounds: Bounds,
     triangle_count: u64,
+    /// Each body's rest pose, and the positions of its parts in `placed`.
+    bodies: BTreeMap<BodyId, (Pose, Vec<usize>)>,
+    pub(crate) volumes: Volumes,
+    pub(crate) navigation: Navigation,
 }
 
 impl Level {
@@ -54,7 +72,35 @@ impl Level {
         let bounds = bounds.ok_or(LevelError::Empty)?;
         let leaves: Vec<_> = placed.iter().map(|one| one.bounds.to_parry()).collect();
         let tree = Bvh::from_leaves(BvhBuildStrategy::Binned, &leaves);
-        Ok(Self { shapes, placed, tree, bounds, triangle_count })
+        let bodies = group_bodies(&placed, &source.rest_poses)?;
+        let volumes = Volumes::new(&source.volumes, &shapes)?;
+        let navigation = Navigation::new(&source.navigation, &shapes)?;
+        Ok(Self { shapes, placed, tree, bounds, triangle_count, bodies, volumes, navigation })
+    }
+
+    /// The level's own bodies, in order.
+    pub fn body_ids(&self) -> impl Iterator<Item = BodyId> {
+        self.bodies.keys().copied()
+    }
+
+    /// One of the level's own bodies, at rest.
+    pub fn body(&self, id: BodyId) -> Option<Body> {
+        self.bodies.get(&id).map(|&(rest, _)| Body::new(BodyShape::Like(id), rest))
+    }
+
+    /// What fills the level at `point`.
+    pub fn medium_at(&self, point: DVec3) -> Medium {
+        self.volumes.at(point).map_or_else(Medium::default, |region| region.medium)
+    }
+
+    fn parts_of(&self, id: BodyId) -> Option<(Pose, impl Iterator<Item = (&Placed, &Prepared)>)> {
+        let (rest, parts) = self.bodies.get(&id)?;
+        Some((*rest, parts.iter().map(|&index| self.instance(index))))
+    }
+
+    fn instance(&self, index: usize) -> (&Placed, &Prepared) {
+        let placed = &self.placed[index];
+        (placed, &self.shapes[placed.shape])
     }
 
     /// The smallest box around everything in the level.
@@ -79,11 +125,24 @@ impl Level {
         scratch: &'a mut Vec<u32>,
     ) -> impl Iterator<Item = (&'a Placed, &'a Prepared)> {
         sorted_leaves(&self.tree, region, scratch);
-        scratch.iter().map(|&index| {
-            let placed = &self.placed[index as usize];
-            (placed, &self.shapes[placed.shape])
-        })
+        scratch.iter().map(|&index| self.instance(index as usize))
     }
+}
+
+fn group_bodies(
+    placed: &[Placed],
+    rest_poses: &BTreeMap<BodyId, Pose>,
+) -> Result<BTreeMap<BodyId, (Pose, Vec<usize>)>, LevelError> {
+    let mut bodies = BTreeMap::new();
+    for (index, part) in placed.iter().enumerate() {
+        let Some(id) = part.obstacle.body else { continue };
+        let rest = rest_poses.get(&id).copied().unwrap_or(Pose::at(part.transform.translation));
+        if !(is_in_world(rest.location) && rest.rotation.is_normalized()) {
+            return Err(LevelError::RestPose { component: id.component });
+        }
+        bodies.entry(id).or_insert((rest, Vec::new())).1.push(index);
+    }
+    Ok(bodies)
 }
 
 /// Lists the leaves that meet `region`. They are sorted so that ties between hits never depend on

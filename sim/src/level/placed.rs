@@ -2,7 +2,7 @@
 
 use glam::{DAffine3, DVec3};
 
-use super::{Bounds, Instance, LevelError, Prepared, is_in_world};
+use super::{Bounds, Instance, LevelError, Obstacle, Prepared, SlopeOverride, is_in_world};
 
 /// A transform whose determinant is below this share of its axes' lengths has no usable inverse.
 const SINGULAR: f64 = 1e-9;
@@ -10,11 +10,12 @@ const SINGULAR: f64 = 1e-9;
 /// Slack on a region taken into a shape's frame, in cm, for the rounding of the inverse.
 const INVERSE_SLACK: f64 = 0.01;
 
-#[derive(Debug)]
+#[derive(Debug, Clone, Copy)]
 pub(crate) struct Placed {
     pub(crate) shape: usize,
     pub(crate) transform: DAffine3,
     pub(crate) bounds: Bounds,
+    pub(crate) obstacle: Obstacle,
 }
 
 /// All points within `radius` of a segment: a capsule, or a sphere if the ends coincide.
@@ -31,13 +32,19 @@ impl Placed {
         instance: &Instance,
         shapes: &[Prepared],
     ) -> Result<Option<Self>, LevelError> {
-        let &Instance { shape, transform } = instance;
+        let &Instance { shape, transform, rules, body } = instance;
+        if let Some(SlopeOverride::Increase(angle) | SlopeOverride::Decrease(angle)) = rules.slope
+            && !(0.0..=90.0).contains(&angle)
+        {
+            return Err(LevelError::Slope { instance: index });
+        }
         let unknown = LevelError::UnknownShape { instance: index, shape, shapes: shapes.len() };
         let prepared = shapes.get(shape).ok_or(unknown)?;
         if !transform.is_finite() {
             return Err(LevelError::OutOfWorld { instance: index });
         }
-        let mut placed = Self { shape, transform, bounds: Bounds::EMPTY };
+        let obstacle = Obstacle { rules, body, is_pawn: false };
+        let mut placed = Self { shape, transform, bounds: Bounds::EMPTY, obstacle };
         if placed.is_flattened() && !matches!(prepared, Prepared::Mesh { .. }) {
             return Err(LevelError::Flattened { instance: index });
         }
@@ -46,6 +53,7 @@ impl Placed {
             Prepared::Mesh { ref surface, .. } | Prepared::Hull { ref surface, .. } => {
                 Bounds::around(surface.vertices.iter().map(|&at| transform.transform_point3(at)))
             }
+            Prepared::Heightfield(ref field) => field.bounds.transformed(&transform),
             Prepared::Sphere { radius } => placed.sphere(radius).bounds(),
             Prepared::Capsule { radius, half_height } => {
                 placed.capsule(radius, half_height).bounds()
@@ -70,8 +78,15 @@ impl Placed {
         Rod { ends: [centre - half_axis, centre + half_axis], radius }
     }
 
-    pub(crate) fn is_mirrored(&self) -> bool {
-        self.transform.matrix3.determinant() < 0.0
+    /// The same instance after the rigid motion `by`. Its bounds are no longer the tightest.
+    pub(crate) fn moved(&self, by: &DAffine3) -> Self {
+        Self { transform: *by * self.transform, bounds: self.bounds.transformed(by), ..*self }
+    }
+
+    /// A triangle of the shape in world space, with the same side in front.
+    pub(crate) fn corners(&self, local: [DVec3; 3]) -> [DVec3; 3] {
+        let [a, b, c] = local.map(|at| self.transform.transform_point3(at));
+        if self.transform.matrix3.determinant() < 0.0 { [a, c, b] } else { [a, b, c] }
     }
 
     /// A box in the shape's frame that holds everything of the shape within `region`.

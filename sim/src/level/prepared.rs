@@ -5,6 +5,7 @@ use parry3d_f64::partitioning::{Bvh, BvhBuildStrategy};
 use parry3d_f64::shape::Cuboid;
 use parry3d_f64::transformation::try_convex_hull;
 
+use super::heightfield::Heightfield;
 use super::{Bounds, Shape, WORLD_LIMIT};
 
 /// Most points of a convex shape. A hull is handled whole, so its size bounds the cost of a move.
@@ -17,6 +18,7 @@ const FLAT_HULL: f64 = 1e-9;
 pub(crate) enum Prepared {
     Mesh { surface: Surface, tree: Bvh, double_sided: bool },
     Hull { surface: Surface, is_box: bool },
+    Heightfield(Heightfield),
     Sphere { radius: f64 },
     Capsule { radius: f64, half_height: f64 },
 }
@@ -49,6 +51,11 @@ impl Surface {
 }
 
 impl Prepared {
+    pub(crate) fn cuboid(half_extent: DVec3) -> Self {
+        let (vertices, triangles) = Cuboid::new(half_extent).to_trimesh();
+        Self::Hull { surface: facing_outward(vertices, triangles), is_box: true }
+    }
+
     /// The error is the rest of a sentence about the shape.
     pub(crate) fn new(shape: &Shape) -> Result<Self, String> {
         match *shape {
@@ -57,8 +64,12 @@ impl Prepared {
                     .to_array()
                     .into_iter()
                     .try_for_each(|half| size("half extent", half))?;
-                let (vertices, triangles) = Cuboid::new(half_extent).to_trimesh();
-                Ok(Self::Hull { surface: facing_outward(vertices, triangles), is_box: true })
+                Ok(Self::cuboid(half_extent))
+            }
+            Shape::Heightfield { columns, spacing, ref heights, ref holes } => {
+                size("spacing", spacing.x)?;
+                size("spacing", spacing.y)?;
+                Heightfield::new(columns, spacing, heights, holes).map(Self::Heightfield)
             }
             Shape::Sphere { radius } => size("radius", radius).map(|()| Self::Sphere { radius }),
             Shape::Capsule { radius, half_height } => {

@@ -1,6 +1,11 @@
 //! A level as plain data, in Unreal space, before it is indexed for queries.
 
-use glam::{DAffine3, DVec3};
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use glam::{DAffine3, DVec2, DVec3};
+
+use super::{BodyId, Pose, SurfaceRules, Volume};
 
 /// Shared shapes, and the places where they stand.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -10,6 +15,12 @@ pub struct LevelSource {
     pub shapes: Vec<Shape>,
     /// The solid things in the level. Their order breaks ties between equal hits.
     pub instances: Vec<Instance>,
+    /// The pose in which each body's instances are placed. The default is unturned, at the first.
+    pub rest_poses: BTreeMap<BodyId, Pose>,
+    /// Water, and other regions with physics of their own. They block nothing.
+    pub volumes: Vec<Volume>,
+    /// The meshes that NavWalking takes its height from. They block nothing.
+    pub navigation: Vec<Instance>,
 }
 
 impl LevelSource {
@@ -67,6 +78,19 @@ pub enum Shape {
         /// A mirroring transform keeps that side in front.
         double_sided: bool,
     },
+    /// A grid of heights that blocks from above, with its first sample over the origin.
+    ///
+    /// Each cell is two triangles, split from its lowest X and Y to its highest.
+    Heightfield {
+        /// Samples along X, at least 2.
+        columns: u32,
+        /// Distance between samples along X and Y.
+        spacing: DVec2,
+        /// Row after row, for at least 2 rows.
+        heights: Arc<[f32]>,
+        /// The cells that are left out, each as its column and row.
+        holes: Vec<[u32; 2]>,
+    },
 }
 
 /// One placement of a shape.
@@ -77,11 +101,15 @@ pub struct Instance {
     pub shape: usize,
     /// From the shape's frame to the world. It may scale unevenly, shear and mirror.
     pub transform: DAffine3,
+    /// How it differs from an ordinary surface.
+    pub rules: SurfaceRules,
+    /// The body that it is part of, which a match can move or remove.
+    pub body: Option<BodyId>,
 }
 
 impl Instance {
     /// Places shape number `shape`.
     pub fn new(shape: usize, transform: DAffine3) -> Self {
-        Self { shape, transform }
+        Self { shape, transform, rules: SurfaceRules::default(), body: None }
     }
 }

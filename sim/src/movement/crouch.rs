@@ -7,25 +7,26 @@ use super::floor::MIN_GAP;
 use crate::collision::Capsule;
 use crate::input::Input;
 use crate::math::up;
-use crate::mode::Mode;
 
 /// Extra half-height with which standing is tested, so that it never ends in contact, in cm.
 const HEADROOM: f32 = 0.001;
 
 impl Motion<'_> {
     pub(super) fn may_crouch(&self) -> bool {
-        self.settings.can_crouch && matches!(self.state.mode, Mode::Walking | Mode::Falling)
+        self.settings.can_crouch && self.is_on_foot()
     }
 
     pub(super) fn follow_crouch_wish(&mut self) {
-        let wanted = self.input.has(Input::CROUCH) && self.may_crouch();
+        let mut abilities = self.character.abilities().iter().zip(&self.state.memory);
+        let held_down = abilities.any(|(ability, memory)| ability.crouches(memory));
+        let wanted = (self.input.has(Input::CROUCH) || held_down) && self.may_crouch();
         if self.state.crouched && !wanted {
             self.stand_up();
         } else if wanted && !self.state.crouched {
             let standing = self.capsule();
             self.state.crouched = true;
             // On the ground the feet stay put. In the air the centre does, so the feet rise.
-            if self.is_walking() {
+            if self.state.mode.is_ground() {
                 self.move_plainly(up(self.capsule().half_height - standing.half_height));
             }
         }
@@ -36,7 +37,7 @@ impl Motion<'_> {
         let crouched = self.capsule();
         let tall =
             Capsule { half_height: self.settings.capsule_half_height + HEADROOM, ..crouched };
-        let place = if self.is_walking() {
+        let place = if self.state.mode.is_ground() {
             let feet_fixed = crouched.centre + up(tall.half_height - crouched.half_height);
             let spare_gap = self.state.floor.filter(|floor| floor.blocking && floor.gap > HEADROOM);
             self.if_free(tall, feet_fixed)

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Motion;
 use crate::collision::{Capsule, Hit};
+use crate::level::Obstacle;
 use crate::math::{EPSILON, up};
 
 /// Smallest gap between a walking capsule and its floor, in cm.
@@ -38,6 +39,9 @@ pub struct Floor {
     pub ray_gap: Option<f32>,
     /// False if all that the probe found was an overlap.
     pub(crate) blocking: bool,
+    /// What it is.
+    #[serde(default, skip_serializing_if = "crate::state::is_default")]
+    pub obstacle: Obstacle,
 }
 
 impl Floor {
@@ -56,20 +60,35 @@ pub(super) struct Probed {
 
 impl Probed {
     fn swept(hit: Hit, gap: f32, walkable: bool) -> Self {
-        let Hit { impact_point, impact_normal, normal, .. } = hit;
+        let Hit { impact_point, impact_normal, normal, obstacle, .. } = hit;
         let blocking = !hit.started_inside();
-        let floor =
-            Floor { walkable, gap, impact_point, impact_normal, normal, ray_gap: None, blocking };
+        let floor = Floor {
+            walkable,
+            gap,
+            impact_point,
+            impact_normal,
+            normal,
+            ray_gap: None,
+            blocking,
+            obstacle,
+        };
         Self { floor, hit }
     }
 
     /// Takes the surface from `inner`, keeping this sweep's gap and contact.
     fn held_by(mut self, inner: &Hit, ray_gap: f32) -> Self {
-        let Hit { impact_normal, normal, .. } = *inner;
+        let Hit { impact_normal, normal, obstacle, .. } = *inner;
         let ray_gap = Some(ray_gap);
-        self.floor =
-            Floor { walkable: true, blocking: true, impact_normal, normal, ray_gap, ..self.floor };
-        self.hit = Hit { impact_normal, normal, penetration: None, ..self.hit };
+        self.floor = Floor {
+            walkable: true,
+            blocking: true,
+            impact_normal,
+            normal,
+            ray_gap,
+            obstacle,
+            ..self.floor
+        };
+        self.hit = Hit { impact_normal, normal, penetration: None, obstacle, ..self.hit };
         self
     }
 }
@@ -91,8 +110,10 @@ fn off_axis(hit: &Hit) -> f64 {
 }
 
 impl Motion<'_> {
-    pub(super) fn is_walkable(&self, hit: &Hit) -> bool {
-        let least = f64::from(self.settings.walkable_floor_z).max(EPSILON);
+    /// Whether the character could stand on the face that was hit.
+    pub fn is_walkable(&self, hit: &Hit) -> bool {
+        let least = hit.obstacle.rules.walkable_floor_z(self.settings.walkable_floor_z);
+        let least = f64::from(least).max(EPSILON);
         !hit.started_inside() && hit.impact_normal.z >= least
     }
 
@@ -163,7 +184,12 @@ impl Motion<'_> {
         let radius = radius.max(0.0);
         let half_height = (capsule.half_height - shrink).max(radius);
         let length = reach + shrink;
-        let hit = self.world.sweep(Capsule { radius, half_height, ..capsule }, up(-length))?;
+        let probe = Capsule { radius, half_height, ..capsule };
+        let hit = if self.settings.use_flat_base_for_floor_checks {
+            self.world.sweep_flat_base(probe, length.into())?
+        } else {
+            self.world.sweep(probe, up(-length))?
+        };
         Some((hit, hit.fraction * length - shrink))
     }
 

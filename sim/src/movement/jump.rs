@@ -27,6 +27,7 @@ impl Motion<'_> {
         if !jump.pressed {
             (jump.pressed, jump.held) = (true, 0.0);
         }
+        let (is_first, from) = (jump.count == 0, self.state.mode);
         // Walking off a ledge spends a jump.
         if jump.count == 0 && self.state.mode == Mode::Falling {
             jump.count = 1;
@@ -34,16 +35,18 @@ impl Motion<'_> {
 
         let jumped = self.may_jump();
         if jumped {
-            let speed = f64::from(self.settings.jump_z_velocity);
-            self.state.velocity.z = self.state.velocity.z.max(speed);
+            if is_first || self.settings.dont_fall_below_jump_z_velocity_during_jump {
+                let speed = f64::from(self.settings.jump_z_velocity);
+                self.state.velocity.z = self.state.velocity.z.max(speed);
+            }
             self.set_mode(Mode::Falling);
         }
         let jump = &mut self.state.jump;
-        if jumped && !jump.was_jumping {
+        if !std::mem::replace(&mut jump.was_jumping, jumped) && jumped {
             jump.count = jump.count.saturating_add(1);
             jump.force_left = self.settings.jump_max_hold_time;
+            self.for_each_ability(|ability, motion| ability.jumped(motion, from));
         }
-        jump.was_jumping = jumped;
     }
 
     fn may_jump(&mut self) -> bool {
@@ -59,7 +62,7 @@ impl Motion<'_> {
         }
         match self.character.owner_of(self.state.mode) {
             Some(slot) => self.call(slot, |ability, motion| ability.jump(motion)),
-            None => matches!(self.state.mode, Mode::Walking | Mode::Falling),
+            None => self.is_on_foot(),
         }
     }
 

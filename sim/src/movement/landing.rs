@@ -7,10 +7,14 @@ use super::falling::Flight;
 use super::floor::is_inside_rim;
 use crate::collision::Hit;
 use crate::math::{EPSILON, EngineVector};
-use crate::mode::Mode;
 
 /// A surface whose normal rises no more than this is a vertical wall.
 const WALL_Z: f64 = 0.001;
+
+/// A capsule is wedged if it sinks more slowly than this, in cm/s, and the square of how far it
+/// gets sideways grows more slowly than this, in cm²/s.
+const WEDGED_SPEED: f64 = 0.2;
+const WEDGED_SPREAD: f64 = 4.0;
 
 /// How a fall ended.
 #[derive(Debug, Clone, Copy)]
@@ -60,7 +64,7 @@ impl Motion<'_> {
             self.deflect(flight, &hit, unused)
         };
         if landing.is_some() {
-            self.set_mode(Mode::Walking);
+            self.land();
         }
         landing
     }
@@ -83,11 +87,14 @@ impl Motion<'_> {
         let on_edge = !hit.started_inside()
             && hit.normal.z > EPSILON
             && !(hit.normal - hit.impact_normal).nearly_zero(EPSILON)
-            && is_inside_rim(hit, self.settings.capsule_radius);
+            && is_inside_rim(
+                &Hit { location: self.state.location, ..*hit },
+                self.settings.capsule_radius,
+            );
         on_edge
             && self.probe_floor(None).is_some_and(|probed| {
                 probed.floor.walkable
-                    && probed.floor.ray_gap.is_none()
+                    && !(self.settings.edge_landing_needs_sweep && probed.floor.ray_gap.is_some())
                     && self.is_landing_spot(&probed.hit)
             })
     }
@@ -106,7 +113,10 @@ impl Motion<'_> {
         });
         let wanted = velocity.times(flight.seconds);
         let mut slide = self.along_surface(wanted, 1.0 - first.fraction, first.normal);
-        self.take_velocity_from(slide, unused);
+        match self.matched_to_body(velocity, first).filter(|_| !self.is_driven()) {
+            Some(matched) => self.state.velocity = matched,
+            None => self.take_velocity_from(slide, unused),
+        }
         if f64::from(unused) <= EPSILON || slide.dot(wanted) <= 0.0 {
             return None;
         }
@@ -127,11 +137,11 @@ impl Motion<'_> {
             }
         }
         self.take_velocity_from(slide, still_unused);
-        self.slide_between(slide, first, &second).then_some(Landing::Wedged)
+        self.slide_between(flight, slide, first, &second).then_some(Landing::Wedged)
     }
 
     /// Makes the last slide of a sub-step, and says whether the capsule has come to rest.
-    fn slide_between(&mut self, slide: DVec3, first: &Hit, second: &Hit) -> bool {
+    fn slide_between(&mut self, flight: &Flight, slide: DVec3, first: &Hit, second: &Hit) -> bool {
         let (one, other) = (first.impact_normal, second.impact_normal);
         let in_ditch =
             one.z > 0.0 && other.z > 0.0 && one.dot(other) < 0.0 && slide.z.abs() <= EPSILON;
@@ -143,12 +153,34 @@ impl Motion<'_> {
             }
             last = self.move_by(nudge);
         }
-        in_ditch || last.is_some_and(|hit| hit.fraction == 0.0 || self.is_landing_spot(&hit))
+        let rests =
+            in_ditch || last.is_some_and(|hit| hit.fraction == 0.0 || self.is_landing_spot(&hit));
+        if !rests && last.is_none() && one.z >= self.settings.walkable_floor_z.into() {
+            self.kick_if_wedged(flight);
+        }
+        rests
+    }
+
+    /// Frees a capsule that hangs on edges where it may not perch. The engine adds a random push
+    /// sideways, of which this takes the mean: none.
+    fn kick_if_wedged(&mut self, flight: &Flight) {
+        let (moved, seconds) = (self.state.location - flight.start, f64::from(flight.seconds));
+        if self.settings.perch_radius_threshold > 0.0
+            && moved.z.abs() <= WEDGED_SPEED * seconds
+            && moved.flat().length_squared() <= WEDGED_SPREAD * seconds
+        {
+            self.state.velocity.z = (self.settings.jump_z_velocity / 4.0).max(1.0).into();
+            self.outcome.left_to_chance = true;
+            self.move_by(self.state.velocity * seconds);
+        }
     }
 
     fn take_velocity_from(&mut self, slide: DVec3, seconds: f32) {
         if f64::from(seconds) > EPSILON && !self.teleported {
-            self.state.velocity = slide.per(seconds);
+            let achieved = slide.per(seconds);
+            let is_driven = self.is_driven_horizontally();
+            self.state.velocity =
+                if is_driven { self.state.velocity.with_z(achieved.z) } else { achieved };
         }
     }
 }

@@ -1,29 +1,43 @@
 //! One move of the CharacterMovementComponent, in the order that the engine runs it.
 
+mod base;
 mod crouch;
+mod effects;
+mod extrapolation;
 mod falling;
 mod floor;
+mod flying;
 mod jump;
 mod landing;
+mod layering;
 mod ledge;
+mod nav_walking;
 mod rotation;
 mod slide;
 mod step_up;
+mod swimming;
+mod switches;
+mod transitions;
 mod travel;
 mod velocity;
 mod walking;
 
-use glam::DVec3;
+use glam::{DQuat, DVec3};
 
+pub(crate) use self::base::Base;
+pub(crate) use self::effects::Pending;
 pub use self::floor::Floor;
 pub(crate) use self::jump::Jump;
 pub use self::slide::Slide;
+pub use self::velocity::Traction;
 use crate::abilities::{Ability, AbilityMemory};
 use crate::character::Character;
 use crate::collision::{Capsule, Surroundings};
-use crate::input::Input;
+use crate::input::{CustomData, Input};
 use crate::math::EngineVector;
 use crate::mode::Mode;
+use crate::root_motion::Layers;
+use crate::rotator::Rotator;
 use crate::settings::MovementSettings;
 use crate::state::State;
 
@@ -38,9 +52,13 @@ pub struct Outcome {
     pub collided: bool,
     /// Whether it was pushed out of something that it overlapped.
     pub depenetrated: bool,
+    /// Whether the engine would have drawn a random number, so that no replay can match it.
+    pub left_to_chance: bool,
 }
 
 /// A move in progress. An [`Ability`] acts on the character through it.
+///
+/// Under custom gravity, every vector that it takes or gives is turned so that gravity is along −Z.
 #[derive(Debug)]
 pub struct Motion<'a> {
     character: &'a Character,
@@ -49,6 +67,12 @@ pub struct Motion<'a> {
     state: &'a mut State,
     /// The move's input, with its acceleration constrained.
     input: Input,
+    custom: &'a [CustomData<'a>],
+    layers: Layers,
+    /// This move's animation root motion, in world space.
+    animation: Option<(DVec3, DQuat)>,
+    /// Whether this is another player's pawn as a client shows it.
+    is_proxy: bool,
     /// The input's share of full acceleration, from 0 to 1.
     analog: f32,
     /// Sub-steps used, across all the modes of this move.
@@ -69,10 +93,14 @@ impl<'a> Motion<'a> {
     ) -> Self {
         Self {
             character,
-            settings: &character.settings().movement,
+            settings: character.movement(state),
             world,
             state,
             input: Input::default(),
+            custom: &[],
+            layers: Layers::default(),
+            animation: None,
+            is_proxy: false,
             analog: 0.0,
             iterations: 0,
             apex_splits: 0,
@@ -82,44 +110,81 @@ impl<'a> Motion<'a> {
         }
     }
 
-    pub(crate) fn perform(mut self, input: &Input, seconds: f32) -> Outcome {
+    /// With no `custom` data at all, as in a forced update, the switches stay as they are.
+    pub(crate) fn perform(
+        self,
+        input: &Input,
+        custom: Option<&[CustomData<'_>]>,
+        seconds: f32,
+    ) -> Outcome {
+        Motion { custom: custom.unwrap_or_default(), ..self }.run(input, custom.is_some(), seconds)
+    }
+
+    fn run(&mut self, input: &Input, follows_switches: bool, seconds: f32) -> Outcome {
         if !(seconds.is_finite() && seconds >= MIN_TICK) {
             return self.outcome;
         }
-        self.take_input(input);
+        // A server carries its pawns along on its own ticks, and so before any move that it gets.
+        self.follow_base();
+        self.take_input(input, follows_switches);
         if self.state.mode == Mode::None {
-            self.state.launch = None;
+            self.state.pending = Pending::default();
             return self.outcome;
         }
+        self.follow_water();
+        self.state.root_motion.clean_up(&mut self.state.velocity, self.world.frame());
+        self.apply_pushes(seconds);
         self.follow_crouch_wish();
         self.for_each_ability(|ability, motion| ability.before_physics(motion, seconds));
-        if let Some(velocity) = self.state.launch.take() {
-            self.state.velocity = velocity;
-            self.set_mode(Mode::Falling);
-        }
+        self.apply_launch();
+        self.prepare_root_motion(seconds);
         self.age_jump(seconds);
         self.run_physics(seconds);
         if self.state.crouched && !self.may_crouch() {
             self.stand_up();
         }
         self.turn(seconds);
+        if self.state.root_motion.before_addition.is_some() {
+            self.state.root_motion.last_velocity = self.state.velocity;
+        }
         self.outcome
     }
 
-    fn take_input(&mut self, input: &Input) {
-        let most = f64::from(self.settings.max_acceleration);
-        let usable = input.acceleration.length_squared().is_finite();
-        let acceleration = if usable { input.acceleration } else { DVec3::ZERO };
-        self.input = Input { acceleration, yaw: input.yaw.filter(|yaw| yaw.is_finite()), ..*input };
+    fn take_input(&mut self, input: &Input, follows_switches: bool) {
+        self.input = input.sanitised();
+        if self.world.frame().is_turned() {
+            self.turn_input();
+        }
+        if follows_switches {
+            self.follow_switches();
+        }
         self.face_controller();
         // The jump comes first, so its move is in the air from the start and meets no friction.
         self.follow_jump_flag();
-        if matches!(self.state.mode, Mode::Walking | Mode::Falling) {
+
+        let most = f64::from(self.settings.max_acceleration);
+        if self.is_on_foot() {
             self.input.acceleration.z = 0.0;
         }
-        self.input.acceleration = self.input.acceleration.limited_to(most);
+        let acceleration = &mut self.input.acceleration;
+        *acceleration = if self.settings.force_max_accel {
+            acceleration.direction() * most
+        } else {
+            acceleration.limited_to(most)
+        };
         if most > 0.0 {
-            self.analog = ((self.input.acceleration.length() / most) as f32).min(1.0);
+            self.analog = ((acceleration.length() / most) as f32).min(1.0);
+        }
+    }
+
+    /// Takes the input from world space to the frame of a custom gravity.
+    fn turn_input(&mut self) {
+        let (frame, input) = (self.world.frame(), &mut self.input);
+        input.acceleration = frame.local(input.acceleration);
+        if let Some(yaw) = input.yaw {
+            let view = Rotator { pitch: input.pitch.unwrap_or(0.0), yaw, roll: 0.0 }.forward();
+            let view = Rotator::towards(frame.local(view));
+            (input.pitch, input.yaw, input.roll) = (Some(view.pitch), Some(view.yaw), None);
         }
     }
 
@@ -129,20 +194,27 @@ impl<'a> Motion<'a> {
             remaining = match self.state.mode {
                 Mode::None => 0.0,
                 Mode::Walking => self.walk(remaining),
+                Mode::NavWalking => self.nav_walk(remaining),
                 Mode::Falling => self.fall(remaining),
-                mode => match self.character.owner_of(mode) {
-                    Some(slot) => {
-                        self.iterations += 1;
-                        self.call(slot, |ability, motion| ability.physics(motion, remaining))
-                            .min(remaining)
-                    }
-                    None => {
-                        self.set_mode(Mode::Falling);
-                        self.fall(remaining)
-                    }
-                },
+                Mode::Swimming => self.swim(remaining),
+                Mode::Flying => self.fly(remaining),
+                Mode::Custom(_) => self.run_custom_mode(remaining),
             };
         }
+    }
+
+    /// Root motion that replaces the velocity takes an ability's place. One that adds is not applied.
+    fn run_custom_mode(&mut self, seconds: f32) -> f32 {
+        let Some(slot) = self.character.owner_of(self.state.mode) else {
+            self.set_mode(Mode::Falling);
+            return seconds;
+        };
+        self.begin_whole_step();
+        if self.is_driven() {
+            self.glide(seconds);
+            return 0.0;
+        }
+        self.call(slot, |ability, motion| ability.physics(motion, seconds)).min(seconds)
     }
 
     fn has_time(&self, remaining: f32) -> bool {
@@ -151,11 +223,16 @@ impl<'a> Motion<'a> {
 
     /// Takes the next sub-step out of `remaining`.
     fn begin_sub_step(&mut self, remaining: &mut f32) -> f32 {
-        self.iterations += 1;
-        self.teleported = false;
+        self.begin_whole_step();
         let step = sub_step(self.settings, *remaining, self.iterations);
         *remaining -= step;
         step
+    }
+
+    fn begin_whole_step(&mut self) {
+        self.iterations += 1;
+        self.teleported = false;
+        self.remove_root_motion();
     }
 
     fn call<T>(&mut self, slot: usize, hook: impl FnOnce(&dyn Ability, &mut Self) -> T) -> T {
@@ -165,9 +242,9 @@ impl<'a> Motion<'a> {
         result
     }
 
-    fn for_each_ability(&mut self, hook: impl Fn(&dyn Ability, &mut Self)) {
+    fn for_each_ability(&mut self, mut hook: impl FnMut(&dyn Ability, &mut Self)) {
         for slot in 0..self.character.abilities().len() {
-            self.call(slot, &hook);
+            self.call(slot, &mut hook);
         }
     }
 
@@ -175,43 +252,13 @@ impl<'a> Motion<'a> {
         self.state.mode == Mode::Walking
     }
 
-    pub(crate) fn place(&mut self, location: DVec3, mode: Mode) {
-        self.state.location = location;
-        self.set_mode(mode);
-        // Entering a mode may have settled the capsule, and staying in one finds no new floor.
-        self.state.location = location;
-        self.state.floor = if self.is_walking() { self.find_floor(None) } else { None };
-    }
-
-    /// Changes the mode, and runs what leaving the old one and entering the new one entail.
-    pub fn set_mode(&mut self, mode: Mode) {
-        let previous = std::mem::replace(&mut self.state.mode, mode);
-        if previous == mode {
-            return;
-        }
-        self.state.floor = None;
-        match mode {
-            Mode::Walking => {
-                self.state.velocity.z = 0.0;
-                self.state.floor = self.find_floor(None);
-                self.adjust_height();
-            }
-            Mode::None => self.state.velocity = DVec3::ZERO,
-            _ => {}
-        }
-        if !(mode == Mode::Falling && self.state.jump.pressed) {
-            self.reset_jump();
-        }
-        self.for_each_ability(|ability, motion| ability.mode_changed(motion, previous));
-    }
-
     /// The character as it is now.
     pub fn state(&self) -> &State {
         self.state
     }
 
-    /// The character's settings.
-    pub fn settings(&self) -> &MovementSettings {
+    /// The character's settings, with the switches that are on.
+    pub fn settings(&self) -> &'a MovementSettings {
         self.settings
     }
 
@@ -220,9 +267,24 @@ impl<'a> Motion<'a> {
         &self.input
     }
 
+    /// Whether the move has this flag, and the character this grant, if one is needed.
+    pub fn is_asked_for(&self, flag: u8, grant: &Option<String>) -> bool {
+        self.input.has(flag) && self.state.is_granted(grant.as_deref())
+    }
+
+    /// Whether the character is on the ground or falling.
+    pub fn is_on_foot(&self) -> bool {
+        self.state.mode.is_ground() || self.state.mode == Mode::Falling
+    }
+
+    /// The place or direction of this name in the move's custom data, unless it is zero.
+    pub fn custom_vector(&self, name: &str) -> Option<DVec3> {
+        CustomData::find_vector(self.custom, name).map(|vector| self.world.frame().local(vector))
+    }
+
     /// The character's capsule, where it is now.
     pub fn capsule(&self) -> Capsule {
-        self.character.capsule(self.state.location, self.state.crouched)
+        self.settings.capsule(self.state.location, self.state.crouched)
     }
 
     /// The level, for traces.

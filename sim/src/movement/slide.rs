@@ -70,6 +70,8 @@ impl Motion<'_> {
     }
 
     pub(super) fn along_surface(&self, travel: DVec3, unused: f32, normal: DVec3) -> DVec3 {
+        let is_flat = self.settings.constrain_to_plane;
+        let normal = if is_flat { self.constrained(normal).direction() } else { normal };
         let slide = travel.on_plane(normal).times(unused);
         let free_rise = travel.z * f64::from(unused);
         if self.state.mode != Mode::Falling || slide.z <= 0.0 || slide.z - free_rise <= EPSILON {

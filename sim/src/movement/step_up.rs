@@ -1,4 +1,4 @@
-//! Stepping onto what blocks a walker: up, forward and down again.
+//! Stepping onto what is in the way: up, forward and down again.
 
 use glam::DVec3;
 
@@ -12,6 +12,7 @@ const STEP_SIDE_Z: f64 = 0.08;
 
 /// How a successful step-up ended.
 #[derive(Debug, Clone, Copy)]
+#[expect(clippy::large_enum_variant, reason = "a move must not allocate")]
 pub(super) enum Stepped {
     /// On something, where the floor has been probed already.
     Onto(Option<Probed>),
@@ -33,19 +34,23 @@ impl Motion<'_> {
     fn attempt_step(&mut self, travel: DVec3, obstacle: &Hit) -> Option<Stepped> {
         let step_height = self.settings.max_step_height;
         let start = self.capsule();
-        let floor = self.state.floor?;
-        let gap = floor.distance().max(0.0);
+        let floor = self.state.floor;
+        let gap = floor.map_or(0.0, |floor| floor.distance().max(0.0));
         let impact = obstacle.impact_point.z;
         let too_high = impact > start.centre.z + start.half_axis();
         let too_low = impact <= start.feet() - f64::from(gap);
-        if step_height <= 0.0 || too_high || too_low {
+        let is_base = obstacle.obstacle.body.is_some_and(|id| self.state.base() == Some(id));
+        let is_allowed = obstacle.obstacle.rules.can_step_up || is_base;
+        if step_height <= 0.0 || too_high || too_low || !is_allowed {
             return None;
         }
         // On an edge the capsule hangs below what it stands on, so its feet would mislead.
-        let reference_level = if floor.ray_gap.is_none() && is_inside_rim(obstacle, start.radius) {
-            floor.impact_point.z
-        } else {
-            start.feet() - f64::from(floor.gap)
+        let reference_level = match floor {
+            Some(floor) if floor.ray_gap.is_none() && is_inside_rim(obstacle, start.radius) => {
+                floor.impact_point.z
+            }
+            Some(floor) => start.feet() - f64::from(floor.gap),
+            None => start.feet(),
         };
 
         self.sweep_from_clear(up((step_height - gap).max(0.0)))?;
@@ -55,15 +60,20 @@ impl Motion<'_> {
                 return None;
             }
         }
-        let Some(top) = self.sweep_from_clear(up(-(step_height + 2.0 * MAX_GAP)))? else {
+        let drop = if floor.is_some() { step_height + 2.0 * MAX_GAP } else { step_height };
+        let Some(top) = self.sweep_from_clear(up(-drop))? else {
             return Some(Stepped::OverSpace);
         };
 
         let rose = top.location.z > start.centre.z;
         let too_steep = !self.is_walkable(&top) && (rose || travel.dot(top.impact_normal) < 0.0);
         let height = (top.impact_point.z - reference_level) as f32;
-        if height > step_height || too_steep || !is_inside_rim(&top, start.radius) {
+        let forbidden = height > 0.0 && !top.obstacle.rules.can_step_up;
+        if height > step_height || too_steep || forbidden || !is_inside_rim(&top, start.radius) {
             return None;
+        }
+        if floor.is_none() {
+            return Some(Stepped::Onto(None));
         }
         let probed = self.probe_floor(Some(&top));
         let unsupported = !probed.is_some_and(|probed| probed.floor.blocking);

@@ -41,7 +41,14 @@ impl Motion<'_> {
         self.sweep_to(travel, Overlaps::BlockUnlessLeaving)
     }
 
+    /// The part of `vector` that lies in the plane that movement is kept to, if there is one.
+    pub(super) fn constrained(&self, vector: DVec3) -> DVec3 {
+        let normal = self.settings.plane_normal();
+        normal.map_or(vector, |normal| vector.on_plane(self.world.frame().local(normal)))
+    }
+
     fn sweep_to(&mut self, travel: DVec3, overlaps: Overlaps) -> Option<Hit> {
+        let travel = self.constrained(travel);
         if travel.length_squared() <= SHORTEST_SWEEP * SHORTEST_SWEEP {
             return None;
         }
@@ -92,7 +99,14 @@ impl Motion<'_> {
         let depth =
             overlap.penetration.filter(|&depth| depth > 0.0).unwrap_or(DEPENETRATION_MARGIN);
         let push = overlap.normal.times(depth + DEPENETRATION_MARGIN);
-        push.limited_to(self.settings.max_depenetration_with_geometry.into())
+        let settings = self.settings;
+        let longest = match (overlap.obstacle.is_pawn, self.is_proxy) {
+            (false, false) => settings.max_depenetration_with_geometry,
+            (true, false) => settings.max_depenetration_with_pawn,
+            (false, true) => settings.max_depenetration_with_geometry_as_proxy,
+            (true, true) => settings.max_depenetration_with_pawn_as_proxy,
+        };
+        self.constrained(push).limited_to(longest.into())
     }
 }
 

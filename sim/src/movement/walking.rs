@@ -4,8 +4,8 @@ use glam::DVec3;
 
 use super::floor::Floor;
 use super::step_up::Stepped;
+use super::swimming::Departure;
 use super::travel::free_share;
-use super::velocity::Traction;
 use super::{MIN_TICK, Motion};
 use crate::math::{EPSILON, EngineVector};
 use crate::mode::Mode;
@@ -17,18 +17,30 @@ impl Motion<'_> {
         while self.has_time(remaining) {
             let seconds = self.begin_sub_step(&mut remaining);
             let (start, start_floor) = (self.state.location, self.state.floor);
-            self.state.velocity = self.updated_velocity(
-                self.levelled(self.state.velocity),
-                self.input.acceleration.flat(),
-                seconds,
-                self.ground_traction(),
-            );
+            let departure =
+                Departure { location: start, velocity: self.levelled(self.state.velocity) };
+            self.state.velocity = departure.velocity;
+            if !self.is_driven() {
+                self.accelerate(seconds);
+            }
+            self.apply_root_motion(seconds);
+            if !self.is_walking() {
+                self.iterations -= 1;
+                return remaining + seconds;
+            }
+            self.state.velocity.z = 0.0;
             let travel = self.state.velocity.times(seconds);
             let at_rest = travel.nearly_zero(EPSILON);
             if at_rest {
                 remaining = 0.0;
+                if !self.settings.always_check_floor && self.rests_on_fixed_floor() {
+                    break;
+                }
             }
             let stepped = if at_rest { None } else { self.move_along_floor(travel, seconds) };
+            if self.follow_water() {
+                return self.plunge(departure, seconds, remaining);
+            }
             let probed = match stepped {
                 Some(Stepped::Onto(probed)) => probed,
                 _ => self.probe_floor(None),
@@ -37,9 +49,13 @@ impl Motion<'_> {
 
             if self.is_on_walkable_floor() {
                 self.adjust_height();
+                self.stand_on_floor();
+                if !self.is_walking() {
+                    return remaining;
+                }
             } else if self.guards_ledges()
                 && !at_rest
-                && start_floor.is_some_and(|floor| floor.walkable)
+                && start_floor.is_some_and(|floor| floor.walkable && self.still_exists(&floor))
             {
                 (self.state.location, self.state.floor) = (start, start_floor);
                 let side_step = if tried_side_step { None } else { self.side_step(travel) };
@@ -64,7 +80,7 @@ impl Motion<'_> {
             }
 
             // This is how walls take speed away.
-            if !self.teleported && seconds >= MIN_TICK {
+            if !self.teleported && !self.is_driven() && seconds >= MIN_TICK {
                 self.state.velocity = self.levelled((self.state.location - start).per(seconds));
             }
             if self.state.location == start {
@@ -78,22 +94,17 @@ impl Motion<'_> {
         self.state.floor.is_some_and(|floor| floor.walkable)
     }
 
-    fn ground_traction(&self) -> Traction {
-        let settings = self.settings;
-        let crouched = self.state.crouched;
-        Traction {
-            friction: settings.ground_friction,
-            braking_deceleration: settings.braking_deceleration_walking,
-            top_speed: if crouched {
-                settings.max_walk_speed_crouched
-            } else {
-                settings.max_walk_speed
-            },
-        }
+    fn rests_on_fixed_floor(&self) -> bool {
+        self.state.base.is_none()
+            && self.state.floor.is_some_and(|floor| floor.walkable && floor.obstacle.body.is_none())
+    }
+
+    fn still_exists(&self, floor: &Floor) -> bool {
+        floor.obstacle.body.is_none_or(|id| self.world.body(id).is_some())
     }
 
     /// Makes a velocity horizontal, keeping whichever speed the settings say that ramps keep.
-    fn levelled(&self, velocity: DVec3) -> DVec3 {
+    pub(super) fn levelled(&self, velocity: DVec3) -> DVec3 {
         if self.settings.maintain_horizontal_ground_velocity || velocity.z == 0.0 {
             velocity.flat()
         } else {
@@ -102,7 +113,7 @@ impl Motion<'_> {
     }
 
     /// Moves by the horizontal `travel`, following ramps, and stepping up or sliding when blocked.
-    fn move_along_floor(&mut self, travel: DVec3, seconds: f32) -> Option<Stepped> {
+    pub(super) fn move_along_floor(&mut self, travel: DVec3, seconds: f32) -> Option<Stepped> {
         let Floor { normal, impact_normal, ray_gap, .. } =
             self.state.floor.filter(|floor| floor.walkable)?;
         let sloped =
@@ -129,7 +140,7 @@ impl Motion<'_> {
         } else if !self.settings.maintain_horizontal_ground_velocity {
             // The rise must not count as speed along the surface, so only the step's run does.
             self.teleported = true;
-            if f64::from(unused * seconds) >= EPSILON {
+            if f64::from(unused * seconds) >= EPSILON && !self.is_driven() {
                 self.state.velocity = (self.state.location - before).flat().per(unused * seconds);
             }
         }

@@ -3,13 +3,20 @@
 mod movement;
 mod network;
 mod range;
+mod switch;
+mod table;
+
+use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-pub use self::movement::MovementSettings;
-pub use self::network::NetworkSettings;
+pub use self::movement::{MovementOverrides, MovementSettings};
+pub use self::network::{NetworkSettings, Smoothing};
 pub(crate) use self::range::Section;
 pub use self::range::SettingsError;
+pub use self::switch::Switch;
+pub(crate) use self::switch::Switchboard;
+pub(crate) use self::table::settings_table;
 use crate::abilities::AbilitySettings;
 
 /// A character's settings. The default is the engine's own, with no abilities.
@@ -25,6 +32,8 @@ pub struct Settings {
     pub network: NetworkSettings,
     /// The built-in abilities that are switched on.
     pub abilities: AbilitySettings,
+    /// Changes to `movement` that come and go, by name.
+    pub switches: BTreeMap<String, Switch>,
 }
 
 impl Settings {
@@ -42,8 +51,25 @@ impl Settings {
             rotation_rate_yaw: 500.0,
             orient_rotation_to_movement: true,
             use_controller_rotation_yaw: false,
+            edge_landing_needs_sweep: true,
             ..MovementSettings::default()
         };
         Self { movement, ..Self::default() }
+    }
+
+    /// The engine's defaults with crouching, and every built-in ability at its own defaults.
+    pub fn parkour() -> Self {
+        let movement = MovementSettings {
+            can_crouch: true,
+            can_walk_off_ledges_when_crouching: true,
+            ..MovementSettings::default()
+        };
+        Self { movement, abilities: AbilitySettings::all(), ..Self::default() }
+    }
+
+    /// The names of the custom move data that these settings give a meaning.
+    pub fn data_names(&self) -> impl Iterator<Item = &str> {
+        let switched = self.switches.values().filter_map(|switch| switch.data.as_deref());
+        self.abilities.data_names().chain(switched)
     }
 }

@@ -31,6 +31,14 @@ impl Section {
         Err(self.error(key, value, format!("between {} and {}", range.start(), range.end())))
     }
 
+    /// A flag that asks for an ability. Only the slide may share the crouch flag.
+    pub(crate) fn flag(&self, flag: u8, lowest: u8) -> Result<(), SettingsError> {
+        if flag.is_power_of_two() && flag >= lowest {
+            return Ok(());
+        }
+        Err(self.error("flag", flag.into(), format!("a single bit from {lowest:#04x} to 0x80")))
+    }
+
     pub(crate) fn error(&self, key: &str, value: f32, requirement: String) -> SettingsError {
         // Through text, so that 0.1 is shown as typed and not as 0.10000000149.
         let value = value.to_string().parse().unwrap_or(f64::NAN);

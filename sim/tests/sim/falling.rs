@@ -74,7 +74,7 @@ fn a_held_jump_restores_its_speed_once_a_move() {
     for (rate, (moves, rise)) in RATES.into_iter().zip(expected) {
         let mut player =
             Scene::flat().tuned(|it| it.jump_max_hold_time = 0.24).spawn().at_rate(rate);
-        let last = *player.hold(jump(IDLE), moves as f32 / rate).last().unwrap();
+        let last = player.hold(jump(IDLE), moves as f32 / rate).pop().unwrap();
         let apex = last.location.z + last.velocity.z.powi(2) / (2.0 * 980.0);
         assert_abs_diff_eq!(apex - STANDING, rise, epsilon = 0.01);
         assert_abs_diff_eq!(highest(&player.hold(run(IDLE), 1.0)), apex, epsilon = 0.15);
@@ -177,7 +177,7 @@ fn a_ditch_between_two_steep_faces_stops_a_fall_and_can_be_jumped_from() {
 #[test]
 fn a_launch_replaces_the_velocity() {
     let mut player = Scene::flat().spawn().moving(DVec3::Y * 600.0);
-    player.state.launch(DVec3::new(300.0, 0.0, 980.0));
+    player.apply(surefoot_sim::Effect::Launch(DVec3::new(300.0, 0.0, 980.0)));
     player.hold(run(IDLE), 1.0);
     assert!(player.at().abs_diff_eq(DVec3::new(300.0, 0.0, STANDING + 490.0), 0.01));
 }

@@ -2,13 +2,23 @@
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
 
 mod abilities;
+mod bodies;
 mod crouching;
+mod effects;
 mod falling;
+mod golden;
 mod levels;
+mod modes;
 mod obstacles;
 mod oracle;
+mod proxies;
 mod recordings;
+mod root_motion;
 mod scene;
+mod server;
+mod surfaces;
 mod sweeps;
+mod switches;
 mod walkers;
 mod walking;
+mod wall_runs;

@@ -40,6 +40,19 @@ impl Oracle {
                     let triangles = triangles.iter().filter(has_area).copied().collect();
                     SharedShape::trimesh(vertices, triangles).unwrap()
                 }
+                Shape::Heightfield { columns, spacing, ref heights, .. } => {
+                    let cell =
+                        |at: u32| DVec3::new((at % columns).into(), (at / columns).into(), 0.0);
+                    let samples = (0..).zip(heights.iter());
+                    let vertices = samples
+                        .map(|(at, &z)| place((cell(at) * spacing.extend(0.0)).with_z(z.into())));
+                    let triangles = (0..heights.len() as u32 - columns)
+                        .filter(|at| at % columns < columns - 1)
+                        .flat_map(|at| {
+                            [[at, at + 1, at + columns + 1], [at, at + columns + 1, at + columns]]
+                        });
+                    SharedShape::trimesh(vertices.collect(), triangles.collect()).unwrap()
+                }
                 _ => panic!("a shape that the oracle does not know"),
             }
         });

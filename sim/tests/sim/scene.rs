@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use surefoot_sim::{
-    Character, DAffine3, DVec3, Input, Level, LevelSource, Mode, MovementSettings, Settings, Shape,
-    State, Surroundings,
+    Bodies, Body, BodyId, Character, CustomData, CustomValue, DAffine3, DVec3, Effect, Input,
+    Instance, Level, LevelSource, Mode, MovementSettings, Outcome, Settings, Shape, State,
+    Surroundings,
 };
 
 pub(crate) const RADIUS: f64 = 34.0;
@@ -67,6 +68,17 @@ impl Scene {
         self
     }
 
+    /// Changes the instance that was added last.
+    pub(crate) fn where_last(mut self, change: impl FnOnce(&mut Instance)) -> Self {
+        change(self.level.instances.last_mut().unwrap());
+        self
+    }
+
+    pub(crate) fn with(mut self, change: impl FnOnce(&mut Settings)) -> Self {
+        change(&mut self.settings);
+        self
+    }
+
     pub(crate) fn world(&self) -> Surroundings {
         Surroundings::new(Arc::new(Level::new(&self.level).unwrap()))
     }
@@ -75,7 +87,8 @@ impl Scene {
         let mut world = self.world();
         let character = Character::new(self.settings).unwrap();
         let state = character.spawn(&mut world, location, mode);
-        Player { character, world, state, frame: 1.0 / 60.0 }
+        let (bodies, custom, outcome) = Default::default();
+        Player { character, world, state, frame: 1.0 / 60.0, bodies, custom, outcome }
     }
 
     /// At rest at the origin, at 60 moves a second.
@@ -89,6 +102,10 @@ pub(crate) struct Player {
     pub(crate) world: Surroundings,
     pub(crate) state: State,
     pub(crate) frame: f32,
+    pub(crate) bodies: Bodies,
+    /// Goes with every move.
+    pub(crate) custom: Vec<CustomData<'static>>,
+    pub(crate) outcome: Outcome,
 }
 
 impl Player {
@@ -102,8 +119,10 @@ impl Player {
     }
 
     pub(crate) fn step(&mut self, input: Input) -> State {
-        self.character.step(&mut self.world, &mut self.state, &input, self.frame);
-        self.state
+        self.world.set_bodies(Some(Arc::new(self.bodies.clone())));
+        let Self { character, world, state, custom, frame, .. } = self;
+        self.outcome = character.step_with_data(world, state, &input, custom, *frame);
+        self.state.clone()
     }
 
     /// Holds `input` for `seconds`, and gives the state after each move.
@@ -114,6 +133,29 @@ impl Player {
     /// Holds `input` until `done`, and counts the moves.
     pub(crate) fn until(&mut self, input: Input, done: impl Fn(&State) -> bool) -> usize {
         (1..5000).find(|_| done(&self.step(input))).expect("it never happened")
+    }
+
+    pub(crate) fn apply(&mut self, effect: Effect) -> &mut Self {
+        self.character.apply(&mut self.world, &mut self.state, &effect);
+        self
+    }
+
+    pub(crate) fn place(&mut self, id: impl Into<BodyId>, body: Body) {
+        self.bodies.place(self.world.level(), id.into(), body).unwrap();
+    }
+
+    pub(crate) fn naming(mut self, name: &'static str, vector: DVec3) -> Self {
+        self.custom = vec![CustomData { name, value: CustomValue::Vector(vector) }];
+        self
+    }
+
+    /// The place or direction that the ability in use remembers.
+    pub(crate) fn held(&self) -> Option<DVec3> {
+        self.character.active_abilities(&self.state).next().map(|(_, memory)| memory.vector)
+    }
+
+    pub(crate) fn speed(&self) -> f64 {
+        self.state.velocity.truncate().length()
     }
 
     pub(crate) fn at(&self) -> DVec3 {
@@ -127,4 +169,9 @@ impl Player {
 
 pub(crate) fn highest(states: &[State]) -> f64 {
     states.iter().map(|state| state.location.z).fold(f64::MIN, f64::max)
+}
+
+#[track_caller]
+pub(crate) fn assert_near(actual: DVec3, expected: [f64; 3], tolerance: f64) {
+    assert!(actual.abs_diff_eq(expected.into(), tolerance), "{actual} is not {expected:?}");
 }

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use rand::rngs::Xoshiro256PlusPlus as Random;
 use rand::{RngExt, SeedableRng};
 use surefoot_sim::{
-    Character, DVec3, Input, Level, Mode, Settings, State, Surroundings, WallRunSettings, heading,
+    Character, DVec3, Input, Level, Mode, Settings, Shape, State, Surroundings, WallRunSettings,
+    heading,
 };
 
 use crate::oracle::Oracle;
@@ -66,7 +67,15 @@ impl Walker {
 }
 
 fn on_every_level(check: impl Fn(&str, &Arc<Level>, &Oracle)) {
-    for (name, source) in surefoot_samples::levels().unwrap() {
+    for (name, mut source) in surefoot_samples::levels().unwrap() {
+        // The back of a one-sided surface can be walked into by design, so none is left open.
+        for shape in &mut source.shapes {
+            match shape {
+                Shape::Mesh { double_sided, .. } => *double_sided = true,
+                Shape::Heightfield { holes, .. } => holes.clear(),
+                _ => {}
+            }
+        }
         check(name, &Arc::new(Level::new(&source).unwrap()), &Oracle::of(&source));
     }
 }

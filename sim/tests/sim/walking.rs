@@ -111,14 +111,14 @@ fn the_third_person_character_turns_towards_its_input_at_its_rate() {
     let scene = Scene { settings: Settings::third_person(), ..Scene::flat() };
     let mut player = scene.spawn();
     player.hold(run(DVec3::Y).facing(-45.0), 0.1);
-    assert_abs_diff_eq!(player.state.yaw, 50.0, epsilon = 1e-3);
+    assert_abs_diff_eq!(player.state.rotation.yaw, 50.0, epsilon = 1e-3);
     player.hold(run(DVec3::Y), 0.5);
-    assert_abs_diff_eq!(player.state.yaw, 90.0, epsilon = 1e-3);
+    assert_abs_diff_eq!(player.state.rotation.yaw, 90.0, epsilon = 1e-3);
 }
 
 #[test]
 fn input_that_is_not_a_number_counts_as_none() {
     let mut player = Scene::flat().spawn();
     player.step(Input::new(DVec3::new(f64::NAN, f64::INFINITY, 0.0), 0).facing(f32::NAN));
-    assert_eq!((player.at(), player.state.yaw), (DVec3::Z * STANDING, 0.0));
+    assert_eq!((player.at(), player.state.rotation.yaw), (DVec3::Z * STANDING, 0.0));
 }

@@ -74,7 +74,7 @@ impl Script {
         let slot = self.pawns.len() as u32;
         self.pawns.push((0.0, self.now));
         self.event(slot, Kind::Join(Join { player: player.into(), profile: profile.into() }));
-        self.event(slot, Kind::Spawn(Spawn { location: standing_at(0.0), yaw: 0.0 }))
+        self.event(slot, Kind::Spawn(Spawn { location: standing_at(0.0), yaw: 0.0, body: 0 }))
     }
 
     /// Every player stands still for `moves` moves.

@@ -5,6 +5,7 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
+pub use surefoot_bots::arena;
 use surefoot_formats::{Axes, FormatError, ImportOptions, read_level};
 use surefoot_sim::LevelSource;
 
@@ -32,7 +33,7 @@ pub fn sample(relative: &str) -> Option<PathBuf> {
 
 /// The arena, and every sample level that is present, each with its name.
 pub fn levels() -> Result<Vec<(&'static str, LevelSource)>, FormatError> {
-    let mut levels = vec![("arena", surefoot_bots::arena())];
+    let mut levels = vec![("arena", arena())];
     let Some(folder) = sample("levels") else { return Ok(levels) };
     for (file, scale) in LEVELS {
         let options = ImportOptions::new(Some(Axes::YUpMetres), scale);

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use surefoot_sim::{DMat3, DVec3, LevelSource, Shape};
+use surefoot_sim::{DAffine3, DMat3, DQuat, DVec3, LevelSource, Shape};
 
 use super::{LevelFormat, unknown_shape};
 use crate::error::{FormatError, Result, quoted, refuse};
@@ -75,6 +75,13 @@ impl Axes {
                     *radius *= factor;
                     *half_height *= factor;
                 }
+                Shape::Heightfield { spacing, heights, .. } => {
+                    *spacing *= factor;
+                    if factor != 1.0 {
+                        *heights =
+                            heights.iter().map(|&z| (f64::from(z) * factor) as f32).collect();
+                    }
+                }
                 Shape::Convex { vertices } => vertices.iter_mut().for_each(convert),
                 Shape::Mesh { vertices, triangles, double_sided } => {
                     vertices.iter_mut().for_each(convert);
@@ -86,15 +93,22 @@ impl Axes {
                 _ => return Err(unknown_shape()),
             }
         }
-        for instance in &mut level.instances {
-            let transform = &mut instance.transform;
+        let place = |shape: usize, transform: &mut DAffine3| {
             convert(&mut transform.translation);
             transform.matrix3 = turn * transform.matrix3;
-            if let Some(Shape::Convex { .. } | Shape::Mesh { .. }) =
-                level.shapes.get(instance.shape)
-            {
+            if let Some(Shape::Convex { .. } | Shape::Mesh { .. }) = level.shapes.get(shape) {
                 transform.matrix3 *= turn.transpose();
             }
+        };
+        for instance in level.instances.iter_mut().chain(&mut level.navigation) {
+            place(instance.shape, &mut instance.transform);
+        }
+        level.volumes.iter_mut().for_each(|volume| place(volume.shape, &mut volume.transform));
+        for pose in level.rest_poses.values_mut() {
+            convert(&mut pose.location);
+            // A mirror reverses the sense of a turn.
+            let axis = turn * pose.rotation.xyz() * turn.determinant();
+            pose.rotation = DQuat::from_vec4(axis.extend(pose.rotation.w));
         }
         Ok(())
     }

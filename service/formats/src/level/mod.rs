@@ -119,7 +119,9 @@ fn check_size(level: &LevelSource) -> Result<()> {
     if level.instances.is_empty() {
         refuse!("the level holds nothing solid; it needs at least one face or placed shape");
     }
-    let vertices = level.instances.iter().map(|instance| match level.shapes.get(instance.shape) {
+    let placed = level.instances.iter().map(|instance| instance.shape);
+    let placed = placed.chain(level.volumes.iter().map(|volume| volume.shape));
+    let vertices = placed.map(|shape| match level.shapes.get(shape) {
         Some(Shape::Convex { vertices } | Shape::Mesh { vertices, .. }) => vertices.len() as u64,
         _ => 0,
     });

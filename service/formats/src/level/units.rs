@@ -44,6 +44,13 @@ fn local_box(shape: &Shape) -> (DVec3, DVec3) {
         Shape::Convex { vertices } | Shape::Mesh { vertices, .. } if !vertices.is_empty() => {
             return box_around(vertices.iter().copied());
         }
+        Shape::Heightfield { columns, spacing, heights, .. } => {
+            let rows = heights.len() / (*columns as usize).max(1);
+            return (
+                DVec3::ZERO,
+                DVec3::new(spacing.x * f64::from(*columns), spacing.y * rows as f64, 0.0),
+            );
+        }
         Shape::Box { half_extent } => *half_extent,
         Shape::Sphere { radius } => DVec3::splat(*radius),
         Shape::Capsule { radius, half_height } => DVec3::new(*radius, *radius, *half_height),

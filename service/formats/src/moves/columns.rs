@@ -145,7 +145,7 @@ fn custom_column(column: &str, settings: &Settings) -> Option<(String, usize)> {
         .find_map(|(part, suffix)| name.strip_suffix(suffix).map(|name| (name, part)));
     let (name, part) = axis.unwrap_or((&name, 0));
 
-    let mut in_profile = settings.abilities.wall_run.iter().map(|run| run.normal_data.as_str());
+    let mut in_profile = settings.data_names();
     Some((in_profile.find(|known| fold(known) == fold(name)).unwrap_or(name).to_owned(), part))
 }
 

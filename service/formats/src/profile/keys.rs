@@ -8,7 +8,7 @@ use std::fmt::Display;
 
 use serde::de::value::{MapDeserializer, StrDeserializer};
 use serde::de::{Deserialize, Deserializer, IntoDeserializer, Visitor};
-use surefoot_sim::Settings;
+use surefoot_sim::{Settings, heading};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue, ValueDeserializer};
 
@@ -32,7 +32,13 @@ pub(super) fn read(text: &str) -> Result<(Settings, KeyLines)> {
     })?;
 
     let lines = RefCell::default();
-    let entry = |name: &str, value| Entry { text, lines: &lines, name: name.to_owned(), value };
+    let entry = |name: &str, value| Entry {
+        text,
+        lines: &lines,
+        name: name.to_owned(),
+        value,
+        converted: None,
+    };
     let version = root.get_ref().keys().find(|key| fold(key.get_ref()) == "version").cloned();
     if let Some(value) = version.and_then(|key| root.get_mut().remove(&key)) {
         let line = line_at(text, value.span().start);
@@ -65,6 +71,8 @@ struct Entry<'a> {
     /// Its full name as the manual spells it, such as `movement.max_walk_speed`.
     name: String,
     value: Spanned<DeValue<'a>>,
+    /// Stands in for `value`, if that was given in another form.
+    converted: Option<f32>,
 }
 
 impl Entry<'_> {
@@ -76,9 +84,42 @@ impl Entry<'_> {
         Fault(FormatError::new(message).within(&self.name).on_line(self.line()))
     }
 
+    /// The settings behind one of Unreal's properties that Surefoot keeps in another form.
+    fn unpack(self, typed: &str) -> Result<Vec<(&'static str, Option<f32>)>, Fault> {
+        #[derive(serde::Deserialize)]
+        struct Rates {
+            pitch: Option<f32>,
+            yaw: Option<f32>,
+            roll: Option<f32>,
+        }
+        Ok(match recognise(typed, ["walkable_floor_angle", "rotation_rate"]) {
+            None => Vec::new(),
+            Some("walkable_floor_angle") => {
+                let wrong = self.fault("it must be between 0 and 90 degrees");
+                let degrees = Some(f32::deserialize(self)?).filter(|it| (0.0..=90.0).contains(it));
+                vec![("walkable_floor_z", Some(heading(degrees.ok_or(wrong)?).x as f32))]
+            }
+            Some(_) if !self.value.get_ref().is_table() => {
+                return Err(self.fault("it must name its axes, as in { yaw = 540 }"));
+            }
+            Some(_) => {
+                let Rates { pitch, yaw, roll } = Rates::deserialize(self)?;
+                let rates = [
+                    ("rotation_rate_pitch", pitch),
+                    ("rotation_rate_yaw", yaw),
+                    ("rotation_rate_roll", roll),
+                ];
+                rates.into_iter().filter(|(_, rate)| rate.is_some()).collect()
+            }
+        })
+    }
+
     fn unknown_key(&self, key: &str, known: &[&str]) -> FormatError {
         let place = if self.name.is_empty() { "" } else { &format!(" in [{}]", self.name) };
         let hint = match (home_of(key), nearest(key, known.iter().copied())) {
+            (Some(home), _) if known.contains(&home.as_str()) && !self.name.is_empty() => {
+                format!("; it belongs under [{}.{home}]", self.name)
+            }
             (Some(home), _) => format!("; it belongs under [{home}]"),
             (None, Some(nearest)) => format!("; the nearest is {nearest:?}"),
             (None, None) => String::new(),
@@ -106,6 +147,9 @@ impl<'a> Deserializer<'a> for Entry<'a> {
     type Error = Fault;
 
     fn deserialize_any<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Fault> {
+        if let Some(number) = self.converted {
+            return visitor.visit_f32(number);
+        }
         ValueDeserializer::from(self.value.clone())
             .deserialize_any(visitor)
             .map_err(|error| self.fault(in_plain_words(error.message())))
@@ -140,23 +184,45 @@ impl<'a> Deserializer<'a> for Entry<'a> {
         let mut entries = Vec::new();
         for (typed, value) in table {
             let line = line_at(self.text, typed.span().start);
-            let Some(key) = recognise(typed.get_ref(), known.iter().copied()) else {
-                return Err(Fault(self.unknown_key(typed.get_ref(), known).on_line(line)));
+            let meant = match recognise(typed.get_ref(), known.iter().copied()) {
+                Some(key) => vec![(key, None)],
+                None if known.contains(&"walkable_floor_z") => {
+                    let name = format!("{}.{}", self.name, typed.get_ref());
+                    Entry { name, value: value.clone(), ..self }.unpack(typed.get_ref())?
+                }
+                None => Vec::new(),
             };
-            let name = format!("{}.{key}", self.name).trim_start_matches('.').to_owned();
-            if let Some(other) = self.lines.borrow_mut().insert(name.clone(), line) {
-                let message = format!("{name} is also set on line {other}; remove one");
-                return Err(Fault(FormatError::new(message).on_line(line)));
+            if meant.is_empty() {
+                return Err(Fault(self.unknown_key(typed.get_ref(), known).on_line(line)));
             }
-            entries.push((key, Entry { name, value: value.clone(), ..self }));
+            for (key, converted) in meant {
+                let name = format!("{}.{key}", self.name).trim_start_matches('.').to_owned();
+                if let Some(other) = self.lines.borrow_mut().insert(name.clone(), line) {
+                    let message = format!("{name} is also set on line {other}; remove one");
+                    return Err(Fault(FormatError::new(message).on_line(line)));
+                }
+                entries.push((key, Entry { name, value: value.clone(), converted, ..self }));
+            }
         }
         visitor.visit_map(MapDeserializer::new(entries.into_iter()))
+    }
+
+    /// A table whose keys are names of the user's choosing.
+    fn deserialize_map<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Fault> {
+        let Some(table) = self.value.get_ref().as_table() else {
+            return Err(self.fault(format!("it must hold tables, headed [{}.NAME]", self.name)));
+        };
+        let entries = table.iter().map(|(key, value)| {
+            let name = format!("{}.{}", self.name, key.get_ref());
+            (key.get_ref().to_string(), Entry { name, value: value.clone(), ..self })
+        });
+        visitor.visit_map(MapDeserializer::new(entries))
     }
 
     serde::forward_to_deserialize_any! {
         <V: Visitor<'a>>
         bool i8 i16 i32 i64 u8 u16 u32 u64 f32 f64 char str string bytes byte_buf unit unit_struct
-        newtype_struct seq tuple tuple_struct map identifier ignored_any
+        newtype_struct seq tuple tuple_struct identifier ignored_any
     }
 }
 

@@ -15,11 +15,12 @@ use crate::text;
 /// The version of the profile format that this crate reads and writes.
 const VERSION: i64 = 1;
 
-/// The built-in profile of this name: `stock` or `third-person`.
+/// The built-in profile of this name: `stock`, `third-person` or `parkour`.
 pub fn builtin_profile(name: &str) -> Option<Profile> {
     let settings = match name {
         "stock" => Settings::default(),
         "third-person" => Settings::third_person(),
+        "parkour" => Settings::parkour(),
         _ => return None,
     };
     Profile::new(settings).ok()
@@ -47,7 +48,7 @@ pub fn load_profile(name_or_path: &Path) -> Result<Profile, FormatError> {
     let read = match std::fs::read(name_or_path) {
         Ok(bytes) => parse_profile(&text::decode(&bytes)),
         Err(error) if error.kind() == std::io::ErrorKind::NotFound => Err(FormatError::new(
-            "there is no such profile; give a TOML file, or the built-in stock or third-person",
+            "there is no such profile; give a TOML file, or the built-in stock, third-person or parkour",
         )),
         Err(error) => Err(FormatError::unreadable(error)),
     };

@@ -6,6 +6,8 @@ mod levels;
 mod moves;
 mod profiles;
 mod samples;
+mod stream;
+mod worlds;
 
 use std::io::Write;
 

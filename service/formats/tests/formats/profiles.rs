@@ -90,12 +90,15 @@ fn a_fault_is_named_with_its_line() {
 
 #[test]
 fn the_manual_gives_every_setting_with_its_default() {
-    let manual = concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/profiles.md");
-    let Ok(manual) = std::fs::read_to_string(manual) else {
-        return say_skipped("docs/profiles.md");
+    let page =
+        |name| std::fs::read_to_string(format!("{}/../../docs/{name}", env!("CARGO_MANIFEST_DIR")));
+    let (Ok(profiles), Ok(abilities)) = (page("profiles.md"), page("abilities.md")) else {
+        return say_skipped("docs/");
     };
     let mut listed = String::new();
-    for line in manual.lines().skip_while(|line| !line.starts_with("## `[")) {
+    let lines = [&profiles, &abilities]
+        .map(|page| page.lines().skip_while(|line| !line.starts_with("## `[")));
+    for line in lines.into_iter().flatten().filter(|line| !line.starts_with("| `grant` | None |")) {
         match line.replace('`', "").split('|').collect::<Vec<_>>()[..] {
             [heading] if heading.starts_with("## ") => listed += &heading[3..],
             [_, key, default, ..] if line.starts_with("| `") => {
@@ -107,10 +110,53 @@ fn the_manual_gives_every_setting_with_its_default() {
     }
 
     let mut defaults = Settings::default();
-    defaults.abilities.wall_run = Some(Default::default());
-    assert_eq!(parse_profile(&listed).unwrap().settings(), &defaults);
-    for line in toml::to_string(&defaults).unwrap().lines() {
+    defaults.abilities = Settings::parkour().abilities;
+    assert_eq!(toml::from_str::<Settings>(&listed).unwrap(), defaults);
+    for line in toml::to_string(&defaults).unwrap().lines().filter(|line| *line != "[switches]") {
         let key = line.split(' ').next().unwrap();
-        assert!(listed.contains(key), "docs/profiles.md lacks {key}");
+        assert!(listed.contains(key), "the manual lacks {key}");
     }
+}
+
+#[test]
+fn switches_are_read_as_people_spell_them_and_written_back_whole() {
+    let typed = "[Switches.Prone]\ndata = \"stance\"\nequals = 2\n[Switches.Prone.Movement]\nMaxWalkSpeed = 600\n\
+                 PlaneConstraintNormal = [0, 1, 0]";
+    let profile = parse_profile(typed).unwrap();
+    assert_eq!(profile.settings().switches["Prone"].movement.max_walk_speed, Some(600.0));
+    assert_eq!(parse_profile(&canonical(typed)).unwrap().settings(), profile.settings());
+
+    assert_says(
+        parse_profile("[switches.aim]\nflag = 4\nmax_walk_speed = 1"),
+        "line 3: unknown key \"max_walk_speed\" in [switches.aim]; it belongs under [switches.aim.movement]",
+    );
+    assert_says(
+        parse_profile("[switches.aim]\nflag = 4\n[switches.aim.movement]\nmass = 0"),
+        "line 4: switches.aim.movement.mass is 0",
+    );
+}
+
+#[test]
+fn the_built_in_profiles_survive_being_written() {
+    for name in ["stock", "third-person", "parkour"] {
+        let profile = load_profile(name.as_ref()).unwrap();
+        assert_eq!(
+            parse_profile(&canonical_profile(&profile).unwrap()).unwrap().settings(),
+            profile.settings()
+        );
+    }
+}
+
+#[test]
+fn the_editors_slope_angle_and_rotation_rate_are_read() {
+    let as_shown = "[movement]\nWalkableFloorAngle = 60\nRotationRate = { Pitch = 10, Yaw = 540 }";
+    let as_kept =
+        "[movement]\nwalkable_floor_z = 0.5\nrotation_rate_pitch = 10\nrotation_rate_yaw = 540";
+    assert_eq!(canonical(as_shown), canonical(as_kept));
+    assert_says(parse_profile("[movement]\nwalkable_floor_angle = 95"), "between 0 and 90");
+    assert_says(parse_profile("[movement]\nrotation_rate = [0, 540, 0]"), "must name its axes");
+    assert_says(
+        parse_profile(&format!("{as_kept}\nwalkable_floor_angle = 5")),
+        "is also set on line",
+    );
 }

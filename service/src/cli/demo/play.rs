@@ -60,9 +60,10 @@ impl Fixture {
 
     pub(super) async fn play(self, client: &Client) -> anyhow::Result<Played> {
         let Self { plan, game, level } = self;
-        let profile = canonical_profile(&Profile::new(surefoot_bots::settings())?)?;
         client.upload_level(&plan.level_name, "", level).await?;
-        client.upload_profile(&plan.profile_name, profile).await?;
+        for (name, settings) in plan.profiles() {
+            client.upload_profile(&name, canonical_profile(&Profile::new(settings)?)?).await?;
+        }
 
         let roster = game.roster().to_vec();
         terminal::tell(format_args!(

@@ -77,7 +77,3 @@ impl Health {
 fn to_wire(DVec3 { x, y, z }: DVec3) -> Vector {
     Vector { x, y, z }
 }
-
-fn from_wire(Vector { x, y, z }: Vector) -> DVec3 {
-    DVec3 { x, y, z }
-}

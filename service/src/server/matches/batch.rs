@@ -1,6 +1,7 @@
 //! A batch whose every field has been checked, and the answer to one.
 
-use surefoot_judge::{ClientMove, CustomValue, Judgement, ServerEvent};
+use surefoot_formats::{Action, Event};
+use surefoot_judge::Judgement;
 
 use crate::server::error::Refusal;
 use crate::server::store::{IncidentRow, MatchSetup};
@@ -14,28 +15,6 @@ pub(in crate::server) struct Batch {
     pub(in crate::server) setup: Option<MatchSetup>,
     pub(in crate::server) events: Vec<Event>,
     pub(in crate::server) last: bool,
-}
-
-#[derive(Debug)]
-pub(in crate::server) struct Event {
-    pub(in crate::server) slot: u32,
-    /// In seconds from any origin.
-    pub(in crate::server) server_time: Option<f64>,
-    pub(in crate::server) action: Action,
-}
-
-#[derive(Debug)]
-pub(in crate::server) enum Action {
-    /// A move only borrows its custom data, so that is kept beside it.
-    Move(ClientMove<'static>, Vec<(String, CustomValue)>),
-    /// A `profile` of `None` is the match's.
-    Join {
-        player: String,
-        profile: Option<String>,
-    },
-    Leave,
-    Server(ServerEvent),
-    DataDropped,
 }
 
 impl Batch {

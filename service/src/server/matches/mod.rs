@@ -25,7 +25,7 @@ use tokio_util::task::TaskTracker;
 use tracing::{Instrument, info_span};
 
 use self::actor::{Actor, Job};
-pub(super) use self::batch::{Action, Answer, Batch, Event};
+pub(super) use self::batch::{Answer, Batch};
 use super::error::Refusal;
 use super::{Shared, limits};
 

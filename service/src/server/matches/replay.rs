@@ -4,12 +4,13 @@ use std::collections::{BTreeMap, HashMap};
 use std::mem;
 use std::sync::Arc;
 
+use surefoot_formats::{Action, Event};
 use surefoot_judge::{
     ClientMove, CustomData, CustomValue, Effects, Judge, Judgement, ResumeError, Verdict,
 };
 use surefoot_sim::Level;
 
-use super::batch::{Action, Batch, Event, Judged};
+use super::batch::{Batch, Judged};
 use super::checkpoint::{self, Saved};
 use super::clock::MatchClock;
 use super::profiles::Profiles;
@@ -93,7 +94,8 @@ impl Replay {
                     self.clock.observe(event.server_time, seat.occupant.elapsed);
                     self.judge.server_event(seat.id, effect);
                 }
-                Action::DataDropped => self.judge.data_dropped(),
+                Action::World(change) => self.judge.world_event(change),
+                _ => return Err(UNCHECKED),
             }
         }
         if batch.last {
@@ -101,7 +103,7 @@ impl Replay {
         }
         self.collect_findings();
         let incidents = mem::take(&mut self.incidents).into_values().collect();
-        Ok(Judged { judgements, incidents, warnings: Vec::new() })
+        Ok(Judged { judgements, incidents, warnings: self.judge.take_warnings() })
     }
 
     /// How many rows wait for the next commit.

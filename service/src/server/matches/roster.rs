@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
+use surefoot_formats::{Action, Event};
 use surefoot_judge::{PlayerId, Rule};
 
-use super::batch::{Action, Event};
 use crate::server::error::Refusal;
 use crate::server::limits;
 use crate::server::time::Time;
@@ -48,9 +48,10 @@ impl Roster {
         events: &[Event],
         has_played: impl Fn(&str) -> bool,
     ) -> Result<(), Refusal> {
-        let is_routine = |event: &Event| {
-            matches!(event.action, Action::Move(..) | Action::Server(_))
-                && self.seats.contains_key(&event.slot)
+        let is_routine = |event: &Event| match event.action {
+            Action::Move(..) | Action::Server(_) => self.seats.contains_key(&event.slot),
+            Action::World(_) => true,
+            _ => false,
         };
         let Some(first) = events.iter().position(|event| !is_routine(event)) else {
             return Ok(());
@@ -84,7 +85,6 @@ impl<'a> Rehearsal<'a> {
     fn step(&mut self, event: &'a Event, has_played: impl Fn(&str) -> bool) -> Result<(), Refusal> {
         let slot = event.slot;
         match (&event.action, self.player_in.get(&slot).copied()) {
-            (Action::DataDropped, _) | (Action::Move(..) | Action::Server(_), Some(_)) => Ok(()),
             (Action::Join { player, .. }, None) => self.seat(slot, player, has_played(player)),
             (Action::Join { player, .. }, Some(seated)) if player == seated => Ok(()),
             (Action::Join { .. }, Some(seated)) => Err(Refusal::invalid(
@@ -96,6 +96,7 @@ impl<'a> Rehearsal<'a> {
                 self.slot_of.remove(seated);
                 Ok(())
             }
+            (Action::World(_), _) | (_, Some(_)) => Ok(()),
             (_, None) => Err(Refusal::invalid(
                 "slot",
                 format_args!("no player is bound to slot {slot}; send a join for it first"),

@@ -3,8 +3,9 @@
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
-use crate::math::EPSILON;
-use crate::settings::{Section, SettingsError};
+use crate::abilities::CUSTOM_MODES;
+use crate::abilities::walls::Walls;
+use crate::settings::settings_table;
 
 /// How a wall run moves the character.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -14,84 +15,61 @@ pub enum WallRunLaw {
     /// Level, along the wall, at a set speed.
     #[default]
     FixedSpeed,
+    /// Walking turned sideways, with the vertical momentum that it began with.
+    Accelerated,
 }
 
-/// A game's wall run.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-#[non_exhaustive]
-pub struct WallRunSettings {
-    /// The bit of the compressed flags that asks for a wall run.
-    pub flag: u8,
-    /// The custom movement mode that the run uses.
-    pub custom_mode: u8,
-    /// How the run moves the character.
-    pub law: WallRunLaw,
-    /// Speed along the wall, in cm/s.
-    pub speed: f32,
-    /// Speed into the wall, which keeps the capsule on it, in cm/s.
-    pub press_speed: f32,
-    /// Greatest distance from the capsule's axis to the wall, in cm.
-    pub reach: f32,
-    /// Greatest lean of a wall from the vertical, in degrees.
-    pub max_wall_tilt: f32,
-    /// Longest run, in seconds.
-    pub max_duration: f32,
-    /// Speed away from the wall that a jump adds, in cm/s.
-    pub jump_push: f32,
-    /// Speed away from the wall that running out of time adds, in cm/s.
-    pub timeout_push: f32,
-    /// Wait before the same wall can be run on again without landing, in seconds.
-    pub restart_delay: f32,
-    /// Angle between normals from which a wall counts as another one, in degrees.
-    pub restart_angle: f32,
-    /// Name of the custom move data in which the client claims the wall's normal.
-    pub normal_data: String,
-}
-
-impl Default for WallRunSettings {
-    fn default() -> Self {
-        Self {
-            flag: 0x10,
-            custom_mode: 1,
-            law: WallRunLaw::FixedSpeed,
-            speed: 600.0,
-            press_speed: 50.0,
-            reach: 100.0,
-            max_wall_tilt: 15.0,
-            max_duration: 2.0,
-            jump_push: 300.0,
-            timeout_push: 100.0,
-            restart_delay: 0.5,
-            restart_angle: 30.0,
-            normal_data: "wall_normal".to_owned(),
-        }
+settings_table! {
+    /// A game's wall run.
+    "abilities.wall_run" => WallRunSettings {
+        /// The bit of the compressed flags that asks for it.
+        flag: u8 = 0x10;
+        /// A grant that it needs.
+        grant: Option<String> = None;
+        /// The custom movement mode that it uses.
+        custom_mode: u8 = 1, in CUSTOM_MODES;
+        /// How it moves the character: `fixed_speed` or `accelerated`.
+        law: WallRunLaw = WallRunLaw::FixedSpeed;
+        /// Speed along the wall, or under `accelerated` the top speed, in cm/s.
+        speed: f32 = 600.0, in 1.0..=1e5;
+        /// Greatest distance from the capsule's axis to the wall, in cm.
+        reach: f32 = 100.0, in 1.0..=2e4;
+        /// Greatest lean of a wall from the vertical, in degrees.
+        max_wall_tilt: f32 = 15.0, in 0.0..=60.0;
+        /// Longest run, in seconds.
+        max_duration: f32 = 2.0, in 0.0..=1e6;
+        /// Speed away from the wall that a jump adds, in cm/s.
+        jump_push: f32 = 300.0, in 0.0..=1e5;
+        /// Speed away from the wall that running out of time adds, in cm/s.
+        timeout_push: f32 = 100.0, in 0.0..=1e5;
+        /// Wait before the same wall can be run on again without landing, in seconds.
+        restart_delay: f32 = 0.5, in 0.0..=1e6;
+        /// Angle between normals from which a wall counts as another one, in degrees.
+        restart_angle: f32 = 30.0, in 0.0..=180.0;
+        /// Name of the custom move data in which the client claims the wall's normal.
+        normal_data: String = "wall_normal".to_owned();
+        /// `fixed_speed`: speed into the wall, which keeps the capsule on it, in cm/s.
+        press_speed: f32 = 50.0, in 0.0..=1e4;
+        /// `accelerated`: how quickly velocity turns towards the input, in 1/s.
+        friction: f32 = 8.0, in 0.0..=1e4;
+        /// `accelerated`: constant deceleration while braking, in cm/s².
+        braking_deceleration: f32 = 2048.0, in 0.0..=1e6;
+        /// `accelerated`: share of gravity that acts on the wall.
+        gravity_scale: f32 = 0.5, in 0.0..=100.0;
+        /// `accelerated`: highest lip that is stepped over, in cm.
+        lip_height: f32 = 20.0, in 0.0..=1e4;
+        /// `accelerated`: sharpest bend that is followed, in degrees.
+        max_bend: f32 = 40.0, in 0.0..=89.0;
     }
 }
 
 impl WallRunSettings {
     /// Whether a face with this unit normal is upright enough to run on.
     pub fn is_wall(&self, normal: DVec3) -> bool {
-        // The slack lets a tilt of 0 accept walls whose normals carry rounding.
-        normal.z.abs() <= libm::sin(f64::from(self.max_wall_tilt).to_radians()) + EPSILON
+        self.walls().is_upright(normal)
     }
 
-    pub(crate) fn validate(&self, capsule_radius: f32) -> Result<(), SettingsError> {
-        let table = Section("abilities.wall_run");
-        if !self.flag.is_power_of_two() || self.flag < 0x04 {
-            let requirement = "a single bit from 0x04 to 0x80".to_owned();
-            return Err(table.error("flag", self.flag.into(), requirement));
-        }
-        // The packed mode byte is 16 plus the custom mode.
-        table.within("custom_mode", self.custom_mode.into(), 0.0..=239.0)?;
-        table.within("speed", self.speed, 1.0..=1e5)?;
-        table.within("press_speed", self.press_speed, 0.0..=1e4)?;
-        table.within("reach", self.reach, capsule_radius..=2e4)?;
-        table.within("max_wall_tilt", self.max_wall_tilt, 0.0..=60.0)?;
-        table.within("max_duration", self.max_duration, 0.0..=1e6)?;
-        table.within("jump_push", self.jump_push, 0.0..=1e5)?;
-        table.within("timeout_push", self.timeout_push, 0.0..=1e5)?;
-        table.within("restart_delay", self.restart_delay, 0.0..=1e6)?;
-        table.within("restart_angle", self.restart_angle, 0.0..=180.0)
+    pub(super) fn walls(&self) -> Walls {
+        Walls { reach: self.reach, max_tilt: self.max_wall_tilt }
     }
 }

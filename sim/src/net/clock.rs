@@ -37,6 +37,9 @@ pub enum Rejection {
     /// It is taken for a leftover from before the last reset.
     #[error("the timestamp is over half a reset period ahead of the last accepted one")]
     BeforeReset,
+    /// It resets the clock, less than half a period of the server's time after the last reset.
+    #[error("the timestamp resets the clock again too soon")]
+    EarlyReset,
 }
 
 impl Default for MoveClock {

@@ -1,0 +1,153 @@
+//! Bases, pawns, modes, grants and forced updates, in logs whose claims come from formulas.
+
+use std::sync::Arc;
+
+use surefoot_judge::{Cause, Effects, Profile, Reason, Rule, ServerEvent, Verdict, WorldEvent};
+use surefoot_sim::{Body, BodyShape, DVec3, Effect, Input, Mode, Pose, Settings, Switch};
+
+use crate::log::{FRAME, Log, Row, STANDING, level};
+
+const DECK_HEIGHT: f64 = 1000.0;
+
+fn spawn(location: DVec3, body: Option<u32>) -> ServerEvent {
+    ServerEvent::Spawn { location, yaw: 0.0, body: body.map(Into::into) }
+}
+
+fn spawned(mut log: Log) -> Log {
+    log.event(spawn(DVec3::Z * STANDING, None));
+    log
+}
+
+fn all_clean(log: &Log) -> bool {
+    log.count(|verdict| *verdict != Verdict::Clean) == 0
+}
+
+fn place_deck(log: &mut Log, x: f64) {
+    let pose = Pose::at(DVec3::new(x, 0.0, DECK_HEIGHT - 10.0));
+    let deck = Body::new(BodyShape::Box(DVec3::new(200.0, 200.0, 10.0)), pose);
+    log.judge.world_event(&WorldEvent::PlaceBody(5.into(), deck));
+}
+
+fn on_deck() -> Log {
+    let mut log = Log::flat();
+    place_deck(&mut log, 0.0);
+    log.event(spawn(DVec3::Z * (DECK_HEIGHT + STANDING), None));
+    log
+}
+
+fn ride(log: &mut Log, base: u32) -> Verdict {
+    log.send_with(Row::standing(0.0).raised(10.0, Mode::Walking), |sent| {
+        sent.base = Some(base.into())
+    })
+}
+
+#[test]
+fn riding_a_deck_far_faster_than_a_run_is_clean_and_a_base_with_no_pose_is_unverified() {
+    let mut log = on_deck();
+    for frame in 1..=120 {
+        place_deck(&mut log, 3000.0 * f64::from(frame) * FRAME);
+        ride(&mut log, 5);
+    }
+    assert!(all_clean(&log));
+    assert_eq!(ride(&mut log, 6), Verdict::Unverified(Reason::UnknownBase));
+    log.assert_innocent();
+}
+
+#[test]
+fn a_client_may_stand_on_a_removed_floor_until_it_hears_but_not_for_good() {
+    let hover = |seconds: f64| {
+        let mut log = on_deck();
+        let aloft = |_| Row::standing(0.0).raised(DECK_HEIGHT, Mode::Walking);
+        log.play(3.0, aloft).judge.world_event(&WorldEvent::RemoveBody(5.into()));
+        log.play(seconds, aloft);
+        log
+    };
+    let fallen = |time: f64| DECK_HEIGHT - 490.0 * (time + 0.4).powi(2);
+    hover(0.4)
+        .play(0.8, |time| Row::standing(0.0).raised(fallen(time), Mode::Falling))
+        .assert_innocent();
+    hover(5.0).assert_caught(Rule::Flight, 3.0 + 3.5);
+}
+
+#[test]
+fn a_body_that_the_level_lacks_is_warned_of_once_and_accuses_nobody() {
+    let mut log = spawned(Log::flat());
+    let ghost = Body::new(BodyShape::Like(9.into()), Pose::at(DVec3::X * 5e4));
+    for id in [9, 10] {
+        log.judge.world_event(&WorldEvent::PlaceBody(id.into(), ghost));
+    }
+    assert_eq!(log.judge.take_warnings().len(), 1);
+    log.play(3.0, |time| Row::standing(0.0).raised(100.0 * time, Mode::Walking)).assert_innocent();
+}
+
+#[test]
+fn pawns_with_bodies_block_each_other_until_one_leaves() {
+    let mut log = Log::flat();
+    let other = log.judge.join("b", Arc::new(Profile::new(Settings::default()).unwrap()));
+    log.judge.server_event(other, &spawn(DVec3::new(68.1, 0.0, STANDING), Some(2)));
+    log.event(spawn(DVec3::Z * STANDING, Some(1))).play(1.0, |_| Row::running(0.0));
+    assert!(all_clean(&log));
+    log.judge.leave(other);
+    log.play(0.5, |_| Row::running(0.0));
+    assert!(log.verdicts.contains(&Verdict::Desync(Cause::PawnContact)));
+}
+
+#[test]
+fn flying_is_clean_only_if_the_server_set_it() {
+    let hovering = |_| Row::standing(0.0).raised(0.0, Mode::Flying);
+    let mut allowed = spawned(Log::flat());
+    assert!(all_clean(
+        allowed.event(ServerEvent::Effect(Effect::Mode(Mode::Flying))).play(5.0, hovering)
+    ));
+
+    let mut forged = spawned(Log::flat());
+    forged.play(5.0, hovering);
+    assert_eq!(forged.count(|verdict| *verdict != Verdict::Unverified(Reason::UnknownMode)), 0);
+}
+
+#[test]
+fn a_grant_switches_the_replay_and_outlasts_dropped_data() {
+    let (mut settings, mut stunned) = (Settings::default(), Switch::default());
+    (stunned.grant, stunned.movement.max_walk_speed) = (Some("stun".into()), Some(0.0));
+    settings.switches.insert("stunned".into(), stunned);
+    let mut log = spawned(Log::new(Some(&level(&[])), settings, Effects::Reported));
+    log.event(ServerEvent::Effect(Effect::Grant { name: "stun".into(), granted: true }));
+    assert!(all_clean(log.play(1.0, |_| Row::running(0.0))));
+    log.judge.world_event(&WorldEvent::DataDropped);
+    log.play(3.0, |_| Row::running(0.0)).verdicts.clear();
+    assert!(all_clean(log.play(1.0, |_| Row::running(0.0))));
+}
+
+#[test]
+fn a_forced_update_runs_the_last_accepted_input_and_the_moves_that_it_covers_are_not_run_again() {
+    let mut log = Log::flat();
+    log.run_up().server_time += 0.5;
+    log.event(ServerEvent::ForcedUpdate(0.25));
+    // The client turns back at once. The server hears none of that before it has gone 300 cm on.
+    let back = |x| Row { input: Input::new(DVec3::X * -2048.0, 0), ..Row::standing(x) };
+    log.send_with(back(6.0), |sent| sent.location = None);
+    log.event(ServerEvent::ForcedUpdate(0.25)).lose(0.5 - FRAME);
+    let corrected = log.send_with(Row::running(300.0 + 600.0 * FRAME), |_| {});
+    assert_eq!(corrected, Verdict::Clean);
+    log.assert_innocent();
+}
+
+#[test]
+fn a_claim_in_a_client_authority_window_is_judged_all_the_same() {
+    let mut log = spawned(Log::flat());
+    log.event(ServerEvent::ClientAuthority(true)).stand(1.0).play(1.0, |_| Row::standing(900.0));
+    log.assert_caught(Rule::Teleport, 1.0 + FRAME);
+}
+
+#[test]
+fn asking_for_an_ability_with_no_envelope_hides_speed_but_no_far_leap() {
+    let dashing = |x: fn(f64) -> f64| {
+        let mut log = spawned(Log::new(Some(&level(&[])), Settings::parkour(), Effects::Reported));
+        log.play(1.0, |time| Row::running(x(time)).flagged(0x40));
+        log
+    };
+    let mut fast = dashing(|time| 2000.0 * time);
+    assert!(fast.verdicts.contains(&Verdict::Unverified(Reason::NoEnvelope)));
+    fast.assert_innocent();
+    dashing(|_| 9000.0).assert_caught(Rule::Teleport, FRAME);
+}

@@ -1,0 +1,80 @@
+//! Events from the wire. Bots send the good ones through here in the judge's tests.
+
+use surefoot_formats::{Action, decode_event};
+use surefoot_judge::WorldEvent;
+use surefoot_proto::v1::{event::Kind, root_motion_source::Drive, *};
+use surefoot_sim::{BodyShape, DVec3, SlopeOverride};
+
+const NAN: Vector = Vector { x: f64::NAN, y: 0.0, z: 0.0 };
+const ORIGIN: Option<Vector> = Some(Vector { x: 0.0, y: 0.0, z: 0.0 });
+
+fn decode(kind: Kind) -> Result<Action, String> {
+    let event = Event { kind: Some(kind), ..Default::default() };
+    decode_event(event).map(|event| event.action).map_err(|error| error.to_string())
+}
+
+fn body(change: impl FnOnce(&mut PlaceBody)) -> Kind {
+    let mut sent = PlaceBody {
+        id: Some(BodyId { component: 3, bone: 1 }),
+        location: ORIGIN,
+        ..Default::default()
+    };
+    change(&mut sent);
+    Kind::PlaceBody(Box::new(sent))
+}
+
+fn source(drive: Option<Drive>) -> Kind {
+    Kind::AddRootMotion(Box::new(RootMotionSource { drive, ..Default::default() }))
+}
+
+fn constant(strength: Vec<CurveKey>) -> Kind {
+    source(Some(Drive::Constant(ConstantDrive { velocity: ORIGIN, strength })))
+}
+
+#[test]
+fn a_body_has_the_levels_shape_unless_it_brings_its_own() {
+    let placed = |kind| match decode(kind) {
+        Ok(Action::World(WorldEvent::PlaceBody(id, body))) => (id, body),
+        other => panic!("{other:?}"),
+    };
+    let (id, moved) = placed(body(|_| {}));
+    assert_eq!((id.component, id.bone, moved.shape), (3, 1, BodyShape::Like(id)));
+    let (_, barrier) = placed(body(|it| {
+        it.shape = Some(place_body::Shape::Box(Vector { x: 1.0, y: 2.0, z: 3.0 }));
+        (it.no_step_up, it.unwalkable) = (true, true);
+    }));
+    assert_eq!(barrier.shape, BodyShape::Box(DVec3::new(1.0, 2.0, 3.0)));
+    assert_eq!(
+        (barrier.rules.can_step_up, barrier.rules.slope),
+        (false, Some(SlopeOverride::Unwalkable))
+    );
+}
+
+#[test]
+fn what_no_server_could_have_done_is_refused_by_field() {
+    let squat = place_body::Shape::Capsule(CapsuleShape { radius: 40.0, half_height: 30.0 });
+    let key = |value| CurveKey { at: 0.0, value };
+    for (kind, message) in [
+        (Kind::Push(Push { kind: None }), "push.kind: is missing"),
+        (Kind::Push(Push { kind: Some(push::Kind::Force(NAN)) }), "push.force: NaN"),
+        (Kind::ModeChange(ModeChange { packed_mode: 7 }), "7 is no mode"),
+        (Kind::Gravity(Gravity { direction: ORIGIN }), "gravity.direction: has no length"),
+        (Kind::Grant(Grant::default()), "grant.name: is empty"),
+        (
+            Kind::Animation(Animation { translation: None, rotation: Some(Quaternion::default()) }),
+            "has length 0",
+        ),
+        (Kind::ForcedUpdate(ForcedUpdate { delta_time: -1.0 }), "forced_update.delta_time"),
+        (Kind::RemoveBody(RemoveBody { id: Some(BodyId::default()) }), "count from 1"),
+        (body(|it| it.shape = Some(squat)), "place_body.capsule.half_height"),
+        (body(|it| it.velocity = Some(NAN)), "place_body.velocity"),
+        (body(|it| it.role = 9), "9 is no BodyRole"),
+        (source(None), "add_root_motion.drive: is missing"),
+        (source(Some(Drive::Jump(JumpDrive::default()))), "add_root_motion.duration: 0.0"),
+        (constant(vec![key(f64::INFINITY)]), "add_root_motion.constant.strength: inf"),
+        (constant(vec![key(1.0); 65]), "more than 64 keys"),
+    ] {
+        let said = decode(kind).unwrap_err();
+        assert!(said.contains(message), "{said:?} lacks {message:?}");
+    }
+}
