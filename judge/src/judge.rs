@@ -6,7 +6,8 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use surefoot_sim::{Body, BodyId, Level};
 
-use crate::player::{Player, Record, Session, Tracking};
+use crate::player::{Player, Session, Tracking};
+use crate::record::Record;
 use crate::scenery::Scenery;
 use crate::{
     ClientMove, Effects, Findings, Judgement, Profile, Reason, ServerEvent, Verdict, WorldEvent,

@@ -17,6 +17,7 @@ mod pawn;
 mod player;
 mod profile;
 mod reach;
+mod record;
 mod replay;
 mod rules;
 mod scenery;

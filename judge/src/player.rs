@@ -1,4 +1,4 @@
-//! One player in one match: their clock, their pawn, and what has been found about them.
+//! One player in one match: their clock and their pawn.
 
 use std::sync::Arc;
 
@@ -6,9 +6,8 @@ use serde::{Deserialize, Serialize};
 use surefoot_sim::{Bodies, Body, BodyId, Bounds, Effect, Level, Surroundings, is_in_world};
 
 use crate::allowance::{IN_FLIGHT, Origin};
-use crate::episodes::Episodes;
-use crate::incidents::Incidents;
 use crate::pawn::{Assessment, Pawn, Scene};
+use crate::record::Record;
 use crate::replay::Claim;
 use crate::rules::clock::Clock;
 use crate::rules::{Breach, input, timestamp};
@@ -22,14 +21,6 @@ const LONGEST_PLAYED: f32 = 10.0;
 
 /// A claim this near to a new pawn is not one of the pawn before it, in cm.
 const SAME_PAWN: f64 = 100.0;
-
-/// What outlasts a player's leaving, so that their findings keep their numbering if they return.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Record {
-    pub(crate) name: String,
-    incidents: Incidents,
-    episodes: Episodes,
-}
 
 /// What is known of a player while they are in the match.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -76,42 +67,6 @@ impl Default for Tracking {
             body: None,
             unseen_gravity: false,
             blind_spell: None,
-        }
-    }
-}
-
-impl Record {
-    pub(crate) fn new(name: &str) -> Self {
-        Self {
-            name: name.to_owned(),
-            incidents: Incidents::default(),
-            episodes: Episodes::default(),
-        }
-    }
-
-    pub(crate) fn report(&mut self, out: &mut Findings) {
-        self.incidents.report(&mut out.incidents);
-    }
-
-    /// Closes whatever is open.
-    pub(crate) fn close(&mut self, out: &mut Findings) {
-        self.incidents.age(f32::INFINITY, &mut out.incidents);
-        self.episodes.end(&mut out.episodes);
-    }
-
-    fn keep_episode(&mut self, timestamp: f32, assessment: &Assessment, out: &mut Findings) {
-        if self.incidents.concern_movement() || !assessment.breaches.is_empty() {
-            return self.episodes.discard();
-        }
-        if let Some(mismatch) = assessment.mismatch {
-            self.episodes.note_mismatch(&self.name, timestamp, mismatch);
-        }
-        if assessment.snapped {
-            self.episodes.note_snap();
-        }
-        match assessment.separation {
-            Some(distance) => self.episodes.note_separation(timestamp, distance),
-            None => self.episodes.end(&mut out.episodes),
         }
     }
 }

@@ -4,17 +4,18 @@
 //! geometry, the server's effects and the replay can raise them: a claim never does.
 
 mod footing;
+mod leeway;
 mod powers;
 mod route;
+mod stride;
 
 use serde::{Deserialize, Serialize};
-use surefoot_sim::{Character, DVec3, Mode, State, Surroundings};
+use surefoot_sim::{Character, DVec3, Mode, Surroundings};
 
 pub(crate) use self::footing::{Footing, Stance};
 use self::powers::{Powers, hypot};
-use self::route::Route;
+pub(crate) use self::stride::{Arrival, Stride};
 use crate::allowance::{IN_FLIGHT, LONGEST_STRIDE, Origin};
-use crate::replay::Comparison;
 
 /// After exact agreement for this long, the replay's velocity is the client's, in seconds.
 const PROVEN_AFTER: f64 = 0.1;
@@ -27,65 +28,6 @@ const ESTIMATE_SLACK: f64 = 30.0;
 
 /// Moves a second that are assumed where their number matters and some were lost.
 const ASSUMED_MOVE_RATE: f64 = 120.0;
-
-/// For how long a jump off a wall that was not seen may take to show, in seconds.
-const KICK_SHOWS_WITHIN: f64 = 0.6;
-
-/// The way from one claim to the next, beside the most that was possible. Lengths are in cm.
-#[derive(Debug, Clone, Copy)]
-pub(crate) struct Stride {
-    pub(crate) origin: Origin,
-    pub(crate) seconds: f64,
-    pub(crate) from: Stance,
-    pub(crate) to: Stance,
-    pub(crate) allowed_run: f64,
-    /// Negative if the character had to fall.
-    pub(crate) allowed_rise: f64,
-    pub(crate) allowed_drop: f64,
-    /// The height of a ledge beside the route that is too high to step onto.
-    pub(crate) ledge: Option<f64>,
-    /// Whether the character could have touched a floor on the way.
-    pub(crate) may_have_landed: bool,
-}
-
-impl Stride {
-    pub(crate) fn travel(&self) -> DVec3 {
-        self.to.location - self.from.location
-    }
-
-    /// Horizontal distance covered.
-    pub(crate) fn run(&self) -> f64 {
-        self.travel().truncate().length()
-    }
-
-    /// Height gained.
-    pub(crate) fn rise(&self) -> f64 {
-        self.travel().z
-    }
-
-    /// Whether it is long enough to be several moves, as in a log that keeps only some.
-    pub(crate) fn could_hide_moves(&self) -> bool {
-        self.seconds > 3.0 / ASSUMED_MOVE_RATE
-    }
-
-    /// Whether so much is missing that any route might have been taken.
-    pub(crate) fn is_gap(&self) -> bool {
-        self.seconds > LONGEST_STRIDE
-    }
-}
-
-/// A new claim, and what the replay made of the moves that led to it.
-#[derive(Debug, Clone, Copy)]
-pub(crate) struct Arrival<'a> {
-    pub(crate) timestamp: f32,
-    /// On the client's clock since the last claim.
-    pub(crate) seconds: f64,
-    pub(crate) stance: Stance,
-    /// The mode that the client is taken to be in.
-    pub(crate) mode: Mode,
-    pub(crate) replayed: &'a State,
-    pub(crate) comparison: &'a Comparison,
-}
 
 /// Speeds are upper bounds in cm/s, and times are in seconds.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -304,96 +246,6 @@ impl Reach {
         self.rise_speed = self.rise_speed.max(speed);
         self.spare_energy = self.spare_energy.max(speed * speed);
         (self.hold_left, self.air_jumps) = (powers.jump_hold, powers.air_jumps);
-    }
-
-    /// The client did something else than the replay, so anything near its route may have helped.
-    fn allow_for_other_routes(
-        &mut self,
-        character: &Character,
-        world: &mut Surroundings,
-        stride: &mut Stride,
-    ) {
-        let powers = Powers::of(character);
-        if stride.is_gap() {
-            self.allow_jump(&powers, powers.jump_speed);
-            self.turn_fall_sideways();
-            self.run_speed = self.run_speed.max(powers.wall_speed);
-            // Stairs and ramps can be climbed about as fast as they are run.
-            let climb = (self.run_speed + powers.jump_speed) * stride.seconds + powers.step_height;
-            stride.allowed_rise = stride.allowed_rise.max(climb);
-            stride.may_have_landed = true;
-            return;
-        }
-
-        let jump = powers.jump_height(stride.seconds);
-        let run = self.run_speed * stride.seconds;
-        let route = Route::survey(character, world, [&stride.from, &stride.to], run, jump);
-        if route.slanted && !(stride.from.is_on_floor() && self.last_mode == Mode::Walking) {
-            self.turn_fall_sideways();
-        }
-        if let Some(height) = route.take_off.map(|standing| stride.to.location.z - standing)
-            && height <= jump
-        {
-            self.allow_jump(&powers, powers.jump_speed_at(height));
-            stride.may_have_landed = true;
-        }
-        if let Some(climb) = route.climb(character, &stride.from, stride.allowed_rise) {
-            let rise = climb.standing + jump - stride.from.location.z;
-            (stride.allowed_rise, stride.ledge) = (stride.allowed_rise.max(rise), climb.ledge);
-        }
-        if route.runnable && !stride.to.is_on_floor() {
-            (self.kick_left, self.run_speed) =
-                (KICK_SHOWS_WITHIN, self.run_speed.max(powers.wall_speed));
-        }
-        // Getting out of the level is a push in any direction, but only a depth given up pays.
-        let push = (stride.from.depth - stride.to.depth).max(0.0);
-        stride.allowed_run = self.run_speed * stride.seconds + push;
-        stride.allowed_rise += push;
-    }
-
-    fn turn_fall_sideways(&mut self) {
-        self.run_speed = hypot(self.run_speed, std::mem::take(&mut self.spare_energy).sqrt());
-    }
-
-    /// The replay began within the bounds, so whatever it did is legal.
-    fn allow_as_replayed(&mut self, powers: &Powers, arrival: &Arrival<'_>, stride: &mut Stride) {
-        let passage = arrival.comparison.passage;
-        if arrival.comparison.agrees() || !passage.depenetrated {
-            if arrival.replayed.velocity.z > self.rise_speed + ESTIMATE_SLACK {
-                self.hold_left = powers.jump_hold;
-            }
-            self.allow(arrival.replayed.velocity);
-            stride.allowed_run = stride.allowed_run.max(passage.travel.truncate().length());
-            stride.allowed_rise = stride.allowed_rise.max(passage.travel.z);
-        }
-    }
-
-    fn allow_late_step(&mut self, powers: &Powers, arrival: &Arrival<'_>, stride: &mut Stride) {
-        if let Some((height, left)) = self.step_not_taken.take() {
-            stride.allowed_rise = stride.allowed_rise.max(height - stride.from.location.z);
-            self.step_not_taken = Some((height, left - stride.seconds)).filter(|it| it.1 > 0.0);
-        }
-        let height = arrival.replayed.location.z;
-        if arrival.comparison.passage.travel.z > powers.step_height / 2.0
-            && arrival.comparison.passage.touched_ground
-            && height > stride.to.location.z + powers.step_height / 2.0
-        {
-            self.step_not_taken = Some((height, LONGEST_STRIDE));
-        }
-    }
-
-    /// Whatever the character touches at either end may have stopped its fall.
-    fn allow_for_support(&mut self, powers: &Powers, arrival: &Arrival<'_>, stride: &mut Stride) {
-        let touches = |stance: &Stance| stance.footing != Footing::Air;
-        if touches(&stride.from) || touches(&stride.to) || is_ability(arrival.mode) {
-            stride.allowed_rise = stride.allowed_rise.max(0.0);
-        }
-        if touches(&stride.to) {
-            self.rise_speed = self.rise_speed.max(0.0);
-        }
-        if arrival.comparison.passage.touched_ground && arrival.comparison.agrees() {
-            (self.hold_left, self.air_jumps) = (powers.jump_hold, powers.air_jumps);
-        }
     }
 
     /// Takes the claim as the next stride's start, and tightens the bounds where that is safe.

@@ -1,5 +1,6 @@
 //! One move of the CharacterMovementComponent, in the order that the engine runs it.
 
+mod access;
 mod base;
 mod crouch;
 mod effects;
@@ -30,9 +31,9 @@ pub use self::floor::Floor;
 pub(crate) use self::jump::Jump;
 pub use self::slide::Slide;
 pub use self::velocity::Traction;
-use crate::abilities::{Ability, AbilityMemory};
+use crate::abilities::Ability;
 use crate::character::Character;
-use crate::collision::{Capsule, Surroundings};
+use crate::collision::Surroundings;
 use crate::input::{CustomData, Input};
 use crate::math::EngineVector;
 use crate::mode::Mode;
@@ -250,56 +251,6 @@ impl<'a> Motion<'a> {
 
     fn is_walking(&self) -> bool {
         self.state.mode == Mode::Walking
-    }
-
-    /// The character as it is now.
-    pub fn state(&self) -> &State {
-        self.state
-    }
-
-    /// The character's settings, with the switches that are on.
-    pub fn settings(&self) -> &'a MovementSettings {
-        self.settings
-    }
-
-    /// The move's input.
-    pub fn input(&self) -> &Input {
-        &self.input
-    }
-
-    /// Whether the move has this flag, and the character this grant, if one is needed.
-    pub fn is_asked_for(&self, flag: u8, grant: &Option<String>) -> bool {
-        self.input.has(flag) && self.state.is_granted(grant.as_deref())
-    }
-
-    /// Whether the character is on the ground or falling.
-    pub fn is_on_foot(&self) -> bool {
-        self.state.mode.is_ground() || self.state.mode == Mode::Falling
-    }
-
-    /// The place or direction of this name in the move's custom data, unless it is zero.
-    pub fn custom_vector(&self, name: &str) -> Option<DVec3> {
-        CustomData::find_vector(self.custom, name).map(|vector| self.world.frame().local(vector))
-    }
-
-    /// The character's capsule, where it is now.
-    pub fn capsule(&self) -> Capsule {
-        self.settings.capsule(self.state.location, self.state.crouched)
-    }
-
-    /// The level, for traces.
-    pub fn world(&mut self) -> &mut Surroundings {
-        self.world
-    }
-
-    /// What the calling ability keeps between moves.
-    pub fn memory(&mut self) -> &mut AbilityMemory {
-        &mut self.state.memory[self.ability_slot]
-    }
-
-    /// Sets the velocity, in cm/s.
-    pub fn set_velocity(&mut self, velocity: DVec3) {
-        self.state.velocity = velocity;
     }
 }
 

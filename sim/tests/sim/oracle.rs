@@ -23,7 +23,7 @@ impl Oracle {
             let rod = |half: f64, radius| {
                 SharedShape::capsule(place(-DVec3::Z * half), place(DVec3::Z * half), radius)
             };
-            match source.shapes[instance.shape] {
+            match surefoot_samples::without_heightfield(&source.shapes[instance.shape]) {
                 Shape::Box { half_extent } => {
                     hull(&parry3d_f64::shape::Cuboid::new(half_extent).local_aabb().vertices())
                 }
@@ -39,19 +39,6 @@ impl Oracle {
                     };
                     let triangles = triangles.iter().filter(has_area).copied().collect();
                     SharedShape::trimesh(vertices, triangles).unwrap()
-                }
-                Shape::Heightfield { columns, spacing, ref heights, .. } => {
-                    let cell =
-                        |at: u32| DVec3::new((at % columns).into(), (at / columns).into(), 0.0);
-                    let samples = (0..).zip(heights.iter());
-                    let vertices = samples
-                        .map(|(at, &z)| place((cell(at) * spacing.extend(0.0)).with_z(z.into())));
-                    let triangles = (0..heights.len() as u32 - columns)
-                        .filter(|at| at % columns < columns - 1)
-                        .flat_map(|at| {
-                            [[at, at + 1, at + columns + 1], [at, at + columns + 1, at + columns]]
-                        });
-                    SharedShape::trimesh(vertices.collect(), triangles.collect()).unwrap()
                 }
                 _ => panic!("a shape that the oracle does not know"),
             }

@@ -22,7 +22,7 @@ fn collider(source: &LevelSource, instance: &Instance) -> Result<ColliderBuilder
     let (scale, rotation, centre) = instance.transform.to_scale_rotation_translation();
     let pose = Pose::new(in_metres(centre), in_metres(rotation.to_scaled_axis()) / METRES_PER_CM);
     let metres = |cm: f64| (cm * scale.x) as f32 * METRES_PER_CM;
-    Ok(match &source.shapes[instance.shape] {
+    Ok(match &surefoot_samples::without_heightfield(&source.shapes[instance.shape]) {
         Shape::Mesh { vertices, triangles, .. } => {
             ColliderBuilder::trimesh(vertices.iter().map(placed).collect(), triangles.clone())?
         }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 pub use surefoot_bots::arena;
 use surefoot_formats::{Axes, FormatError, ImportOptions, read_level};
-use surefoot_sim::LevelSource;
+use surefoot_sim::{DVec2, LevelSource, Shape};
 
 /// Each level's file, and its metres per unit.
 const LEVELS: [(&str, f64); 6] = [
@@ -41,4 +41,19 @@ pub fn levels() -> Result<Vec<(&'static str, LevelSource)>, FormatError> {
         levels.push((name, read_level(&folder.join(file), &options)?.source));
     }
     Ok(levels)
+}
+
+/// The shape, with a heightfield turned into its triangles, for libraries that lay theirs out otherwise.
+pub fn without_heightfield(shape: &Shape) -> Shape {
+    let &Shape::Heightfield { columns, spacing, ref heights, ref holes } = shape else {
+        return shape.clone();
+    };
+    let cell = |at: u32| [at % columns, at / columns];
+    let vertex =
+        |(at, &z): (u32, &f32)| (DVec2::from(cell(at).map(f64::from)) * spacing).extend(z.into());
+    let triangles = (0..heights.len() as u32 - columns)
+        .filter(|&at| at % columns < columns - 1 && !holes.contains(&cell(at)))
+        .flat_map(|at| [[at, at + 1, at + columns + 1], [at, at + columns + 1, at + columns]]);
+    let vertices = (0..).zip(heights.iter()).map(vertex).collect();
+    Shape::Mesh { vertices, triangles: triangles.collect(), double_sided: false }
 }
