@@ -1,6 +1,7 @@
-//! Sets a level's own bodies going: odd ones slide and turn, and even ones blink in and out.
+//! Sets a level's own bodies going: odd ones slide and turn, and even ones are loose props that
+//! come and go.
 
-use surefoot_sim::{Bodies, Body, BodyId, DVec3, Level, Rotator, heading};
+use surefoot_sim::{Bodies, Body, BodyId, BodyRole, DVec3, Level, Rotator, heading};
 
 /// How far a body slides each way, in cm.
 pub(crate) const SWING: f64 = 200.0;
@@ -32,6 +33,7 @@ pub(crate) fn animate(
 fn at(id: BodyId, mut body: Body, time: f64) -> Option<Body> {
     let phase = time.rem_euclid(PERIOD) / PERIOD;
     if id.component.is_multiple_of(2) {
+        body.role = BodyRole::Physics;
         return (phase < 0.5).then_some(body);
     }
     let wave = heading((phase * 360.0) as f32);

@@ -2,8 +2,8 @@
 
 use surefoot_proto::v1::{self, event::Kind, push, root_motion_source as source};
 use surefoot_sim::{
-    Body, BodyId, ClientMove, Curve, CustomValue, DQuat, DVec3, Drive, Effect, Finish, MoveKind,
-    RootMotionSource,
+    Body, BodyId, BodyRole, ClientMove, Curve, CustomValue, DQuat, DVec3, Drive, Effect, Finish,
+    MoveKind, RootMotionSource,
 };
 
 pub(crate) fn vector(DVec3 { x, y, z }: DVec3) -> v1::Vector {
@@ -62,6 +62,12 @@ pub(crate) fn level_body(id: BodyId, body: Option<Body>) -> Kind {
         rotation: Some(quaternion(body.pose.rotation)),
         velocity: Some(vector(body.velocity)),
         angular_velocity: Some(vector(body.angular_velocity)),
+        role: if body.role == BodyRole::Physics {
+            v1::BodyRole::Physics
+        } else {
+            v1::BodyRole::Scenery
+        }
+        .into(),
         ..v1::PlaceBody::default()
     }))
 }

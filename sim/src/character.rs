@@ -30,6 +30,9 @@ impl Character {
         let mut movement = settings.movement.clone();
         let abilities = settings.abilities.build(&mut movement)?;
         let switchboard = Switchboard::new(movement, &settings.switches)?;
+        for switched in &switchboard.combinations()[1..] {
+            settings.abilities.build(&mut switched.clone())?;
+        }
         let character = Self { settings, switchboard, abilities: Vec::new() };
         abilities.into_iter().try_fold(character, Self::with_shared_ability)
     }

@@ -139,7 +139,10 @@ fn check_numbers(step: &ClientMove<'_>) -> anyhow::Result<()> {
              check` to judge it"
         );
     }
-    ensure!(step.delta_time.is_none_or(|dt| dt >= 0.0), "column \"dt\": it must not be negative");
+    ensure!(
+        step.delta_time.is_none_or(|dt| (0.0..=3600.0).contains(&dt)),
+        "column \"dt\": it must not be negative or over 3600 s"
+    );
     Ok(())
 }
 

@@ -40,6 +40,16 @@ pub trait Ability: Debug + Send + Sync {
         false
     }
 
+    /// Whether it keeps a falling character from landing, so that it skims the ground instead.
+    fn keeps_airborne(&self, _memory: &AbilityMemory) -> bool {
+        false
+    }
+
+    /// Whether entering its mode gives back the jumps that were spent, as any mode does in the engine.
+    fn restores_jumps(&self) -> bool {
+        true
+    }
+
     /// Whether `orient_rotation_to_movement` applies in this ability's mode.
     fn orients_to_movement(&self) -> bool {
         true

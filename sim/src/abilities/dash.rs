@@ -27,6 +27,8 @@ settings_table! {
         charges: u8 = 1, in 1.0..=255.0;
         /// Whether it can start in the air.
         in_air: bool = true;
+        /// Whether it gives back the jumps that were spent.
+        restores_jumps: bool = false;
         /// Whether a direction in custom data may point up or down.
         vertical: bool = false;
         /// Name of the custom move data with its direction. Without that, the input's or the facing.
@@ -84,6 +86,10 @@ impl Ability for DashSettings {
             motion.land_if_on_floor();
         }
         seconds - dashing
+    }
+
+    fn restores_jumps(&self) -> bool {
+        self.restores_jumps
     }
 
     fn mode_changed(&self, motion: &mut Motion<'_>, _: Mode) {

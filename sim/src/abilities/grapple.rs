@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::{Ability, BuiltIn};
+use super::{Ability, AbilityMemory, BuiltIn};
 use crate::math::EngineVector;
 use crate::mode::Mode;
 use crate::movement::Motion;
@@ -61,9 +61,15 @@ impl Ability for GrappleSettings {
         "grapple"
     }
 
+    fn keeps_airborne(&self, memory: &AbilityMemory) -> bool {
+        memory.active
+    }
+
     fn before_physics(&self, motion: &mut Motion<'_>, seconds: f32) {
         let is_granted = motion.state().is_granted(self.grant.as_deref());
-        let named = motion.custom_vector(&self.anchor_data).filter(|_| is_granted);
+        let memory = *motion.memory();
+        let kept = (memory.active && motion.is_forced()).then_some(memory.vector);
+        let named = motion.custom_vector(&self.anchor_data).or(kept).filter(|_| is_granted);
         let memory = motion.memory();
         let may_start = memory.is_pressed(named.is_some()) && memory.cooldown == 0.0;
         let may_go_on = memory.active && memory.elapsed < self.max_duration;

@@ -3,6 +3,7 @@
 use glam::DVec3;
 
 use super::cache::{Cache, Solid, SolidKind};
+use super::facet::Facet;
 use super::{Probe, Touch};
 use crate::math::EPSILON;
 
@@ -31,16 +32,41 @@ pub(super) fn impact_normal(cache: &Cache, solid: &Solid, touch: &Touch, travel:
         }
         SolidKind::Mesh { double_sided } => {
             let near = Probe { radius: SEARCH_DISTANCE, ..Probe::point(touch.point) };
-            cache.visit_facets(solid, &near.bounds_along(DVec3::ZERO), |facet| {
-                // Without a winding to go by, a face's outside is the one towards the capsule.
-                let towards = if double_sided { facet.normal.dot(touch.normal) } else { 1.0 };
-                best.offer(facet.normal * towards.signum(), || {
-                    towards.abs() > EPSILON && facet.contact(&near).gap <= 0.0
+            let bounds = near.bounds_along(DVec3::ZERO);
+            let is_near = |facet: &Facet| facet.contact(&near).gap <= 0.0;
+            let mut front: Option<Facet> = None;
+            if double_sided {
+                cache.visit_facets(solid, &bounds, |&facet| {
+                    let facing = facet.normal.dot(touch.normal);
+                    let least = front.map_or(EPSILON, |front| front.normal.dot(touch.normal));
+                    if facing.abs() > least && is_near(&facet) {
+                        front = Some(Facet { normal: facet.normal * facing.signum(), ..facet });
+                    }
                 });
+                front.inspect(|front| best.offer(front.normal, || true));
+            }
+            cache.visit_facets(solid, &bounds, |facet| {
+                let outside = match &front {
+                    Some(front) => outside_of(facet, front, touch),
+                    None => (!double_sided).then_some(facet.normal),
+                };
+                outside.inspect(|&outside| best.offer(outside, || is_near(facet)));
             });
         }
     }
     best.normal
+}
+
+/// Which side of a double-sided `facet` is outside, where no winding can be trusted. `front` is the
+/// face that is most squarely touched, turned towards the capsule.
+fn outside_of(facet: &Facet, front: &Facet, touch: &Touch) -> Option<DVec3> {
+    let centre = |facet: &Facet| facet.corners.iter().sum::<DVec3>() / 3.0;
+    // Round a convex edge each face has the other behind it. If the edge is sharp, the capsule may
+    // be behind one of them too, and so cannot tell.
+    let is_convex = front.height_of(centre(facet)) < -EPSILON;
+    let side =
+        if is_convex { -facet.height_of(centre(front)) } else { facet.normal.dot(touch.normal) };
+    (side.abs() > EPSILON).then(|| facet.normal * side.signum())
 }
 
 struct MostOpposed {

@@ -202,7 +202,12 @@ impl Motion<'_> {
     fn perched(&mut self, mut outer: Probed, reach: f32) -> Probed {
         let settings = self.settings;
         let most = reach + if self.is_walking() { settings.perch_additional_height } else { 0.0 };
-        let touching = self.capsule().at(outer.hit.location);
+        let start = if settings.use_flat_base_for_floor_checks {
+            self.state.location
+        } else {
+            outer.hit.location
+        };
+        let touching = self.capsule().at(start);
         let contact_height = ((outer.hit.impact_point.z - touching.feet()) as f32).max(0.0);
         let reach = Reach { sweep: most + touching.radius, ray: (most - contact_height).max(0.0) };
         let inner = self

@@ -42,7 +42,11 @@ impl Motion<'_> {
             self.set_mode(Mode::Falling);
         }
         let jump = &mut self.state.jump;
-        if !std::mem::replace(&mut jump.was_jumping, jumped) && jumped {
+        // Without a hold time no client flags two moves in a row. The engine may count those as one
+        // jump that never ends, which must not pass for legal.
+        let is_held = std::mem::replace(&mut jump.was_jumping, jumped)
+            && self.settings.jump_max_hold_time > 0.0;
+        if jumped && !is_held {
             jump.count = jump.count.saturating_add(1);
             jump.force_left = self.settings.jump_max_hold_time;
             self.for_each_ability(|ability, motion| ability.jumped(motion, from));
@@ -89,7 +93,11 @@ impl Motion<'_> {
     }
 
     pub(super) fn reset_jump(&mut self) {
-        let count = if self.state.mode == Mode::Falling { self.state.jump.count } else { 0 };
+        let keeps_count = match self.character.owner_of(self.state.mode) {
+            Some(slot) => !self.character.abilities()[slot].restores_jumps(),
+            None => self.state.mode == Mode::Falling,
+        };
+        let count = if keeps_count { self.state.jump.count } else { 0 };
         self.state.jump = Jump { count, ..Jump::default() };
     }
 }

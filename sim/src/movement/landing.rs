@@ -58,6 +58,11 @@ impl Steering {
 impl Motion<'_> {
     pub(super) fn land_or_deflect(&mut self, flight: &Flight, hit: Hit) -> Option<Landing> {
         let unused = flight.seconds * (1.0 - hit.fraction);
+        let mut abilities = self.character.abilities().iter().zip(&self.state.memory);
+        if abilities.any(|(ability, memory)| ability.keeps_airborne(memory)) {
+            self.deflect(flight, &hit, unused);
+            return None;
+        }
         let landing = if self.is_landing_spot(&hit) || self.finds_floor_at_edge(&hit) {
             Some(Landing::OnFloor(unused))
         } else {

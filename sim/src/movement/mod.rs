@@ -68,7 +68,8 @@ pub struct Motion<'a> {
     state: &'a mut State,
     /// The move's input, with its acceleration constrained.
     input: Input,
-    custom: &'a [CustomData<'a>],
+    /// `None` in a forced update.
+    custom: Option<&'a [CustomData<'a>]>,
     layers: Layers,
     /// This move's animation root motion, in world space.
     animation: Option<(DVec3, DQuat)>,
@@ -98,7 +99,7 @@ impl<'a> Motion<'a> {
             world,
             state,
             input: Input::default(),
-            custom: &[],
+            custom: None,
             layers: Layers::default(),
             animation: None,
             is_proxy: false,
@@ -118,16 +119,16 @@ impl<'a> Motion<'a> {
         custom: Option<&[CustomData<'_>]>,
         seconds: f32,
     ) -> Outcome {
-        Motion { custom: custom.unwrap_or_default(), ..self }.run(input, custom.is_some(), seconds)
+        Motion { custom, ..self }.run(input, seconds)
     }
 
-    fn run(&mut self, input: &Input, follows_switches: bool, seconds: f32) -> Outcome {
+    fn run(&mut self, input: &Input, seconds: f32) -> Outcome {
         if !(seconds.is_finite() && seconds >= MIN_TICK) {
             return self.outcome;
         }
         // A server carries its pawns along on its own ticks, and so before any move that it gets.
         self.follow_base();
-        self.take_input(input, follows_switches);
+        self.take_input(input);
         if self.state.mode == Mode::None {
             self.state.pending = Pending::default();
             return self.outcome;
@@ -151,14 +152,12 @@ impl<'a> Motion<'a> {
         self.outcome
     }
 
-    fn take_input(&mut self, input: &Input, follows_switches: bool) {
+    fn take_input(&mut self, input: &Input) {
         self.input = input.sanitised();
         if self.world.frame().is_turned() {
             self.turn_input();
         }
-        if follows_switches {
-            self.follow_switches();
-        }
+        self.follow_switches();
         self.face_controller();
         // The jump comes first, so its move is in the air from the start and meets no friction.
         self.follow_jump_flag();

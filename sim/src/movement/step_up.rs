@@ -39,9 +39,7 @@ impl Motion<'_> {
         let impact = obstacle.impact_point.z;
         let too_high = impact > start.centre.z + start.half_axis();
         let too_low = impact <= start.feet() - f64::from(gap);
-        let is_base = obstacle.obstacle.body.is_some_and(|id| self.state.base() == Some(id));
-        let is_allowed = obstacle.obstacle.rules.can_step_up || is_base;
-        if step_height <= 0.0 || too_high || too_low || !is_allowed {
+        if step_height <= 0.0 || too_high || too_low || !obstacle.obstacle.rules.can_step_up {
             return None;
         }
         // On an edge the capsule hangs below what it stands on, so its feet would mislead.

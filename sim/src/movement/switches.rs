@@ -7,8 +7,9 @@ use crate::math::up;
 
 impl Motion<'_> {
     pub(super) fn follow_switches(&mut self) {
+        let Some(custom) = self.custom else { return };
         let board = self.character.switchboard();
-        let mut wanted = board.wanted(&self.input, self.custom, self.state);
+        let mut wanted = board.wanted(&self.input, custom, self.state);
         if wanted == self.state.switches {
             return;
         }

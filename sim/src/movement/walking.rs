@@ -65,7 +65,6 @@ impl Motion<'_> {
                 }
                 tried_side_step = true;
                 remaining += seconds;
-                self.iterations -= 1;
                 continue;
             } else if let Some(overlap) = probed.filter(|probed| probed.hit.started_inside()) {
                 if remaining <= 0.0 {

@@ -62,7 +62,8 @@ impl Leash {
         match (was, state.mode) {
             (Some((mode, base)), Mode::Falling) if mode.is_ground() => {
                 // Running the way that the base goes earns no trust, or it could be farmed for speed.
-                let along = (state.velocity - base).flat().dot(base.flat().direction());
+                let down = state.custom_gravity().unwrap_or(DVec3::NEG_Z);
+                let along = (state.velocity - base).dot(base.on_plane(down).direction());
                 let top_speed = f64::from(character.movement(state).max_walk_speed).max(1.0);
                 let share = 1.0 - (along / top_speed).clamp(0.0, 1.0);
                 approach(state, threshold * share);

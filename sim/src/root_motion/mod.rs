@@ -161,6 +161,8 @@ impl RootMotion {
 
     /// Gives back time that was prepared for and then run again, as at the top of a jump.
     pub(crate) fn rewind(&mut self, seconds: f32) {
-        self.sources.iter_mut().for_each(|active| active.time -= seconds);
+        for active in self.sources.iter_mut().filter(|it| it.time > 0.0 && !it.finished) {
+            active.time -= seconds;
+        }
     }
 }

@@ -57,6 +57,10 @@ impl Switch {
             Some(equals) if self.data.is_none() || !equals.is_finite() => {
                 error("equals", equals as f32, "a finite number, beside the name of its data")
             }
+            _ if self.grant.as_deref() == Some("") => {
+                error("grant", 0.0, "a name that is not empty")
+            }
+            _ if self.data.as_deref() == Some("") => error("data", 0.0, "a name that is not empty"),
             _ if self.flag == 0 && self.grant.is_none() && self.data.is_none() => {
                 error("flag", 0.0, "set, unless the switch has a grant or data")
             }
@@ -89,6 +93,10 @@ impl Switchboard {
             for without in 0..board.combinations.len() {
                 let mut with = board.combinations[without].clone();
                 switch.movement.apply_to(&mut with);
+                if switch.movement.crouched_half_height.is_none() {
+                    with.crouched_half_height =
+                        with.crouched_half_height.min(with.capsule_half_height);
+                }
                 with.validate().map_err(|error| SettingsError {
                     key: format!("switches.{name}.{}", error.key),
                     ..error

@@ -266,3 +266,35 @@ fn a_games_own_ability_runs_beside_the_built_in_ones() {
     player.hold(with_flags(run(IDLE), 0x20), 1.0);
     assert_abs_diff_eq!(player.at().z, HEIGHT + 100.0, epsilon = 1e-3);
 }
+
+#[test]
+fn neither_a_run_of_jump_flags_nor_a_dash_gives_more_jumps_than_the_count() {
+    let mut player = parkour(Scene::flat()).spawn();
+    // The second flag spends the second jump at once, which adds one move's rise to the first.
+    let path = player.hold(with_flags(run(IDLE), Input::JUMP), 0.8);
+    assert_abs_diff_eq!(
+        highest(&path) - STANDING,
+        90.0 + 420.0 / 60.0 - 490.0 / 3600.0,
+        epsilon = 0.02
+    );
+
+    for (restores_jumps, rises) in [(false, false), (true, true)] {
+        let scene = parkour(Scene::flat())
+            .with(|it| it.abilities.dash.as_mut().unwrap().restores_jumps = restores_jumps);
+        let mut player = scene.spawn_at(DVec3::Z * HEIGHT, Mode::Falling);
+        player.step(with_flags(run(IDLE), Input::JUMP));
+        player.hold(with_flags(run(IDLE), DASH), 0.3);
+        assert_eq!(player.step(with_flags(run(IDLE), Input::JUMP)).velocity.z > 0.0, rises);
+    }
+}
+
+#[test]
+fn a_shallow_grapple_skims_the_floor_without_landing_and_outlasts_a_forced_update() {
+    let mut player = parkour(Scene::flat().ledge(2000.0, 300.0))
+        .spawn()
+        .naming("grapple_anchor", DVec3::new(2000.0, 0.0, 88.0));
+    assert!(player.hold(run(IDLE), 0.4).iter().all(|state| state.mode == Mode::Falling));
+    assert_abs_diff_eq!(player.speed(), 3000.0 * 0.4, epsilon = 0.1);
+    player.character.force_step(&mut player.world, &mut player.state, &run(IDLE), 0.05);
+    assert!(player.held().is_some());
+}

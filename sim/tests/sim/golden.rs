@@ -68,7 +68,13 @@ fn replay(settings: Settings, mut between: impl FnMut(&mut Player)) -> Vec<State
     let next = |tick: usize| {
         turntable.pose.rotation = Rotator::facing((tick % 720) as f32).to_quat();
         player.place(1, turntable);
-        if random.random_bool(0.01) {
+        if tick.is_multiple_of(5000) {
+            let on_the_mesh = Effect::Teleport(DVec3::new(0.0, 200.0, STANDING));
+            player
+                .apply(Effect::Gravity(DVec3::NEG_Z))
+                .apply(on_the_mesh)
+                .apply(Effect::Mode(Mode::NavWalking));
+        } else if random.random_bool(0.01) {
             player.apply(surprise(&mut random, player.at()));
         }
         if random.random_bool(0.03) {
@@ -92,6 +98,14 @@ fn replay(settings: Settings, mut between: impl FnMut(&mut Player)) -> Vec<State
                 value: CustomValue::Vector(hit.impact_point),
             }));
         }
+        if random.random_bool(0.02) {
+            let above = player.at() + heading(player.state.rotation.yaw) * 90.0 + DVec3::Z * 100.0;
+            let top = player.world.cast_ray(above, DVec3::Z * -150.0);
+            player.custom.extend(top.map(|hit| CustomData {
+                name: "mantle_target",
+                value: CustomValue::Vector(hit.impact_point),
+            }));
+        }
         input.flags = input.flags & !Input::JUMP | u8::from(random.random_bool(0.03));
         player.frame =
             [0.004, 1.0 / 60.0, 1.0 / 60.0, 1.0 / 30.0, 0.125][random.random_range(0..5)];
@@ -104,8 +118,7 @@ fn replay(settings: Settings, mut between: impl FnMut(&mut Player)) -> Vec<State
 /// FNV-1a, over every bit of each location, velocity and yaw, and the mode.
 fn hash(states: &[State]) -> u64 {
     let words = states.iter().flat_map(|state| {
-        let vectors =
-            [state.location, state.velocity].into_iter().flat_map(|it| (it + 0.0).to_array());
+        let vectors = [state.location, state.velocity].into_iter().flat_map(|it| it.to_array());
         vectors
             .map(f64::to_bits)
             .chain([state.rotation.yaw.to_bits().into(), state.packed_mode().into()])
@@ -124,30 +137,36 @@ fn unusual() -> Settings {
     settings
 }
 
+fn profiles() -> [Settings; 4] {
+    [Settings::default(), Settings::third_person(), Settings::parkour(), unusual()]
+}
+
 #[test]
 fn long_replays_give_the_pinned_bits() {
-    let hashes = [Settings::default(), Settings::third_person(), Settings::parkour(), unusual()]
-        .map(|settings| {
-            let states = replay(settings, |_| {});
-            assert!(
-                states.iter().all(|state| state.location.is_finite() && state.velocity.is_finite())
-            );
-            assert!(
-                states.iter().any(|state| state.mode == Mode::Swimming)
-                    && states.iter().any(|state| state.base().is_some())
-            );
-            format!("{:016x}", hash(&states))
-        });
+    let mut modes = std::collections::HashSet::new();
+    let hashes = profiles().map(|settings| {
+        let states = replay(settings, |_| {});
+        assert!(
+            states.iter().all(|state| state.location.is_finite() && state.velocity.is_finite())
+        );
+        assert!(
+            states.iter().any(|state| state.mode == Mode::Swimming)
+                && states.iter().any(|state| state.base().is_some())
+        );
+        modes.extend(states.iter().map(|state| state.mode));
+        format!("{:016x}", hash(&states))
+    });
+    assert_eq!(modes.len(), 9, "five of the engine's and four custom ones: {modes:?}");
     assert_eq!(
         hashes,
-        ["8cc81cf62761a534", "b269ed7cd55ee769", "eb28f4caef13c212", "440a1215a345a803"]
+        ["5115bcaa6492bc46", "c1fdf2f0ebfcb675", "83094e90b7b611e6", "75237d2696ff37e4"]
     );
 }
 
 #[test]
 fn resuming_from_a_stored_state_in_a_fresh_view_changes_no_bit() {
     let fresh: Surroundings = playground().world();
-    for settings in [Settings::parkour(), unusual()] {
+    for settings in profiles() {
         let resumed = replay(settings.clone(), |player| {
             player.state =
                 serde_json::from_str(&serde_json::to_string(&player.state).unwrap()).unwrap();
@@ -157,6 +176,11 @@ fn resuming_from_a_stored_state_in_a_fresh_view_changes_no_bit() {
         });
         for (tick, (resumed, whole)) in resumed.iter().zip(replay(settings, |_| {})).enumerate() {
             assert_eq!(*resumed, whole, "diverged at tick {tick}");
+            assert_eq!(
+                hash(std::slice::from_ref(resumed)),
+                hash(&[whole]),
+                "a zero changed its sign at tick {tick}"
+            );
         }
     }
 }

@@ -117,6 +117,21 @@ fn near_the_surface_a_fast_rise_is_damped_and_a_slow_swimmer_cannot_push_up() {
 }
 
 #[test]
+fn against_a_bank_the_upward_input_counts_even_near_the_surface() {
+    // Three fifths under, with a buoyancy that carries exactly that.
+    let rise = |scene: Scene| {
+        let scene = scene.tuned(|it| (it.fluid_friction, it.buoyancy) = (0.0, 1.0 / 0.6));
+        swimmer(scene, 17.6).step(run(DVec3::new(0.6, 0.0, 0.8))).velocity.z
+    };
+    assert_abs_diff_eq!(rise(lake()), 0.0, epsilon = 0.01);
+    assert_abs_diff_eq!(
+        rise(lake().ledge(RADIUS + 0.05, 2000.0)),
+        0.8 * 2048.0 / 60.0,
+        epsilon = 0.01
+    );
+}
+
+#[test]
 fn leaving_the_water_at_a_low_bank_while_looking_up_is_a_jump() {
     let exit = |bank: f64, pitch| {
         let scene = lake().ledge(RADIUS + 30.0, SURFACE + bank).tuned(|it| it.buoyancy = 0.0);

@@ -139,3 +139,44 @@ fn a_character_at_rest_can_skip_the_floor_check() {
         assert_eq!(player.step(run(IDLE)).mode, mode);
     }
 }
+
+#[test]
+fn a_wedge_with_sharp_edges_is_the_same_as_a_hull_and_as_a_mesh_of_any_winding() {
+    let side = |y| [[100.0, y, 0.0], [100.0, y, 40.0], [200.0, y, 0.0]].map(DVec3::from);
+    let vertices = [side(-150.0), side(150.0)].concat();
+    let outward = vec![
+        [0, 2, 1],
+        [3, 4, 5],
+        [0, 1, 4],
+        [0, 4, 3],
+        [1, 2, 5],
+        [1, 5, 4],
+        [0, 3, 5],
+        [0, 5, 2],
+    ];
+    let mixed = (outward.iter().enumerate())
+        .map(|(at, &[a, b, c])| if at % 3 == 1 { [a, c, b] } else { [a, b, c] })
+        .collect();
+    let mesh = |triangles, double_sided| Shape::Mesh {
+        vertices: vertices.clone(),
+        triangles,
+        double_sided,
+    };
+    let shapes =
+        [Shape::Convex { vertices: vertices.clone() }, mesh(outward, false), mesh(mixed, true)];
+
+    for (start, way) in [(0.0, 1.0), (300.0, -1.0)] {
+        let [hull, one_sided, double_sided] = shapes.clone().map(|shape| {
+            let mut scene = Scene::flat();
+            scene.level.place(shape, DAffine3::IDENTITY);
+            scene
+                .spawn_at(DVec3::new(start, 0.0, STANDING), Mode::Walking)
+                .hold(run(DVec3::new(way, 0.1, 0.0)), 1.0)
+        });
+        assert!((hull[59].location.x - start).abs() > 450.0);
+        for (tick, expected) in hull.iter().enumerate() {
+            assert_near(one_sided[tick].location, expected.location.into(), 0.01);
+            assert_near(double_sided[tick].location, expected.location.into(), 0.01);
+        }
+    }
+}

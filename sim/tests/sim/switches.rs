@@ -11,6 +11,7 @@ fn switch(change: impl FnOnce(&mut Switch)) -> Switch {
 }
 
 fn with_switches(settings: &mut Settings) {
+    settings.movement.can_crouch = true;
     let aim =
         switch(|it| (it.flag, it.priority, it.movement.max_walk_speed) = (0x04, 1, Some(200.0)));
     let haste =
@@ -65,6 +66,7 @@ fn a_switch_needs_a_condition_and_possible_settings() {
         Character::new(settings).unwrap_err().key
     };
     assert_eq!(refusal(Switch::default()), "switches.odd.flag");
+    assert_eq!(refusal(switch(|it| it.data = Some(String::new()))), "switches.odd.data");
     let squat = switch(|it| (it.flag, it.movement.capsule_half_height) = (4, Some(20.0)));
     assert_eq!(refusal(squat), "switches.odd.movement.capsule_half_height");
 }
