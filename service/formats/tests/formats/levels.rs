@@ -154,7 +154,7 @@ fn a_damaged_or_newer_binary_level_is_refused() {
         decode_level(&file)
     };
     assert_says(patched(8, &[2]), "version 1, not 2");
-    assert_says(patched(16, b"WIND"), "section VOLS that needs a newer Surefoot");
+    assert_says(patched(16, b"WIND"), "section WIND that needs a newer Surefoot");
     assert_says(patched(28, &[0xff; 4]), "cut short");
 }
 
