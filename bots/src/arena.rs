@@ -116,9 +116,9 @@ impl Builder {
         self.last().body = Some(2.into());
     }
 
-    /// Over open floor in the middle.
+    /// Over the middle of the floor, and through whatever stands there.
     fn navigation(&mut self) {
-        let corners = [[-600.0, -400.0], [1200.0, -400.0], [1200.0, 700.0], [-600.0, 700.0]];
+        let corners = [[-1700.0, -1150.0], [2400.0, -1150.0], [2400.0, 1450.0], [-1700.0, 1450.0]];
         let vertices = corners.map(|[x, y]| DVec3::new(x, y, 2.0)).to_vec();
         let mesh =
             Shape::Mesh { vertices, triangles: vec![[0, 1, 2], [0, 2, 3]], double_sided: true };

@@ -4,7 +4,7 @@ use std::fmt;
 
 use surefoot_sim::{Ability, Character, DVec3, Input, Mode, Motion, SettingsError, heading};
 
-/// A way to cheat. There is one for each rule.
+/// A way to cheat, named after the rule that it breaks.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Cheat {

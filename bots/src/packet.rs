@@ -1,6 +1,6 @@
 //! What a client and its game server say to each other.
 
-use surefoot_sim::{ClientMove, Correction, CustomData, Input, Reply};
+use surefoot_sim::{ClientMove, Correction, CustomData, Effect, Input, Reply};
 
 /// What a player does in one frame.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -40,6 +40,6 @@ pub(crate) enum Message {
     /// Another player's pawn, by its slot, as it was at a time in seconds.
     Pawn(u32, Correction, f64),
     /// These two are game state, which arrives reliably.
-    Grant(&'static str, bool),
+    Effect(Effect),
     Dilation(f32),
 }

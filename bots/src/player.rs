@@ -142,10 +142,7 @@ impl Player {
                     self.view.hear_of(venue, slot, &update, sent_at)
                 }
                 Message::Dilation(dilation) => self.client.set_dilation(dilation),
-                Message::Grant(name, granted) => {
-                    let grant = Effect::Grant { name: name.to_owned(), granted };
-                    self.client.learn(character, &mut self.world, &grant);
-                }
+                Message::Effect(effect) => self.client.learn(character, &mut self.world, &effect),
             }
         }
     }

@@ -9,7 +9,6 @@ use surefoot_sim::{
     Bodies, BodyId, Correction, DVec3, Effect, Mode, ServerPawn, State, Surroundings,
 };
 
-use crate::classes::HASTE;
 use crate::director::{Deed, Director};
 use crate::game::{TICK, Venue};
 use crate::packet::Message;
@@ -105,8 +104,8 @@ impl Seat {
                 Deed::Effect(effect) => {
                     self.pawn.apply(venue.character_of(self.slot), &mut self.world, &effect);
                     wire::effect(&effect).into_iter().for_each(&mut *report);
-                    if let Effect::Grant { granted, .. } = effect {
-                        from_server.send_reliably(now, Message::Grant(HASTE, granted), random);
+                    if matches!(effect, Effect::Grant { .. } | Effect::RemoveRootMotion(_)) {
+                        from_server.send_reliably(now, Message::Effect(effect), random);
                     }
                 }
                 Deed::Dilation(factor) => {

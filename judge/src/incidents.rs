@@ -35,13 +35,14 @@ fn closes_after(rule: Rule) -> f32 {
 /// Whether a breach of `rule` is another face of an open incident under `open`.
 fn has_same_cause(open: Rule, rule: Rule) -> bool {
     // Flying brushes slopes and ledges, climbing them leaves the ground, and a correction throws a
-    // fast runner a long way back.
+    // fast runner a long way back. A false mode is there to gain speed or height.
     open == rule
         || matches!(
             (open, rule),
             (Rule::Flight, Rule::StepUp)
                 | (Rule::StepUp, Rule::Flight)
                 | (Rule::Speed, Rule::Teleport)
+                | (Rule::Mode, Rule::Speed | Rule::Flight)
         )
 }
 

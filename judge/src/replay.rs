@@ -209,12 +209,16 @@ impl Replay {
             let fit = if prefers_server { Fit::Rejoins } else { Fit::Follows };
             return Comparison { fit, error: server_error, server_error, passage };
         }
+        // What looked like a correction a moment ago may have been noise, and this the real one.
+        let is_unmistakable =
+            error >= LEAST_BLIND_SNAP && server_error <= (1.0 - TOWARDS_SERVER) * error;
         let closer_by = self.client.location.distance(server.location) - server_error;
         let fit = if follows {
             Fit::Follows
-        } else if closer_by >= TOWARDS_SERVER * error
-            && error > ROUNDING
-            && self.dispute.is_some_and(|dispute| dispute.may_snap())
+        } else if is_unmistakable
+            || (closer_by >= TOWARDS_SERVER * error
+                && error > ROUNDING
+                && self.dispute.is_some_and(|dispute| dispute.may_snap()))
         {
             Fit::Approaches
         } else {

@@ -40,6 +40,8 @@ labelled_enum! {
         StepUp = "step_up",
         /// A wall run with no wall, a forged normal, or at the wrong time.
         WallRun = "wall_run",
+        /// Flying without leave, falling on the floor, or standing on a base that is far away.
+        Mode = "mode",
         /// A client clock that runs ahead of real time.
         Clock = "clock",
         /// A timestamp that no clock can show.

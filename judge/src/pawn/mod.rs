@@ -3,6 +3,7 @@
 mod effects;
 mod excuse;
 mod follow;
+mod modes;
 mod recent;
 
 use serde::{Deserialize, Serialize};
@@ -13,7 +14,8 @@ use crate::allowance::{IN_FLIGHT, NEAR_BODY};
 use crate::episodes::Mismatch;
 use crate::reach::{Arrival, Reach, Stance};
 use crate::replay::{Claim, Replay};
-use crate::rules::{Breach, MovementRules, Observation, is_wall_running};
+use crate::rules::mode::ForgedMode;
+use crate::rules::{Breach, MovementRules, Observation};
 use crate::timeline::Interval;
 use crate::{ClientMove, Reason};
 
@@ -41,6 +43,11 @@ pub(crate) struct Pawn {
     destinations: Vec<(DVec3, f32)>,
     /// The mode that the game's code last set.
     given_mode: Option<Mode>,
+    /// The mode that it was first seen in, for as long as it keeps to that.
+    #[serde(default)]
+    inherited_mode: Option<Mode>,
+    #[serde(default)]
+    forged_mode: ForgedMode,
     /// Whether the server adopts the client's claims.
     trusted: bool,
     /// What a forced update runs with.
@@ -104,6 +111,8 @@ impl Pawn {
             recent: Recent::default(),
             destinations: Vec::new(),
             given_mode: None,
+            inherited_mode: None,
+            forged_mode: ForgedMode::default(),
             trusted: false,
             last_input: Input::default(),
             forced_until: None,
@@ -226,6 +235,7 @@ impl Pawn {
             assessment.breaches = self.rules.check(&seen, scene.world);
         }
         self.excuse(scene, &stride, &comparison, &mut assessment);
+        self.check_mode(scene, &arrival, &stride, &mut assessment);
         self.follow(scene, &arrival, &stride, &mut assessment);
         assessment
     }
@@ -251,61 +261,10 @@ impl Pawn {
         (state.crouched, state.velocity) = (stance.crouched, DVec3::ZERO);
         character.place(scene.world, &mut state, claim.location, mode);
         self.replay.restart_client(state);
+        (self.inherited_mode, self.forged_mode) = (claim.mode, ForgedMode::default());
         self.reach = Reach::new(character, stance, mode);
         self.rules = MovementRules::default();
         (self.knowledge, self.recent.join) = (Knowledge::Location, IN_FLIGHT);
         Assessment { unverified: scene.excuse.or(Some(Reason::Joining)), ..Assessment::default() }
-    }
-
-    /// Whether the profile, the level and the server leave `mode` open to a client at `location`.
-    fn could_be_in(
-        &self,
-        character: &Character,
-        world: &Surroundings,
-        mode: Mode,
-        location: DVec3,
-    ) -> bool {
-        let is_given = self.given_mode == Some(mode) || self.recent.effect > 0.0;
-        match mode {
-            Mode::Walking | Mode::Falling | Mode::Custom(_) => character.simulates(mode),
-            Mode::Swimming => {
-                is_given
-                    || self.recent.other_physics > 0.0
-                    || world.level().medium_at(location).is_water
-            }
-            Mode::NavWalking | Mode::Flying | Mode::None => is_given,
-        }
-    }
-
-    /// Walking needs something to stand on, or a client could jump from mid-air by saying so. Where
-    /// the client's floor is not ours, there is only its word.
-    fn believable_mode(
-        &self,
-        character: &Character,
-        world: &Surroundings,
-        stance: &Stance,
-        claimed: Mode,
-    ) -> Mode {
-        let has_floor = stance.is_on_floor() || self.recent.other_physics + self.recent.base > 0.0;
-        let is_believable = self.could_be_in(character, world, claimed, stance.location)
-            && (claimed != Mode::Walking || has_floor);
-        if is_believable { claimed } else { Mode::Falling }
-    }
-
-    /// The ability that a client which names no mode acts as if it were using.
-    fn unnamed_ability(
-        &self,
-        scene: &mut Scene<'_>,
-        stance: &Stance,
-        seconds: f64,
-    ) -> Option<Mode> {
-        let Scene { character, received, claim, .. } = *scene;
-        let settings = character.settings().abilities.wall_run.as_ref()?;
-        let vertical_speed = (claim.location.z - self.location().z) / seconds;
-        let capsule = character.capsule(claim.location, stance.crouched);
-        let data = (&received.input, received.custom);
-        (!stance.is_on_floor()
-            && is_wall_running(settings, scene.world, capsule, data, vertical_speed))
-        .then_some(Mode::Custom(settings.custom_mode))
     }
 }

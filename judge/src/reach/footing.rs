@@ -8,7 +8,7 @@ use surefoot_sim::{
 use crate::allowance::{CONTACT_SLACK, SLOPE_SLACK};
 
 /// The largest gap at which a capsule stands on something, in cm: the engine's, and our slack.
-pub(super) const STANDING_GAP: f64 = 2.4 + CONTACT_SLACK;
+pub(crate) const STANDING_GAP: f64 = 2.4 + CONTACT_SLACK;
 
 /// A normal that rises less than this belongs to a wall, which holds nothing up.
 const WALL_Z: f64 = 0.02;

@@ -12,7 +12,7 @@ mod stride;
 use serde::{Deserialize, Serialize};
 use surefoot_sim::{Character, DVec3, Mode, Surroundings};
 
-pub(crate) use self::footing::{Footing, Stance};
+pub(crate) use self::footing::{Footing, STANDING_GAP, Stance};
 use self::powers::{Powers, hypot};
 pub(crate) use self::stride::{Arrival, Stride};
 use crate::allowance::{IN_FLIGHT, LONGEST_STRIDE, Origin};
@@ -190,8 +190,7 @@ impl Reach {
         self.allow_late_step(&powers, arrival, &mut stride);
         self.allow_for_support(&powers, arrival, &mut stride);
 
-        let steps_down =
-            (powers.step_height + footing::STANDING_GAP) * (1.0 + seconds * STEPS_DOWN_RATE);
+        let steps_down = (powers.step_height + STANDING_GAP) * (1.0 + seconds * STEPS_DOWN_RATE);
         stride.allowed_run = stride.allowed_run.max(self.run_speed * seconds);
         stride.allowed_drop = (self.fall_speed + self.run_speed) * seconds + steps_down;
         self.settle(&powers, arrival);

@@ -3,6 +3,7 @@
 pub(crate) mod clock;
 mod flight;
 pub(crate) mod input;
+pub(crate) mod mode;
 mod speed;
 mod step_up;
 mod teleport;

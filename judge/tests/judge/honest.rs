@@ -184,7 +184,7 @@ fn whatever_cannot_be_known_is_unverified_with_its_reason() {
     let soar = |mode| move |time: f64| Row::standing(3000.0 * time).raised(500.0 * time, mode);
     let unverified = Verdict::Unverified;
 
-    for mode in [Mode::Custom(9), Mode::Flying, Mode::Swimming] {
+    for mode in [Mode::Custom(9), Mode::NavWalking, Mode::Swimming] {
         assert_eq!(
             last(Log::flat().stand(1.0).play(2.0, soar(mode))),
             unverified(Reason::UnknownMode)

@@ -100,9 +100,38 @@ fn flying_is_clean_only_if_the_server_set_it() {
         allowed.event(ServerEvent::Effect(Effect::Mode(Mode::Flying))).play(5.0, hovering)
     ));
 
-    let mut forged = spawned(Log::flat());
-    forged.play(5.0, hovering);
-    assert_eq!(forged.count(|verdict| *verdict != Verdict::Unverified(Reason::UnknownMode)), 0);
+    let summary = spawned(Log::flat()).play(5.0, hovering).assert_caught(Rule::Mode, 1.0).summary;
+    assert!(summary.contains("for 5.0 s"), "{summary}");
+    spawned(Log::flat()).play(0.4, hovering).stand(1.0).assert_innocent();
+}
+
+#[test]
+fn flying_is_unverified_if_it_began_before_the_first_move_or_effects_are_unreported() {
+    let hovering = |_| Row::standing(0.0).raised(300.0, Mode::Flying);
+    let mut joined = Log::flat();
+    joined.play(5.0, hovering).assert_innocent();
+    assert_eq!(joined.verdicts.last(), Some(&Verdict::Unverified(Reason::UnknownMode)));
+
+    let mut unreported = Log::new(Some(&level(&[])), Settings::default(), Effects::Unreported);
+    unreported.stand(1.0).play(5.0, hovering).assert_innocent();
+}
+
+#[test]
+fn falling_on_the_floor_to_escape_friction_is_a_forged_mode() {
+    let mut log = Log::flat();
+    log.run_up().play(3.0, |time| Row::standing(600.0 * time).raised(0.0, Mode::Falling));
+    log.assert_caught(Rule::Mode, 3.0 + 1.0);
+}
+
+#[test]
+fn a_base_that_is_far_away_is_a_forged_mode() {
+    let mut log = spawned(Log::flat());
+    place_deck(&mut log, 3000.0);
+    for _ in 0..120 {
+        let relative = Row::standing(-3000.0).raised(10.0 - DECK_HEIGHT, Mode::Walking);
+        log.send_with(relative, |sent| sent.base = Some(5.into()));
+    }
+    log.assert_caught(Rule::Mode, 1.0);
 }
 
 #[test]

@@ -57,6 +57,11 @@ impl Surroundings {
         }
     }
 
+    /// A box around a body as it is now, in world space.
+    pub fn bounds_of(&self, id: BodyId) -> Option<Bounds> {
+        self.view.bodies.as_deref().unwrap_or(&Bodies::default()).bounds_of(&self.view.level, id)
+    }
+
     /// Whether another pawn that would block this one is within `distance` cm of `point`.
     pub fn has_pawn_near(&self, point: DVec3, distance: f64) -> bool {
         self.view.own_body.zip(self.view.bodies.as_ref()).is_some_and(|(own, bodies)| {

@@ -16,8 +16,10 @@ use crate::scene::{Player, STANDING, Scene};
 
 const MOVES: usize = 30_000;
 
+/// A copy of the bots' arena, so that changing that changes no hash.
 fn playground() -> Scene {
-    Scene { level: surefoot_samples::arena(), ..Scene::default() }
+    let level = surefoot_samples::decode_level(include_bytes!("playground.sflevel")).unwrap();
+    Scene { level, ..Scene::default() }
 }
 
 fn surprise(random: &mut Random, at: DVec3) -> Effect {
@@ -159,7 +161,7 @@ fn long_replays_give_the_pinned_bits() {
     assert_eq!(modes.len(), 9, "five of the engine's and four custom ones: {modes:?}");
     assert_eq!(
         hashes,
-        ["5115bcaa6492bc46", "c1fdf2f0ebfcb675", "83094e90b7b611e6", "75237d2696ff37e4"]
+        ["4c4980edb2333f28", "ca420f1b75b3f4dc", "ef9ccf3ffef19276", "0c8a49ae240a4811"]
     );
 }
 

@@ -5,7 +5,8 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-pub use surefoot_bots::arena;
+use surefoot_bots::arena;
+pub use surefoot_formats::decode_level;
 use surefoot_formats::{Axes, FormatError, ImportOptions, read_level};
 use surefoot_sim::{DVec2, LevelSource, Shape};
 

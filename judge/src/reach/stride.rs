@@ -1,0 +1,63 @@
+//! What goes into the reach test, and what comes out.
+
+use surefoot_sim::{DVec3, Mode, State};
+
+use super::{ASSUMED_MOVE_RATE, Stance};
+use crate::allowance::{LONGEST_STRIDE, Origin};
+use crate::replay::Comparison;
+
+/// The way from one claim to the next, beside the most that was possible. Lengths are in cm.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Stride {
+    pub(crate) origin: Origin,
+    pub(crate) seconds: f64,
+    pub(crate) from: Stance,
+    pub(crate) to: Stance,
+    pub(crate) allowed_run: f64,
+    /// Negative if the character had to fall.
+    pub(crate) allowed_rise: f64,
+    pub(crate) allowed_drop: f64,
+    /// The height of a ledge beside the route that is too high to step onto.
+    pub(crate) ledge: Option<f64>,
+    /// Whether the character could have touched a floor on the way.
+    pub(crate) may_have_landed: bool,
+}
+
+impl Stride {
+    pub(crate) fn travel(&self) -> DVec3 {
+        self.to.location - self.from.location
+    }
+
+    /// Horizontal distance covered.
+    pub(crate) fn run(&self) -> f64 {
+        self.travel().truncate().length()
+    }
+
+    /// Height gained.
+    pub(crate) fn rise(&self) -> f64 {
+        self.travel().z
+    }
+
+    /// Whether it is long enough to be several moves, as in a log that keeps only some.
+    pub(crate) fn could_hide_moves(&self) -> bool {
+        self.seconds > 3.0 / ASSUMED_MOVE_RATE
+    }
+
+    /// Whether so much is missing that any route might have been taken.
+    pub(crate) fn is_gap(&self) -> bool {
+        self.seconds > LONGEST_STRIDE
+    }
+}
+
+/// A new claim, and what the replay made of the moves that led to it.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Arrival<'a> {
+    pub(crate) timestamp: f32,
+    /// On the client's clock since the last claim.
+    pub(crate) seconds: f64,
+    pub(crate) stance: Stance,
+    /// The mode that the client is taken to be in.
+    pub(crate) mode: Mode,
+    pub(crate) replayed: &'a State,
+    pub(crate) comparison: &'a Comparison,
+}
