@@ -20,9 +20,10 @@ fn main() -> Result<(), Box<dyn Error>> {
     let out = PathBuf::from(env::var("OUT_DIR")?);
     fs::write(out.join("descriptors.bin"), descriptors.encode_to_vec())?;
     tonic_prost_build::configure()
-        // These are rare and large, and would make every event as large.
+        // These are large, and would make every event as large.
         .boxed(".surefoot.v1.Event.kind.add_root_motion")
         .boxed(".surefoot.v1.Event.kind.place_body")
+        .boxed(".surefoot.v1.Move.outcome")
         .compile_fds(descriptors)?;
     Ok(())
 }

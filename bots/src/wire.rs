@@ -49,6 +49,14 @@ pub(crate) fn client_move(sent: &ClientMove<'_>, delta_time: f32) -> Kind {
         custom: custom.collect(),
         delta_time,
         base: sent.base.map(body_id),
+        outcome: sent.outcome.map(|outcome| {
+            Box::new(v1::MoveOutcome {
+                location: Some(vector(outcome.location)),
+                velocity: Some(vector(outcome.velocity)),
+                packed_mode: outcome.mode.packed().into(),
+                corrected: outcome.corrected,
+            })
+        }),
     })
 }
 

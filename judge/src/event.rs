@@ -1,6 +1,6 @@
 //! What a game server tells the judge, besides its clients' moves.
 
-use surefoot_sim::{Body, BodyId, DVec3, Effect};
+use surefoot_sim::{Body, BodyId, DVec3, Effect, MovementOverrides};
 
 /// Something that the game server did to a player's pawn.
 ///
@@ -31,6 +31,10 @@ pub enum ServerEvent {
     Suspend,
     /// The pawn moves by itself again.
     Resume,
+    /// These movement settings hold for the pawn from now on.
+    Parameters(Box<MovementOverrides>),
+    /// The player's round-trip time, in seconds.
+    RoundTrip(f32),
 }
 
 /// Something that concerns the whole match. The caller checks its numbers too.

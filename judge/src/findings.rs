@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use surefoot_sim::{DVec3, Mode};
 
-use crate::{Cause, Rule};
+use crate::{Cause, Pattern, Rule};
 
 /// Everything found since the last call to [`Judge::take_findings`](crate::Judge::take_findings).
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -14,6 +14,8 @@ pub struct Findings {
     pub incidents: Vec<Incident>,
     /// Correction episodes that ended. Each is given once.
     pub episodes: Vec<Episode>,
+    /// Notes that began or grew. A later copy with the same player and number replaces an earlier.
+    pub notes: Vec<Note>,
 }
 
 /// One cause of violations, however many moves it lasted.
@@ -40,6 +42,44 @@ pub struct Incident {
     pub limit: f64,
     /// The unit of `measured` and `limit`, such as `cm/s`.
     pub unit: String,
+    /// One plain sentence.
+    pub summary: String,
+    /// Whether its rule is in shadow, so that it counts against nobody.
+    #[serde(default)]
+    pub shadow: bool,
+    /// What it was worth. `None` unless the match reports the server's outcomes.
+    #[serde(default)]
+    pub advantage: Option<Advantage>,
+}
+
+/// What a cheat asked for, and how much of that the game server let it keep.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Advantage {
+    /// In `unit`. Always finite.
+    pub attempted: f64,
+    /// In `unit`, from 0 to `attempted`. 0 if the server corrected all of it.
+    pub gained: f64,
+    /// `cm`, or `s` for time.
+    pub unit: String,
+}
+
+/// A pattern that is legal move by move. It is for a person to look at, and accuses nobody.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Note {
+    /// The player's account id.
+    pub player: String,
+    /// Counts this player's notes in the match from 0. A replay gives the same numbers.
+    pub number: u32,
+    /// What was seen.
+    pub pattern: Pattern,
+    /// Client timestamp of its first occurrence, in seconds.
+    pub from: f32,
+    /// Client timestamp of its last so far, in seconds. Below `from` after a reset.
+    pub to: f32,
+    /// How often it occurred.
+    pub count: u32,
     /// One plain sentence.
     pub summary: String,
 }

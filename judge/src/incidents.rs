@@ -69,6 +69,8 @@ impl Incidents {
                 limit,
                 unit: unit.to_owned(),
                 summary,
+                shadow: false,
+                advantage: None,
             };
             self.begun = self.begun.saturating_add(1);
             self.open.push(Open { incident, quiet: 0.0, changed: true });

@@ -138,11 +138,7 @@ impl Judge {
         self.visit(player, |session, record, findings| {
             session.judge(record, received, effects, findings)
         })
-        .unwrap_or(Judgement {
-            verdict: Verdict::Unverified(Reason::Joining),
-            error: 0.0,
-            played: 0.0,
-        })
+        .unwrap_or(Judgement::new(Verdict::Unverified(Reason::Joining)))
     }
 
     /// Takes note of something that the game server did to a player's pawn.

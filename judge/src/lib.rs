@@ -25,8 +25,8 @@ mod timeline;
 mod verdict;
 
 pub use event::{Effects, ServerEvent, WorldEvent};
-pub use findings::{Episode, Findings, Incident};
+pub use findings::{Advantage, Episode, Findings, Incident, Note};
 pub use judge::{Checkpoint, Judge, PlayerId, ResumeError};
 pub use profile::Profile;
-pub use surefoot_sim::{ClientMove, CustomData, CustomValue, MoveKind};
-pub use verdict::{Cause, Judgement, Reason, Rule, Verdict};
+pub use surefoot_sim::{ClientMove, CustomData, CustomValue, MoveKind, ServerOutcome};
+pub use verdict::{Agreement, Cause, Judgement, Pattern, Reason, Rule, Verdict};

@@ -157,7 +157,7 @@ impl Session {
                 tracking.blind_spell = Some((Reason::Joining, IN_FLIGHT));
                 tracking.unseen_gravity |= matches!(effect, Effect::Gravity(_));
             }
-            (ServerEvent::ForcedUpdate(_) | ServerEvent::ClientAuthority(_), ..) => {}
+            _ => {}
         }
     }
 
@@ -208,7 +208,7 @@ impl Session {
             }
         };
 
-        let mut judgement = Judgement { verdict: Verdict::Clean, error: 0.0, played };
+        let mut judgement = Judgement { played, ..Judgement::new(Verdict::Clean) };
         if let Some(mut assessment) = assessment {
             self.tracking.standing = assessment.unverified;
             record.keep_episode(now, &assessment, out);

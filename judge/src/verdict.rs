@@ -1,5 +1,7 @@
 //! What the judge says of one move.
 
+use surefoot_sim::{DVec3, Mode};
+
 use crate::label::labelled_enum;
 
 /// The judge's answer to one move.
@@ -12,6 +14,29 @@ pub struct Judgement {
     pub error: f32,
     /// Play time that the move adds, in seconds of the client's clock.
     pub played: f32,
+    /// The claim in world space, in cm, if one was checked.
+    pub location: Option<DVec3>,
+    /// How the server's outcome compares with the reference. `None` if there was no outcome, or it
+    /// says nothing of the game's physics, as when the server adopted the claim.
+    pub agreement: Option<Agreement>,
+}
+
+impl Judgement {
+    pub(crate) fn new(verdict: Verdict) -> Self {
+        Self { verdict, error: 0.0, played: 0.0, location: None, agreement: None }
+    }
+}
+
+/// One move as the game server ran it, held against the reference from the same start.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub struct Agreement {
+    /// Whether both ended in one mode, within the engine's threshold of each other.
+    pub agrees: bool,
+    /// Distance between the two, in cm.
+    pub error: f32,
+    /// The mode that the server ended in.
+    pub mode: Mode,
 }
 
 /// The four things that a move can be.
@@ -48,6 +73,26 @@ labelled_enum! {
         Timestamp = "timestamp",
         /// Input or a claim that no client can produce.
         Input = "input",
+        /// Small errors, all forward, that add up.
+        Creep = "creep",
+        /// Passing through the level.
+        Noclip = "noclip",
+        /// A climb with no wall, on a forged normal, or too fast.
+        Climb = "climb",
+        /// Using an ability or a buff with no right to it, or beyond its envelope.
+        Ability = "ability",
+        /// Not taking a knockback in full.
+        Impulse = "impulse",
+    }
+}
+
+labelled_enum! {
+    /// What a [`Note`](crate::Note) is about.
+    pub enum Pattern {
+        /// Repeated stalls, each followed by a burst, on a link that is otherwise clean.
+        LagSwitch = "lag_switch",
+        /// More jumps in the very first move after landing than a person manages.
+        PerfectJumps = "perfect_jumps",
     }
 }
 
@@ -102,5 +147,7 @@ labelled_enum! {
         Suspended = "suspended",
         /// A server effect could explain the move, and the match does not report them all.
         EffectsUnreported = "effects_unreported",
+        /// The move breaks a rule that the profile has set to off or to shadow.
+        RuleNotOn = "rule_not_on",
     }
 }

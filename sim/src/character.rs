@@ -11,7 +11,9 @@ use crate::input::{CustomData, Input};
 use crate::level::{Body, BodyRole, BodyShape, Pose};
 use crate::mode::Mode;
 use crate::movement::{Floor, Motion, Outcome};
-use crate::settings::{MovementSettings, Section, Settings, SettingsError, Switchboard};
+use crate::settings::{
+    MovementOverrides, MovementSettings, Section, Settings, SettingsError, Switchboard,
+};
 use crate::state::State;
 
 /// Checked settings and the abilities that go with them. Any number of players can share one.
@@ -27,6 +29,7 @@ impl Character {
     pub fn new(settings: Settings) -> Result<Self, SettingsError> {
         settings.movement.validate()?;
         settings.network.validate_ranges()?;
+        settings.rules.validate()?;
         let mut movement = settings.movement.clone();
         let abilities = settings.abilities.build(&mut movement)?;
         let switchboard = Switchboard::new(movement, &settings.switches)?;
@@ -34,7 +37,34 @@ impl Character {
             settings.abilities.build(&mut switched.clone())?;
         }
         let character = Self { settings, switchboard, abilities: Vec::new() };
+        character.validate_envelopes()?;
         abilities.into_iter().try_fold(character, Self::with_shared_ability)
+    }
+
+    fn validate_envelopes(&self) -> Result<(), SettingsError> {
+        self.settings.envelopes.iter().try_for_each(|(name, envelope)| {
+            envelope.validate(name)?;
+            match self.envelope_named_for(envelope.custom_mode) {
+                Some(first) if first != name => Err(Section("envelopes").error(
+                    &format!("{name}.custom_mode"),
+                    envelope.custom_mode.into(),
+                    format!("other than that of {first}"),
+                )),
+                _ => Ok(()),
+            }
+        })
+    }
+
+    fn envelope_named_for(&self, custom_mode: u8) -> Option<&str> {
+        let mut envelopes = self.settings.envelopes.iter();
+        envelopes.find(|(_, it)| it.custom_mode == custom_mode).map(|(name, _)| name.as_str())
+    }
+
+    /// The same character with some movement settings changed. It keeps a game's own abilities.
+    pub fn overridden(&self, overrides: &MovementOverrides) -> Result<Self, SettingsError> {
+        let mut settings = self.settings.clone();
+        overrides.apply_to(&mut settings.movement);
+        Ok(Self { abilities: self.abilities.clone(), ..Self::new(settings)? })
     }
 
     /// Adds a game's own ability. It fails if there is no room for it, or its mode is taken.

@@ -57,12 +57,13 @@ pub use math::{degrees_between, heading, yaw_of};
 pub use mode::{Mode, ParseModeError};
 pub use movement::{Floor, Motion, Outcome, Slide, Traction};
 pub use net::{
-    ClientMove, Correction, MoveClock, MoveKind, Proxy, Rejection, Reply, ServerPawn, Tick,
+    ClientMove, Correction, MoveClock, MoveKind, Proxy, Rejection, Reply, ServerOutcome,
+    ServerPawn, Tick,
 };
 pub use root_motion::{Curve, Drive, Finish, RootMotionSource};
 pub use rotator::Rotator;
 pub use settings::{
-    MovementOverrides, MovementSettings, NetworkSettings, Settings, SettingsError, Smoothing,
-    Switch,
+    Envelope, MovementOverrides, MovementSettings, NetworkSettings, Positions, RuleSettings,
+    RuleState, Settings, SettingsError, Smoothing, Switch,
 };
 pub use state::State;

@@ -12,7 +12,7 @@ const STEPS_PER_DEGREE: f32 = 65536.0 / 360.0;
 
 /// One move as a client sent it.
 ///
-/// Every number but `server_time` and `delta_time` is the client's word, and may be NaN or absurd.
+/// All but `server_time`, `delta_time` and `outcome` is the client's word, and may be NaN or absurd.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 #[non_exhaustive]
 pub struct ClientMove<'a> {
@@ -36,6 +36,29 @@ pub struct ClientMove<'a> {
     pub ground_mode: Option<Mode>,
     /// The game's own move data.
     pub custom: &'a [CustomData<'a>],
+    /// What the game server made of it.
+    pub outcome: Option<ServerOutcome>,
+}
+
+/// A game server's pawn once a move has been run and checked, and any claim has been adopted.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub struct ServerOutcome {
+    /// In cm, in world space.
+    pub location: DVec3,
+    /// In cm/s.
+    pub velocity: DVec3,
+    /// Its mode.
+    pub mode: Mode,
+    /// Whether the server found the claim wrong, and queued a correction.
+    pub corrected: bool,
+}
+
+impl ServerOutcome {
+    /// One with no correction. The caller checks that its numbers are finite and within the world.
+    pub fn new(location: DVec3, velocity: DVec3, mode: Mode) -> Self {
+        Self { location, velocity, mode, corrected: false }
+    }
 }
 
 /// A move's place in its packet. Only a new move's claim is checked.

@@ -8,7 +8,7 @@ mod discrepancy;
 mod proxy;
 mod server;
 
-pub use self::client_move::{ClientMove, MoveKind};
+pub use self::client_move::{ClientMove, MoveKind, ServerOutcome};
 pub use self::clock::{MoveClock, Rejection, Tick};
 pub use self::correction::{Correction, Reply};
 pub use self::proxy::Proxy;

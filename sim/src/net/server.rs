@@ -4,7 +4,7 @@ use glam::DVec3;
 
 use super::authority::{Leash, Trust};
 use super::discrepancy::Discrepancy;
-use super::{ClientMove, Correction, MoveClock, MoveKind, Rejection, Reply};
+use super::{ClientMove, Correction, MoveClock, MoveKind, Rejection, Reply, ServerOutcome};
 use crate::character::Character;
 use crate::collision::Surroundings;
 use crate::effect::Effect;
@@ -62,6 +62,24 @@ impl ServerPawn {
     /// The pawn as the server has it.
     pub fn state(&self) -> &State {
         &self.state
+    }
+
+    /// The same, for a game that changes it in a way that no [`Effect`] stands for.
+    pub fn state_mut(&mut self) -> &mut State {
+        &mut self.state
+    }
+
+    /// What it would report of the move that it has just run, which had this timestamp.
+    pub fn outcome(&self, timestamp: f32) -> ServerOutcome {
+        let corrects =
+            |(reply, _): &(Reply, bool)| reply.timestamp == timestamp && reply.correction.is_some();
+        let State { location, velocity, mode, .. } = self.state;
+        ServerOutcome {
+            location,
+            velocity,
+            mode,
+            corrected: self.outgoing.as_ref().is_some_and(corrects),
+        }
     }
 
     /// How often the client's clock has been found ahead, if the settings ask for that check.

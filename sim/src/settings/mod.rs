@@ -1,8 +1,10 @@
 //! Everything that a game can tune about a character.
 
+mod envelope;
 mod movement;
 mod network;
 mod range;
+mod rules;
 mod switch;
 mod table;
 
@@ -10,10 +12,12 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::envelope::Envelope;
 pub use self::movement::{MovementOverrides, MovementSettings};
 pub use self::network::{NetworkSettings, Smoothing};
 pub(crate) use self::range::Section;
 pub use self::range::SettingsError;
+pub use self::rules::{Positions, RuleSettings, RuleState};
 pub use self::switch::Switch;
 pub(crate) use self::switch::Switchboard;
 pub(crate) use self::table::settings_table;
@@ -34,6 +38,10 @@ pub struct Settings {
     pub abilities: AbilitySettings,
     /// Changes to `movement` that come and go, by name.
     pub switches: BTreeMap<String, Switch>,
+    /// Limits of the game's own modes that are not simulated, by name.
+    pub envelopes: BTreeMap<String, Envelope>,
+    /// How strictly moves are judged. The simulation does not read it.
+    pub rules: RuleSettings,
 }
 
 impl Settings {
@@ -70,6 +78,7 @@ impl Settings {
     /// The names of the custom move data that these settings give a meaning.
     pub fn data_names(&self) -> impl Iterator<Item = &str> {
         let switched = self.switches.values().filter_map(|switch| switch.data.as_deref());
-        self.abilities.data_names().chain(switched)
+        let normals = self.envelopes.values().filter_map(|mode| mode.normal_data.as_deref());
+        self.abilities.data_names().chain(switched).chain(normals)
     }
 }

@@ -7,6 +7,33 @@ use super::{SettingsError, settings_table};
 use crate::collision::Capsule;
 use crate::level::is_in_world;
 
+/// A setting's value, from the number that stands for it on the wire.
+trait FromNumber: Sized {
+    fn from_number(_: f64) -> Option<Self> {
+        None
+    }
+}
+
+impl FromNumber for DVec3 {}
+
+impl FromNumber for f32 {
+    fn from_number(number: f64) -> Option<Self> {
+        Some(number as f32)
+    }
+}
+
+impl FromNumber for u8 {
+    fn from_number(number: f64) -> Option<Self> {
+        Some(number as u8).filter(|&whole| f64::from(whole) == number)
+    }
+}
+
+impl FromNumber for bool {
+    fn from_number(number: f64) -> Option<Self> {
+        u8::from_number(number).filter(|&bit| bit <= 1).map(|bit| bit == 1)
+    }
+}
+
 /// Declares the settings, and beside them a struct that can override any of them.
 macro_rules! movement_settings {
     ($($(#[$doc:meta])+ $name:ident: $type:ty = $default:expr $(, in $range:expr)?;)+) => {
@@ -22,10 +49,26 @@ macro_rules! movement_settings {
         #[serde(default, deny_unknown_fields)]
         #[non_exhaustive]
         pub struct MovementOverrides {
-            $($(#[$doc])+ pub $name: Option<$type>,)+
+            $($(#[$doc])+ #[serde(skip_serializing_if = "Option::is_none")] pub $name: Option<$type>,)+
         }
 
         impl MovementOverrides {
+            /// Sets the key of this name. False if there is none, or it cannot hold `value`.
+            pub fn set(&mut self, name: &str, value: f64) -> bool {
+                match name {
+                    $(stringify!($name) => FromNumber::from_number(value)
+                        $(.filter(|&it: &$type| ($range).contains(&(it as f32))))?
+                        .map(|it| self.$name = Some(it))
+                        .is_some(),)+
+                    _ => false,
+                }
+            }
+
+            /// Takes every key that `later` sets.
+            pub fn merge(&mut self, later: &Self) {
+                $(self.$name = later.$name.or(self.$name);)+
+            }
+
             pub(crate) fn apply_to(&self, settings: &mut MovementSettings) {
                 $(settings.$name = self.$name.unwrap_or(settings.$name);)+
             }

@@ -23,6 +23,7 @@ macro_rules! settings_table {
         }
 
         impl $settings {
+            #[allow(dead_code, reason = "a table may have no ranges")]
             pub(crate) const TABLE: $crate::settings::Section = $crate::settings::Section($table);
 
             pub(crate) fn validate_ranges(&self) -> Result<(), $crate::settings::SettingsError> {

@@ -20,6 +20,10 @@ pub fn canonical_profile(profile: &Profile) -> Result<String, FormatError> {
     remove_values(&mut bare, &table);
     remove_values(&mut table, &as_table(&Settings::deserialize(bare).map_err(unwritable)?)?);
 
+    // An ability's empty table switches it on, but a rule's says nothing.
+    if let Some(Value::Table(rules)) = table.get_mut("rules") {
+        rules.retain(|_, rule| rule.as_table().is_none_or(|keys| !keys.is_empty()));
+    }
     table.retain(|_, section| section.as_table().is_none_or(|keys| !keys.is_empty()));
     table.insert("version".to_owned(), VERSION.into());
     toml::to_string(&table).map_err(unwritable)

@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 use surefoot_judge::{ClientMove, CustomValue, MoveKind, ServerEvent, WorldEvent};
 use surefoot_proto::v1::{self as wire, custom_data, event::Kind, r#move::ClaimedMode, push};
-use surefoot_sim::{DVec3, Effect, Input, Mode};
+use surefoot_sim::{DVec3, Effect, Input, Mode, MovementOverrides, ServerOutcome};
 
 use self::fields::{
     ANGLE, Result, body_id, from_wire, in_world, in_world_or_zero, invalid, present, rotation,
@@ -26,6 +26,8 @@ const CUSTOM_DATA: usize = 32;
 const SERVER_TIME: RangeInclusive<f64> = -1e11..=1e11;
 /// In seconds.
 const DELTA_TIME: RangeInclusive<f32> = 0.0..=3_600.0;
+/// In seconds.
+const ROUND_TRIP: RangeInclusive<f32> = 0.0..=60.0;
 /// Unreal's own bounds on global dilation are 0.0001 and 20, and an actor's multiplies that.
 const TIME_DILATION: RangeInclusive<f32> = 1e-9..=1e4;
 
@@ -109,16 +111,18 @@ fn action(kind: Kind, server_time: Option<f64>) -> Result<Action> {
         ),
         Kind::ClientAuthority(sent) => Action::Server(ServerEvent::ClientAuthority(sent.trusted)),
 
+        Kind::RoundTrip(wire::RoundTrip { seconds }) => Action::Server(ServerEvent::RoundTrip(
+            within("round_trip.seconds", seconds, ROUND_TRIP)?,
+        )),
+        Kind::ParameterChange(sent) => Action::Server(ServerEvent::Parameters(parameters(sent)?)),
+
         Kind::Teleport(sent) => {
             effect(Effect::Teleport(in_world("teleport.location", sent.location)?))
         }
         Kind::Launch(sent) => effect(Effect::Launch(in_world("launch.velocity", sent.velocity)?)),
         Kind::Push(sent) => effect(pushed(sent)?),
-        Kind::ModeChange(wire::ModeChange { packed_mode }) => {
-            let mode = u8::try_from(packed_mode).ok().and_then(Mode::from_packed);
-            let unknown =
-                || invalid("mode_change.packed_mode", format_args!("{packed_mode} is no mode"));
-            effect(Effect::Mode(mode.ok_or_else(unknown)?))
+        Kind::ModeChange(sent) => {
+            effect(Effect::Mode(mode("mode_change.packed_mode", sent.packed_mode)?))
         }
         Kind::Gravity(sent) => {
             let direction = in_world("gravity.direction", sent.direction)?;
@@ -153,6 +157,33 @@ fn action(kind: Kind, server_time: Option<f64>) -> Result<Action> {
     })
 }
 
+fn mode(field: &str, packed: u32) -> Result<Mode> {
+    let mode = u8::try_from(packed).ok().and_then(Mode::from_packed);
+    mode.ok_or_else(|| invalid(field, format_args!("{packed} is no mode")))
+}
+
+fn parameters(sent: wire::ParameterChange) -> Result<Box<MovementOverrides>> {
+    let mut overrides = Box::<MovementOverrides>::default();
+    for wire::Parameter { name, value } in sent.parameters {
+        check_name("parameter_change.parameters.name", &name, true)?;
+        if !overrides.set(&name, value) {
+            let problem = format!("{name:?} is no key of [movement] that can be {value:?}");
+            return Err(invalid("parameter_change.parameters", problem));
+        }
+    }
+    Ok(overrides)
+}
+
+fn outcome(sent: wire::MoveOutcome) -> Result<ServerOutcome> {
+    let mut outcome = ServerOutcome::new(
+        in_world("move.outcome.location", sent.location)?,
+        in_world_or_zero("move.outcome.velocity", sent.velocity)?,
+        mode("move.outcome.packed_mode", sent.packed_mode)?,
+    );
+    outcome.corrected = sent.corrected;
+    Ok(outcome)
+}
+
 fn pushed(sent: wire::Push) -> Result<Effect> {
     let (effect, field, vector): (fn(DVec3) -> Effect, _, _) =
         match present("push.kind", sent.kind)? {
@@ -178,6 +209,7 @@ fn client_move(sent: wire::Move, server_time: Option<f64>) -> Result<Action> {
         Some(within("move.delta_time", sent.delta_time, DELTA_TIME)?).filter(|&dt| dt > 0.0);
     client_move.kind = move_kind(sent.kind)?;
     client_move.input = input;
+    client_move.outcome = sent.outcome.map(|sent| outcome(*sent)).transpose()?;
     client_move.location = sent.location.map(from_wire);
     client_move.base = sent.base.map(body_id).filter(|base| base.component != 0);
     if let Some(ClaimedMode::PackedMode(packed)) = sent.claimed_mode {
