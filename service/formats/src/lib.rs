@@ -1,4 +1,4 @@
-//! Readers for Surefoot's levels, profiles, move logs and stream events.
+//! Readers for Surefoot's levels, profiles, move logs, recordings and stream events.
 //!
 //! They take files as people save them, and never guess: what has two readings is an error that
 //! names the place, the cause and the remedy.
@@ -9,6 +9,7 @@ mod level;
 mod moves;
 mod names;
 mod profile;
+mod recording;
 mod stream;
 mod text;
 
@@ -19,4 +20,5 @@ pub use level::{
 };
 pub use moves::{LoggedMove, MoveLog};
 pub use profile::{builtin_profile, canonical_profile, load_profile, parse_profile, profile_hash};
+pub use recording::{Record, Recording, RecordingWriter};
 pub use stream::{Action, Event, FieldError, check_name, decode_event};

@@ -5,6 +5,7 @@ mod gltf;
 mod levels;
 mod moves;
 mod profiles;
+mod recordings;
 mod samples;
 mod stream;
 mod worlds;
