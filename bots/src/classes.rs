@@ -16,7 +16,7 @@ pub(crate) const HASTE: &str = "haste";
 /// The flag that makes a scout slower.
 pub(crate) const AIM: u8 = 0x04;
 
-/// The character of every cheat and of some honest bots: the engine's defaults, with crouching and
+/// The character of most cheats and of some honest bots: the engine's defaults, with crouching and
 /// the wall run.
 pub fn settings() -> Settings {
     let mut settings = Settings::default();
@@ -24,6 +24,11 @@ pub fn settings() -> Settings {
     settings.abilities.wall_run = Some(WallRunSettings::default());
     settings
 }
+
+/// Positions in [`all`].
+pub(crate) const RUNNER: usize = 0;
+pub(crate) const PARKOUR: usize = 1;
+pub(crate) const SCOUT: usize = 2;
 
 /// Each with the ending of its profile's name. The first is [`settings`].
 pub(crate) fn all() -> [(&'static str, Settings); 4] {

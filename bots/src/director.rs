@@ -19,8 +19,15 @@ const SOURCE: &str = "surprise";
 
 #[derive(Debug, Clone)]
 pub(crate) enum Deed {
+    /// The client learns of it from corrections alone.
     Effect(Effect),
+    /// The client is told to apply it too, and does so when it hears.
+    Told(Effect),
     Dilation(f32),
+    /// In cm/s. `None` is the profile's.
+    WalkSpeed(Option<f32>),
+    /// Whether the server adopts the client's claims.
+    Trust(bool),
 }
 
 #[derive(Debug, Default)]
@@ -31,6 +38,12 @@ pub(crate) struct Director {
 }
 
 impl Director {
+    /// One that does these, each that many seconds after `now`, and nothing else.
+    pub(crate) fn scripted(now: f64, deeds: Vec<(f64, Deed)>) -> Self {
+        let script = deeds.into_iter().map(|(wait, deed)| (now + wait, deed)).collect();
+        Self { script, next_surprise: Some(f64::INFINITY) }
+    }
+
     /// The next thing to do to a pawn in `state` at `now`.
     pub(crate) fn next(
         &mut self,
@@ -60,7 +73,7 @@ fn surprise(state: &State, spots: &[DVec3], random: &mut Random) -> Vec<(f64, De
     let each_tick =
         |effect: Effect| (0..30).map(|tick| (f64::from(tick) * TICK, effect.clone())).collect();
     let haste = |granted| Effect::Grant { name: HASTE.to_owned(), granted };
-    let effects = match random.random_range(0..14) {
+    let effects = match random.random_range(0..18) {
         0 => once(Effect::Launch((way * 500.0).with_z(900.0))),
         1 => once(Effect::Impulse((way * 80_000.0).with_z(30_000.0))),
         2 => once(Effect::VelocityChange(way * 700.0)),
@@ -84,6 +97,16 @@ fn surprise(state: &State, spots: &[DVec3], random: &mut Random) -> Vec<(f64, De
                 (lasts, Deed::Dilation(1.0)),
             ];
         }
+        12 => return vec![(0.0, Deed::Told(Effect::Launch((way * 300.0).with_z(1200.0))))],
+        13 => return vec![(0.0, Deed::WalkSpeed(Some(900.0))), (lasts, Deed::WalkSpeed(None))],
+        14 => {
+            // Stamina that runs down.
+            let tired = |tenth: u8| {
+                (f64::from(tenth) / 10.0, Deed::WalkSpeed(Some(800.0 - 20.0 * f32::from(tenth))))
+            };
+            return (0..25).map(tired).chain([(2.5, Deed::WalkSpeed(None))]).collect();
+        }
+        15 => return vec![(0.0, Deed::Trust(true)), (lasts, Deed::Trust(false))],
         _ => vec![
             (0.0, Effect::AddRootMotion(Arc::new(source(state.location, way, random)))),
             (
@@ -96,7 +119,11 @@ fn surprise(state: &State, spots: &[DVec3], random: &mut Random) -> Vec<(f64, De
             (lasts, Effect::RemoveRootMotion(SOURCE.to_owned())),
         ],
     };
-    effects.into_iter().map(|(time, effect)| (time, Deed::Effect(effect))).collect()
+    let deed = |effect| match effect {
+        Effect::Grant { .. } | Effect::RemoveRootMotion(_) => Deed::Told(effect),
+        _ => Deed::Effect(effect),
+    };
+    effects.into_iter().map(|(time, effect)| (time, deed(effect))).collect()
 }
 
 fn source(start: DVec3, way: DVec3, random: &mut Random) -> RootMotionSource {

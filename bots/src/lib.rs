@@ -9,6 +9,7 @@ mod cheat;
 mod classes;
 mod client;
 mod director;
+mod exploit;
 mod game;
 mod link;
 mod packet;
@@ -18,16 +19,17 @@ mod roam;
 mod scenery;
 mod seat;
 mod spots;
-mod stage;
 mod tricks;
+mod venue;
 mod view;
 mod wire;
 
 pub use arena::arena;
 pub use cheat::Cheat;
 pub use classes::settings;
+pub use exploit::Exploit;
 pub use game::{Entrant, Match};
-pub use plan::{Plan, PlanError};
+pub use plan::{Layer, Physics, Plan, PlanError, Server};
 
 /// A generator whose sequence for a seed is the same on every platform and in every version.
 type Random = rand::rngs::Xoshiro256PlusPlus;

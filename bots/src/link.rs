@@ -30,11 +30,12 @@ pub(crate) struct Link<T> {
     in_flight: VecDeque<(f64, T)>,
     /// When the last packet on the usual route arrives.
     queue_end: f64,
+    reliable_end: f64,
 }
 
 impl<T> Link<T> {
     pub(crate) fn new(quality: Quality) -> Self {
-        Self { quality, in_flight: VecDeque::new(), queue_end: 0.0 }
+        Self { quality, in_flight: VecDeque::new(), queue_end: 0.0, reliable_end: 0.0 }
     }
 
     /// One way, without jitter, in seconds.
@@ -42,20 +43,36 @@ impl<T> Link<T> {
         self.quality.round_trip / 2.0
     }
 
+    pub(crate) fn loses_packets(&self) -> bool {
+        self.quality.loss > 0.0
+    }
+
     pub(crate) fn send(&mut self, now: f64, packet: T, random: &mut Random) {
         let luck: f64 = random.random();
         if luck >= self.quality.loss * (1.0 + REORDERED) {
-            self.send_reliably(now, packet, random);
+            self.queue(now, packet, random);
         } else if luck >= self.quality.loss {
             self.deliver_at(now + self.latency() + random.random_range(0.0..DETOUR), packet);
         }
     }
 
+    /// Each loss costs a round trip, and holds up whatever is sent reliably after it.
+    pub(crate) fn send_reliably(&mut self, mut now: f64, packet: T, random: &mut Random) {
+        while random.random::<f64>() < self.quality.loss.min(0.9) {
+            now += self.quality.round_trip;
+        }
+        self.reliable_end = self.reliable_end.max(self.arrival(now, random));
+        self.deliver_at(self.reliable_end, packet);
+    }
+
     /// Packets queue behind one another, so jitter bunches them up.
-    pub(crate) fn send_reliably(&mut self, now: f64, packet: T, random: &mut Random) {
-        let arrival = now + self.latency() * (1.0 + JITTER * random.random::<f64>());
-        self.queue_end = self.queue_end.max(arrival);
+    fn queue(&mut self, now: f64, packet: T, random: &mut Random) {
+        self.queue_end = self.queue_end.max(self.arrival(now, random));
         self.deliver_at(self.queue_end, packet);
+    }
+
+    fn arrival(&self, now: f64, random: &mut Random) -> f64 {
+        now + self.latency() * (1.0 + JITTER * random.random::<f64>())
     }
 
     fn deliver_at(&mut self, arrival: f64, packet: T) {
@@ -70,6 +87,7 @@ impl<T> Link<T> {
 
     pub(crate) fn clear(&mut self) {
         self.in_flight.clear();
+        (self.queue_end, self.reliable_end) = (0.0, 0.0);
     }
 }
 

@@ -1,6 +1,8 @@
 //! What a client and its game server say to each other.
 
-use surefoot_sim::{ClientMove, Correction, CustomData, Effect, Input, Reply};
+use surefoot_sim::{ClientMove, Correction, CustomData, Input, Reply};
+
+use crate::director::Deed;
 
 /// What a player does in one frame.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -20,6 +22,8 @@ impl From<Input> for Controls {
 pub(crate) struct SentMove {
     pub(crate) bare: ClientMove<'static>,
     pub(crate) custom: Vec<CustomData<'static>>,
+    /// Whether it comes at or after the start of a cheat. No server could know.
+    pub(crate) is_tampered: bool,
 }
 
 impl SentMove {
@@ -39,7 +43,6 @@ pub(crate) enum Message {
     Reply(Reply),
     /// Another player's pawn, by its slot, as it was at a time in seconds.
     Pawn(u32, Correction, f64),
-    /// These two are game state, which arrives reliably.
-    Effect(Effect),
-    Dilation(f32),
+    /// Game state or a remote call, which arrives reliably.
+    Deed(Deed),
 }

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use surefoot_sim::{Level, Settings, SettingsError};
+use surefoot_sim::{Level, Positions, Settings, SettingsError};
 
-use crate::{Cheat, classes};
+use crate::{Cheat, Exploit, classes};
 
 /// The shortest match in which every cheat has time for its act, in seconds.
 pub(crate) const SHORTEST_WITH_CHEATS: f64 = 15.0;
@@ -29,7 +29,7 @@ pub struct Plan {
     pub seconds: f64,
     /// How many honest bots there are.
     pub honest: usize,
-    /// One more bot plays for each of these. The game server believes whatever they claim.
+    /// One more bot plays for each of these.
     pub cheats: Vec<Cheat>,
     /// The slowest link's round trip, in seconds. Each bot gets a share of it.
     pub worst_round_trip: f64,
@@ -38,6 +38,57 @@ pub struct Plan {
     /// Whether honest bots play several classes, block each other and have server effects done to
     /// them, among moving bodies. If not, all have the cheats' character and are left alone.
     pub eventful: bool,
+    /// One more bot plays for each of these too.
+    pub exploits: Vec<Exploit>,
+    /// What the game server does about cheats.
+    pub server: Server,
+    /// How much the game server reports.
+    pub layer: Layer,
+    /// How the game's physics differs from its profiles'.
+    pub physics: Physics,
+    /// The share of the worst round trip and loss that even the best link has, from 0 to 1.
+    pub least_share: f64,
+    /// Whether the cheats' links lose packets too.
+    pub cheats_lose_packets: bool,
+    /// The players' frame rates, in turn.
+    pub frame_rates: Vec<f32>,
+}
+
+/// What a game server does about a cheat's claims.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Server {
+    /// It corrects them.
+    Corrects,
+    /// It adopts them, and reports that it does.
+    Trusts,
+    /// It adopts them without a word.
+    IsFooled,
+}
+
+/// How much a game server reports.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Layer {
+    /// Only the moves. In an eventful match, it says that it leaves effects out.
+    Moves,
+    /// Its own events too.
+    Events,
+    /// What it made of each move too, and the round trips.
+    Outcomes,
+}
+
+/// How a game's physics differs from the reference.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Physics {
+    /// Not at all.
+    Reference,
+    /// Its capsule, step height, walkable slope and edge landings are a little off, by the seed, so
+    /// that borderline contacts go the other way.
+    Borderline,
+    /// It keeps positions in f32, and its profiles say so.
+    F32,
 }
 
 impl Plan {
@@ -56,14 +107,37 @@ impl Plan {
             worst_round_trip: 0.2,
             worst_loss: 0.03,
             eventful: true,
+            exploits: Vec::new(),
+            server: Server::Trusts,
+            layer: Layer::Outcomes,
+            physics: Physics::Reference,
+            least_share: 0.0,
+            cheats_lose_packets: false,
+            frame_rates: vec![60.0, 144.0, 30.0, 60.0, 240.0, 90.0],
         }
     }
 
     /// The profiles that must be uploaded for the match, each with its name.
     pub fn profiles(&self) -> Vec<(String, Settings)> {
-        let used = classes::all().into_iter().take(if self.eventful { usize::MAX } else { 1 });
-        used.map(|(ending, settings)| (format!("{}{ending}", self.profile_name), settings))
-            .collect()
+        let cheats_need = self.all_exploits().map(|exploit| exploit.class() + 1).max().unwrap_or(1);
+        let used =
+            classes::all().into_iter().take(if self.eventful { usize::MAX } else { cheats_need });
+        used.map(|(ending, mut settings)| {
+            if self.physics == Physics::F32 {
+                settings.rules.positions = Positions::F32;
+            }
+            (format!("{}{ending}", self.profile_name), settings)
+        })
+        .collect()
+    }
+
+    /// Whether its match says that it reports all of the server's effects.
+    pub fn reports_all_effects(&self) -> bool {
+        self.layer > Layer::Moves || !self.eventful
+    }
+
+    pub(crate) fn all_exploits(&self) -> impl Iterator<Item = Exploit> {
+        self.cheats.iter().map(|cheat| cheat.example()).chain(self.exploits.iter().copied())
     }
 }
 
@@ -75,7 +149,9 @@ pub enum PlanError {
     #[error("the level has no place where a character can stand: check its axes and scale")]
     NoPlaceToStand,
     /// The match would end in the middle of a cheat.
-    #[error("a match with cheats must last at least {SHORTEST_WITH_CHEATS} s")]
+    #[error(
+        "a match with cheats must last at least {SHORTEST_WITH_CHEATS} s, and longer than each act"
+    )]
     TooShort,
     /// A cheat needs settings that the simulation refuses.
     #[error(transparent)]

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use surefoot_sim::{Bodies, BodyId, Character, Correction, DVec3, Mode, Proxy, Surroundings};
 
-use crate::game::Venue;
 use crate::scenery;
+use crate::venue::Venue;
 
 /// A pawn that has not been heard of for this long is no longer relevant, in seconds.
 const FORGOTTEN_AFTER: f32 = 0.5;

@@ -1,10 +1,10 @@
-//! Every benefit of the doubt that the judge gives, each with its unit, reason and bound.
+//! The benefits of the doubt that no profile changes, each with its unit, reason and bound.
 //!
 //! An allowance refills with time and never with the number of moves, so that sending more moves
 //! buys nothing.
 
 use serde::{Deserialize, Serialize};
-use surefoot_sim::DVec3;
+use surefoot_sim::{DVec2, DVec3, Positions};
 
 /// A claim this close to the replay differs only by the wire's rounding to 0.01 cm, in cm.
 pub(crate) const ROUNDING: f64 = 0.05;
@@ -16,30 +16,23 @@ pub(crate) const CONTACT_SLACK: f64 = 1.5;
 /// About 1.5° at the stock limit, for faces that the game and the replay round differently.
 pub(crate) const SLOPE_SLACK: f64 = 0.02;
 
-/// Distance that a player may get ahead of the fastest legal run, in cm. It absorbs small
-/// corrections and pushes out of geometry, and refills whenever they run slower.
-pub(crate) const RUN_AHEAD: f64 = 40.0;
-
-/// Share by which speed may pass its limit for good. A game that keeps positions in f32 rounds
-/// one way on a straight run, by up to 3% at 7 km from the origin.
-pub(crate) const SPEED_MARGIN: f64 = 0.03;
-
-/// Height that a player may gain over the highest legal arc, in cm: a jump one move early.
-pub(crate) const RISE_ABOVE: f64 = 8.0;
-
-/// How fast [`RISE_ABOVE`] refills even on the highest legal arc, in cm/s, against rounding.
+/// How fast the allowance for height refills even on the highest legal arc, in cm/s, against rounding.
 pub(crate) const RISE_REFILL: f64 = 5.0;
 
 /// How long a correction, or the news of a server effect, may take to reach a client and show in
 /// its moves, in seconds: a slow round trip, and a few more for lost packets.
 pub(crate) const IN_FLIGHT: f32 = 2.0;
 
-/// Distance that corrections may move a client to places where the replay never was, in cm. After
-/// lost moves, a contact that the real server decides the other way leaves its pawn somewhere else.
-pub(crate) const BLIND_SNAPS: f64 = 600.0;
+/// Distance that corrections may move a client to places where the replay never was. After lost
+/// moves, a contact that the real server decides the other way leaves its pawn somewhere else. It
+/// never takes a client further than a legal run could have gone.
+pub(crate) const BLIND_SNAPS: Budget = Budget { size: 1200.0, refill: 60.0 };
 
-/// How fast [`BLIND_SNAPS`] refills, in cm/s: 1% of the stock top speed.
-pub(crate) const BLIND_SNAP_REFILL: f64 = 6.0;
+/// Distance that pawns and moving bodies, which a client sees late, may push it unseen.
+pub(crate) const SHOVES: Budget = Budget { size: 500.0, refill: 30.0 };
+
+/// The most moves a second in which a game that keeps positions in f32 rounds them.
+const F32_MOVE_RATE: f64 = 500.0;
 
 /// How near another pawn or a changing body must be to matter, in cm. A client sees it about a round
 /// trip late, in which a runner covers half of this.
@@ -52,14 +45,49 @@ pub(crate) const FAR_LEAP: f64 = 2000.0;
 /// The longest time between claims for which the route is taken to be nearly straight, in seconds.
 pub(crate) const LONGEST_STRIDE: f64 = 0.3;
 
-/// Clock time that a client can bank, in seconds, so that a burst after a stall is honest.
-pub(crate) const CLOCK_BANK: f64 = 2.0;
+/// The speed that rounding can add at `location`, in cm/s. An f32 rounds one way on a straight run.
+pub(crate) fn rounding_speed(positions: Positions, location: DVec3) -> f64 {
+    if positions == Positions::F64 {
+        return 0.0;
+    }
+    let half_step = |at: f64| f64::from((at.abs() as f32).next_up() - at.abs() as f32) / 2.0;
+    DVec2::new(half_step(location.x), half_step(location.y)).length() * F32_MOVE_RATE
+}
 
-/// How far a client's clock may lead real time, in seconds: its link may have got faster.
-pub(crate) const CLOCK_LEAD: f64 = 0.4;
+/// How long a client may take to act on news that is sent reliably, in seconds. Each lost packet
+/// costs another round trip.
+pub(crate) fn patience(round_trip: f32, loses_packets: bool) -> f32 {
+    if loses_packets { 3.5 * round_trip + 0.8 } else { 1.1 * round_trip + 0.3 }
+}
 
-/// Share by which a client's clock may run fast for good: ten times a poor crystal's error.
-pub(crate) const CLOCK_DRIFT: f64 = 0.001;
+/// An allowance that is spent in lumps.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Budget {
+    /// In cm.
+    pub(crate) size: f64,
+    /// In cm/s.
+    pub(crate) refill: f64,
+}
+
+impl Budget {
+    /// Adds `cost` to what is `spent` of it, unless that is too much.
+    pub(crate) fn pays(self, spent: &mut f64, cost: f64) -> bool {
+        let pays = *spent + cost <= self.size;
+        *spent += if pays { cost } else { 0.0 };
+        pays
+    }
+
+    pub(crate) fn refill(self, spent: &mut f64, seconds: f32) {
+        *spent = (*spent - self.refill * f64::from(seconds)).max(0.0);
+    }
+}
+
+/// How far a player's claims, and the server's outcomes, have left the replay in all, in cm.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Strayed {
+    pub(crate) client: f64,
+    pub(crate) server: f64,
+}
 
 /// When and where something began.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
@@ -68,6 +96,8 @@ pub(crate) struct Origin {
     pub(crate) timestamp: f32,
     /// The last believable location, in cm.
     pub(crate) location: Option<DVec3>,
+    #[serde(default)]
+    pub(crate) strayed: Strayed,
 }
 
 /// What a player has drawn from one allowance. Staying under the limit pays it back, but builds no

@@ -60,7 +60,7 @@ pub struct Advantage {
     pub attempted: f64,
     /// In `unit`, from 0 to `attempted`. 0 if the server corrected all of it.
     pub gained: f64,
-    /// `cm`, or `s` for time.
+    /// `cm`, `s` for time, or `cm/s` for a knockback.
     pub unit: String,
 }
 

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use surefoot_sim::{Body, BodyId, Level};
 
 use crate::player::{Player, Session, Tracking};
+use crate::pulse::Pulse;
 use crate::record::Record;
 use crate::scenery::Scenery;
 use crate::{
@@ -15,6 +16,9 @@ use crate::{
 
 /// The version of the checkpoints that this code writes. It reads this one and all before it.
 const CHECKPOINT_VERSION: u32 = 1;
+
+/// Warnings that wait to be taken at once.
+const MOST_WARNINGS: usize = 16;
 
 /// Stands for a player in the [`Judge`] that gave it out, and in any that is resumed from it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -26,6 +30,7 @@ pub struct Judge {
     level: Option<Arc<Level>>,
     effects: Effects,
     scenery: Scenery,
+    pulse: Pulse,
     players: Vec<Player>,
     ids: HashMap<String, PlayerId>,
     findings: Findings,
@@ -40,6 +45,8 @@ pub struct Checkpoint {
     players: Vec<(Record, Option<Tracking>)>,
     #[serde(default)]
     scenery: Scenery,
+    #[serde(default)]
+    pulse: Pulse,
 }
 
 /// Why a [`Checkpoint`] cannot be resumed.
@@ -63,6 +70,7 @@ impl Judge {
             level,
             effects,
             scenery: Scenery::default(),
+            pulse: Pulse::default(),
             players: Vec::new(),
             ids: HashMap::new(),
             findings: Findings::default(),
@@ -79,7 +87,11 @@ impl Judge {
         if checkpoint.version > CHECKPOINT_VERSION {
             return Err(ResumeError::TooNew(checkpoint.version));
         }
-        let mut judge = Self { scenery: checkpoint.scenery, ..Self::new(level, effects) };
+        let mut judge = Self {
+            scenery: checkpoint.scenery,
+            pulse: checkpoint.pulse,
+            ..Self::new(level, effects)
+        };
         for (record, tracking) in checkpoint.players {
             let session = tracking.map(|tracking| {
                 let missing = || ResumeError::MissingProfile(record.name.clone());
@@ -101,6 +113,7 @@ impl Judge {
             version: CHECKPOINT_VERSION,
             players: self.players.iter().map(saved).collect(),
             scenery: self.scenery.clone(),
+            pulse: self.pulse,
         }
     }
 
@@ -135,6 +148,9 @@ impl Judge {
     /// Judges the next move of a player. That of one who has left is unverified.
     pub fn judge_move(&mut self, player: PlayerId, received: &ClientMove<'_>) -> Judgement {
         let effects = if self.scenery.is_incomplete { Effects::Unreported } else { self.effects };
+        if let Some(seconds) = self.pulse.hear(player.0, received.server_time) {
+            self.sessions().for_each(|session| session.note_server_freeze(seconds));
+        }
         self.visit(player, |session, record, findings| {
             session.judge(record, received, effects, findings)
         })
@@ -143,7 +159,14 @@ impl Judge {
 
     /// Takes note of something that the game server did to a player's pawn.
     pub fn server_event(&mut self, player: PlayerId, event: &ServerEvent) {
-        self.visit(player, |session, _, _| session.apply(event));
+        if let Some(Err(wrong)) = self.visit(player, |session, _, _| session.apply(event)) {
+            let warning = format!("a parameter change was ignored: {wrong}");
+            if !self.scenery.warnings.contains(&warning)
+                && self.scenery.warnings.len() < MOST_WARNINGS
+            {
+                self.scenery.warnings.push(warning);
+            }
+        }
     }
 
     /// Takes note of something that concerns every player.
@@ -185,8 +208,8 @@ impl Judge {
 
     fn change_body(&mut self, id: BodyId, body: Option<Body>) {
         let Some(level) = &self.level else { return };
-        for region in self.scenery.change(level, id, body).into_iter().flatten() {
-            self.sessions().for_each(|session| session.note_change_in(&region));
+        if let Some(change) = self.scenery.change(level, id, body) {
+            self.sessions().for_each(|session| session.note_body_change(&change));
         }
     }
 

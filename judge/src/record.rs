@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::Findings;
 use crate::episodes::Episodes;
 use crate::incidents::Incidents;
+use crate::notes::Notes;
 use crate::pawn::Assessment;
 
 /// What outlasts a player's leaving, so that their findings keep their numbering if they return.
@@ -13,6 +14,8 @@ pub(crate) struct Record {
     pub(crate) name: String,
     pub(crate) incidents: Incidents,
     pub(crate) episodes: Episodes,
+    #[serde(default)]
+    pub(crate) notes: Notes,
 }
 
 impl Record {
@@ -21,6 +24,7 @@ impl Record {
             name: name.to_owned(),
             incidents: Incidents::default(),
             episodes: Episodes::default(),
+            notes: Notes::default(),
         }
     }
 
@@ -46,7 +50,7 @@ impl Record {
         if let Some(mismatch) = assessment.mismatch {
             self.episodes.note_mismatch(&self.name, timestamp, mismatch);
         }
-        if assessment.snapped {
+        if assessment.snapped || assessment.is_corrected {
             self.episodes.note_snap();
         }
         match assessment.separation {

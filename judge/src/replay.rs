@@ -4,9 +4,9 @@
 //! position once a correction reaches it. Both lines are followed until they meet again.
 
 use serde::{Deserialize, Serialize};
-use surefoot_sim::{Character, ClientMove, DVec3, Mode, State, Surroundings};
+use surefoot_sim::{Character, ClientMove, DVec3, Mode, ServerOutcome, State, Surroundings};
 
-use crate::allowance::{BLIND_SNAP_REFILL, BLIND_SNAPS, IN_FLIGHT, ROUNDING};
+use crate::allowance::{BLIND_SNAPS, IN_FLIGHT, ROUNDING};
 
 /// The shortest time between two corrections, in seconds: a little under the engine's 0.05.
 const CORRECTION_INTERVAL: f32 = 0.04;
@@ -20,7 +20,7 @@ const STRAY_MARGIN: f64 = 10.0;
 
 /// The least that a correction to an unknown place costs, in cm. A smaller jump along the ground is
 /// not taken for one, or a fast runner could pass off single moves as corrections.
-const LEAST_BLIND_SNAP: f64 = 20.0;
+pub(crate) const LEAST_BLIND_SNAP: f64 = 20.0;
 
 /// A line that the client has not come near for this long is not the real server's, in seconds.
 const ABANDONED_AFTER: f32 = 5.0;
@@ -41,6 +41,10 @@ pub(crate) struct Replay {
     /// For how many more seconds a contact, at which the real server may have gone another way than
     /// the replay, may show in corrections.
     contact_echo: f32,
+    /// From the client's line to its last claim, and from the server's to its last outcome, in cm.
+    /// Within the engine's threshold a line is left where it is.
+    #[serde(default)]
+    offsets: [DVec3; 2],
 }
 
 /// The time after a mismatch in which corrections may be on their way.
@@ -98,6 +102,8 @@ pub(crate) struct Comparison {
     pub(crate) error: f64,
     /// Distance to the server's line, in cm.
     pub(crate) server_error: f64,
+    /// How the way from the last claim differs from the way that the client's line went, in cm.
+    pub(crate) slip: DVec3,
     pub(crate) passage: Passage,
 }
 
@@ -108,6 +114,13 @@ impl Comparison {
 
     pub(crate) fn is_exact(&self) -> bool {
         self.agrees() && self.error <= ROUNDING
+    }
+
+    /// Whether the claim has leapt most of the way to the server's line.
+    pub(crate) fn is_sure_snap(&self) -> bool {
+        let leap = self.slip.length();
+        self.fit == Fit::Rejoins
+            || (leap >= LEAST_BLIND_SNAP && self.server_error <= (1.0 - TOWARDS_SERVER) * leap)
     }
 
     pub(crate) fn is_snap(&self) -> bool {
@@ -133,6 +146,7 @@ impl Replay {
             since_claim: Passage::default(),
             blind_snaps: 0.0,
             contact_echo: 0.0,
+            offsets: [DVec3::ZERO; 2],
         }
     }
 
@@ -176,7 +190,7 @@ impl Replay {
         let on_server = self.server.as_mut().map_or(outcome, |server| {
             character.step_with_data(world, server, input, custom, server_seconds)
         });
-        self.blind_snaps = (self.blind_snaps - BLIND_SNAP_REFILL * f64::from(seconds)).max(0.0);
+        BLIND_SNAPS.refill(&mut self.blind_snaps, seconds);
         let uses_ability =
             [self.client(), self.server()].iter().any(|line| matches!(line.mode, Mode::Custom(_)));
         let touched = on_server.collided || outcome.collided || uses_ability;
@@ -194,10 +208,11 @@ impl Replay {
     pub(crate) fn compare(&mut self, character: &Character, claim: &Claim) -> Comparison {
         let passage = std::mem::take(&mut self.since_claim);
         let error = claim.location.distance(self.client.location);
+        let slip = claim.location - self.client.location - self.offsets[0];
         let follows = claim.matches(&self.client, character);
         let Some(server) = &self.server else {
             let fit = if follows { Fit::Follows } else { Fit::Differs };
-            return Comparison { fit, error, server_error: error, passage };
+            return Comparison { fit, error, server_error: error, slip, passage };
         };
 
         let server_error = claim.location.distance(server.location);
@@ -207,7 +222,7 @@ impl Replay {
             (self.client, self.server) = (server.clone(), None);
             self.note_snap();
             let fit = if prefers_server { Fit::Rejoins } else { Fit::Follows };
-            return Comparison { fit, error: server_error, server_error, passage };
+            return Comparison { fit, error: server_error, server_error, slip, passage };
         }
         // What looked like a correction a moment ago may have been noise, and this the real one.
         let is_unmistakable =
@@ -224,29 +239,70 @@ impl Replay {
         } else {
             Fit::Differs
         };
-        Comparison { fit, error, server_error, passage }
+        Comparison { fit, error, server_error, slip, passage }
     }
 
-    /// Whether a correction could have put the client where it is, given that the server did not
-    /// get all of its moves. `only_fast` says that nothing but the claim's speed is in question.
-    pub(crate) fn admits_correction(&mut self, comparison: &Comparison, only_fast: bool) -> bool {
-        match self.dispute {
-            Some(dispute) if !dispute.may_snap() => return false,
-            Some(dispute) if comparison.server_error <= dispute.radius + STRAY_MARGIN => {
-                return true;
-            }
-            _ => {}
-        }
+    /// Whether a claim is as near to the server's line as a corrected client's have lately been.
+    pub(crate) fn is_near_server(&self, comparison: &Comparison) -> bool {
+        self.dispute.is_some_and(|it| comparison.server_error <= it.radius + STRAY_MARGIN)
+    }
+
+    /// Puts a claim down to a correction to a place where the replay never was, if that can be.
+    pub(crate) fn spend_blind_snap(&mut self, comparison: &Comparison) -> bool {
         let cost = comparison.error.min(comparison.server_error).max(LEAST_BLIND_SNAP);
-        let admitted = self.contact_echo > 0.0
-            && (comparison.error >= LEAST_BLIND_SNAP || !only_fast)
-            && self.blind_snaps + cost <= BLIND_SNAPS;
+        let admitted = self.contact_echo > 0.0 && BLIND_SNAPS.pays(&mut self.blind_snaps, cost);
         if admitted {
-            self.blind_snaps += cost;
             // The real server's pawn is evidently nearer to here than to our line.
             self.open_dispute().radius = comparison.server_error;
         }
         admitted
+    }
+
+    /// Something that neither line met may have sent client and server different ways.
+    pub(crate) fn note_contact(&mut self) {
+        self.contact_echo = IN_FLIGHT;
+    }
+
+    pub(crate) fn note_claim(&mut self, location: DVec3) {
+        self.offsets[0] = location - self.client.location;
+    }
+
+    /// How the way from the server's last outcome differs from the way that its line went, in cm.
+    pub(crate) fn server_slip(&self, outcome: &ServerOutcome) -> DVec3 {
+        outcome.location - self.server().location - self.offsets[1]
+    }
+
+    /// Brings the server's line to where the real server is. If that is where the client is, they
+    /// are one line again. The outcome is no proof of anything there: it may only echo the claim.
+    pub(crate) fn follow_server(
+        &mut self,
+        character: &Character,
+        world: &mut Surroundings,
+        outcome: &ServerOutcome,
+    ) {
+        let &ServerOutcome { location, velocity, mode, corrected, .. } = outcome;
+        let is_at =
+            |line: &State| line.mode == mode && line.location.distance(location) <= ROUNDING;
+        let same_velocity = |line: &State| line.velocity.distance(velocity) <= SAME_VELOCITY;
+        if !corrected && (Claim { location, mode: Some(mode) }).matches(&self.client, character) {
+            self.server = self.server.take().filter(|line| is_at(line) && same_velocity(line));
+        } else {
+            self.open_dispute();
+            self.insist();
+            let line = self.server.get_or_insert_with(|| self.client.clone());
+            if !is_at(line) {
+                character.place(world, line, location, mode);
+            }
+            line.velocity = velocity;
+        }
+        self.offsets[1] = location - self.server().location;
+    }
+
+    /// Keeps the server's line, although the client does not come near it.
+    pub(crate) fn insist(&mut self) {
+        if let Some(dispute) = &mut self.dispute {
+            (dispute.since_mismatch, dispute.since_snap) = (0.0, dispute.since_snap.min(IN_FLIGHT));
+        }
     }
 
     pub(crate) fn note_snap(&mut self) {

@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use surefoot_sim::{Bodies, Body, BodyId, BodyShape, Bounds, Level};
+use surefoot_sim::{Bodies, Body, BodyId, BodyShape, Level};
+
+use crate::pawn::BodyChange;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Scenery {
@@ -26,9 +28,10 @@ impl Scenery {
         level: &Level,
         id: BodyId,
         body: Option<Body>,
-    ) -> [Option<Bounds>; 2] {
-        if self.bodies.get(level, id) == body {
-            return [None; 2];
+    ) -> Option<BodyChange> {
+        let was = self.bodies.get(level, id);
+        if was == body {
+            return None;
         }
         let bodies = Arc::make_mut(&mut self.bodies);
         let before = bodies.bounds_of(level, id);
@@ -51,6 +54,6 @@ impl Scenery {
             self.warnings
                 .push(format!("{problem}, so the match now counts as not reporting all effects"));
         }
-        [before, after]
+        Some(BodyChange([was.zip(before), body.zip(after)]))
     }
 }

@@ -73,12 +73,19 @@ pub(crate) struct Interval {
     pub(crate) delta: f32,
     /// Whether moves before it seem to have been lost.
     pub(crate) lossy: bool,
+    /// Whether the client's clock was reset on the way.
+    pub(crate) reset: bool,
 }
 
 impl Timeline {
     /// The last accepted timestamp, in seconds.
     pub(crate) fn last(&self) -> f32 {
         self.clock.last()
+    }
+
+    /// The first timestamp of the run that fits nowhere near the clock, if one is going on.
+    pub(crate) fn stray_since(&self) -> Option<f32> {
+        self.stray_since
     }
 
     pub(crate) fn dilation(&self) -> f32 {
@@ -128,7 +135,12 @@ impl Timeline {
                 self.learn(tick.elapsed);
                 let delta = received.delta_time.filter(|delta| *delta >= 0.0).unwrap_or(tick.delta);
                 let delta = delta.min(LONGEST_DELTA);
-                Timing::Accepted(Interval { elapsed: tick.elapsed, delta, lossy })
+                Timing::Accepted(Interval {
+                    elapsed: tick.elapsed,
+                    delta,
+                    lossy,
+                    reset: tick.reset,
+                })
             }
             Err(_) => self.reject(received, network),
         }

@@ -12,7 +12,7 @@ use crate::level::{Body, BodyRole, BodyShape, Pose};
 use crate::mode::Mode;
 use crate::movement::{Floor, Motion, Outcome};
 use crate::settings::{
-    MovementOverrides, MovementSettings, Section, Settings, SettingsError, Switchboard,
+    Envelope, MovementOverrides, MovementSettings, Section, Settings, SettingsError, Switchboard,
 };
 use crate::state::State;
 
@@ -22,6 +22,8 @@ pub struct Character {
     settings: Settings,
     switchboard: Switchboard,
     abilities: Vec<Arc<dyn Ability>>,
+    /// The profile's, and then those that the abilities imply, each with its name.
+    envelopes: Vec<(String, Envelope)>,
 }
 
 impl Character {
@@ -36,35 +38,20 @@ impl Character {
         for switched in &switchboard.combinations()[1..] {
             settings.abilities.build(&mut switched.clone())?;
         }
-        let character = Self { settings, switchboard, abilities: Vec::new() };
-        character.validate_envelopes()?;
+        let envelopes = Envelope::checked(&settings.envelopes)?;
+        let character = Self { settings, switchboard, abilities: Vec::new(), envelopes };
         abilities.into_iter().try_fold(character, Self::with_shared_ability)
-    }
-
-    fn validate_envelopes(&self) -> Result<(), SettingsError> {
-        self.settings.envelopes.iter().try_for_each(|(name, envelope)| {
-            envelope.validate(name)?;
-            match self.envelope_named_for(envelope.custom_mode) {
-                Some(first) if first != name => Err(Section("envelopes").error(
-                    &format!("{name}.custom_mode"),
-                    envelope.custom_mode.into(),
-                    format!("other than that of {first}"),
-                )),
-                _ => Ok(()),
-            }
-        })
-    }
-
-    fn envelope_named_for(&self, custom_mode: u8) -> Option<&str> {
-        let mut envelopes = self.settings.envelopes.iter();
-        envelopes.find(|(_, it)| it.custom_mode == custom_mode).map(|(name, _)| name.as_str())
     }
 
     /// The same character with some movement settings changed. It keeps a game's own abilities.
     pub fn overridden(&self, overrides: &MovementOverrides) -> Result<Self, SettingsError> {
         let mut settings = self.settings.clone();
         overrides.apply_to(&mut settings.movement);
-        Ok(Self { abilities: self.abilities.clone(), ..Self::new(settings)? })
+        Ok(Self {
+            abilities: self.abilities.clone(),
+            envelopes: self.envelopes.clone(),
+            ..Self::new(settings)?
+        })
     }
 
     /// Adds a game's own ability. It fails if there is no room for it, or its mode is taken.
@@ -82,6 +69,7 @@ impl Character {
             let requirement = format!("other than that of {}", self.abilities[slot].name());
             return Err(table.error(&key, number.into(), requirement));
         }
+        self.envelopes.extend(ability.envelope().map(|it| (ability.name().to_owned(), it)));
         self.abilities.push(ability);
         Ok(self)
     }
@@ -101,11 +89,30 @@ impl Character {
         self.switchboard.combinations()
     }
 
+    /// Those of [`all_movements`](Self::all_movements) whose switches need no grant that `state` lacks.
+    pub fn granted_movements(&self, state: &State) -> impl Iterator<Item = &MovementSettings> {
+        let denied = usize::from(self.switchboard.denied(state));
+        (self.all_movements().iter().enumerate())
+            .filter(move |(switches, _)| switches & denied == 0)
+            .map(|(_, it)| it)
+    }
+
+    /// The settings with these [`switches`](State::switches) on.
+    pub fn movement_with(&self, switches: u8) -> &MovementSettings {
+        self.switchboard.settings(switches)
+    }
+
+    /// The limits of its custom modes, each with its name. The first for a mode is the one that holds.
+    pub fn envelopes(&self) -> &[(String, Envelope)] {
+        &self.envelopes
+    }
+
     pub(crate) fn switchboard(&self) -> &Switchboard {
         &self.switchboard
     }
 
-    pub(crate) fn abilities(&self) -> &[Arc<dyn Ability>] {
+    /// Its abilities, in the order that their hooks run.
+    pub fn abilities(&self) -> &[Arc<dyn Ability>] {
         &self.abilities
     }
 
@@ -186,7 +193,19 @@ impl Character {
         location: DVec3,
         crouched: bool,
     ) -> Option<Floor> {
-        let mut state = State { mode: Mode::Walking, crouched, ..State::airborne_at(location) };
+        self.floor_with(world, location, crouched, 0)
+    }
+
+    /// The same with these [`switches`](State::switches) on.
+    pub fn floor_with(
+        &self,
+        world: &mut Surroundings,
+        location: DVec3,
+        crouched: bool,
+        switches: u8,
+    ) -> Option<Floor> {
+        let mut state =
+            State { mode: Mode::Walking, crouched, switches, ..State::airborne_at(location) };
         Motion::idle(self, world, &mut state).find_floor(None)
     }
 

@@ -45,9 +45,9 @@ pub struct State {
     pub(crate) pending: Pending,
     #[serde(default, skip_serializing_if = "is_default")]
     pub(crate) root_motion: RootMotion,
-    /// A bit for each switch that is on.
+    /// A bit for each switch that is on, from the lowest priority up.
     #[serde(default, skip_serializing_if = "is_default")]
-    pub(crate) switches: u8,
+    pub switches: u8,
     #[serde(default, skip_serializing_if = "is_default")]
     pub(crate) grants: Option<Arc<BTreeSet<String>>>,
     #[serde(default, skip_serializing_if = "is_default")]
@@ -104,6 +104,11 @@ impl State {
     /// Whether a source or an animation moves it.
     pub fn has_root_motion(&self) -> bool {
         !self.root_motion.sources.is_empty() || self.pending.animation.is_some()
+    }
+
+    /// About the most speed that its root motion sources give with nothing in the way, in cm/s.
+    pub fn root_motion_speed(&self) -> f64 {
+        self.root_motion.top_speed(self.location)
     }
 
     /// Whether the server has given it this grant. No grant at all is always given.

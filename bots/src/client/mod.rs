@@ -33,6 +33,29 @@ struct Saved {
     clock_before: MoveClock,
 }
 
+/// How a client moves its character.
+pub(crate) trait Mover {
+    fn character(&self) -> &Character;
+
+    /// Runs the move of `seconds` that ends at `timestamp`.
+    fn step(
+        &self,
+        world: &mut Surroundings,
+        state: &mut State,
+        controls: &Controls,
+        _timestamp: f32,
+        seconds: f32,
+    ) {
+        self.character().step_with_data(world, state, &controls.input, &controls.custom, seconds);
+    }
+}
+
+impl Mover for Character {
+    fn character(&self) -> &Character {
+        self
+    }
+}
+
 #[derive(Debug)]
 pub(crate) struct Client {
     pub(crate) state: State,
@@ -41,6 +64,8 @@ pub(crate) struct Client {
     acknowledged: ClientMove<'static>,
     /// Whether the last saved move is being held back.
     has_pending: bool,
+    /// Whether nothing has been applied since that move.
+    can_combine: bool,
     /// In seconds.
     since_send: f32,
 }
@@ -55,8 +80,25 @@ impl Client {
             unacknowledged,
             acknowledged,
             has_pending: false,
+            can_combine: true,
             since_send: f32::INFINITY,
         }
+    }
+
+    /// In seconds.
+    pub(crate) fn timestamp(&self) -> f32 {
+        self.clock.last()
+    }
+
+    /// Applies an effect from here on. Replaying earlier moves loses it, as it does in the engine.
+    pub(crate) fn apply(
+        &mut self,
+        character: &Character,
+        world: &mut Surroundings,
+        effect: &Effect,
+    ) {
+        character.apply(world, &mut self.state, effect);
+        self.can_combine = false;
     }
 
     pub(crate) fn set_dilation(&mut self, dilation: f32) {
@@ -77,11 +119,12 @@ impl Client {
     /// Makes a move for a frame of `seconds` of real time, and gives the packet to send if one is due.
     pub(crate) fn frame(
         &mut self,
-        character: &Character,
+        mover: &impl Mover,
         world: &mut Surroundings,
         mut controls: Controls,
         seconds: f32,
     ) -> Option<Packet> {
+        let character = mover.character();
         let network = &character.settings().network;
         let longest = network.max_move_delta_time * self.clock.dilation();
         let elapsed = (seconds * self.clock.dilation()).min(longest);
@@ -92,6 +135,7 @@ impl Client {
         controls.input = controls.input.quantised();
         let combines = |pending: &mut Saved| {
             self.has_pending
+                && self.can_combine
                 && pending.delta + elapsed < longest
                 && can_combine(character, pending, &controls, &self.state)
         };
@@ -100,9 +144,10 @@ impl Client {
             self.clock.set_last(pending.clock_before.last());
         }
 
+        self.can_combine = true;
         let (start, clock_before) = (self.state.clone(), self.clock);
         let delta = self.clock.accept(timestamp, network).ok()?.delta;
-        let sent = self.perform(character, world, &controls, timestamp, delta);
+        let sent = self.perform(mover, world, &controls, timestamp, delta);
         if self.unacknowledged.len() == MOST_SAVED {
             self.unacknowledged.pop_front();
         }
@@ -124,23 +169,25 @@ impl Client {
 
     fn perform(
         &mut self,
-        character: &Character,
+        mover: &impl Mover,
         world: &mut Surroundings,
         controls: &Controls,
         timestamp: f32,
         delta: f32,
     ) -> SentMove {
-        character.step_with_data(world, &mut self.state, &controls.input, &controls.custom, delta);
-        let normals = character.active_abilities(&self.state).filter_map(|(ability, memory)| {
-            let name = [("wall_run", WALL_NORMAL), ("climb", CLIMB_NORMAL)]
-                .into_iter()
-                .find(|it| it.0 == ability)?
-                .1;
-            Some(CustomData { name, value: CustomValue::Vector(memory.vector) })
-        });
+        mover.step(world, &mut self.state, controls, timestamp, delta);
+        let normals =
+            mover.character().active_abilities(&self.state).filter_map(|(ability, memory)| {
+                let name = [("wall_run", WALL_NORMAL), ("climb", CLIMB_NORMAL)]
+                    .into_iter()
+                    .find(|it| it.0 == ability)?
+                    .1;
+                Some(CustomData { name, value: CustomValue::Vector(memory.vector) })
+            });
         SentMove {
             bare: ClientMove::claiming(world, &self.state, timestamp, controls.input),
             custom: controls.custom.iter().copied().chain(normals).collect(),
+            is_tampered: false,
         }
     }
 
@@ -162,12 +209,7 @@ impl Client {
             .collect()
     }
 
-    pub(crate) fn receive(
-        &mut self,
-        character: &Character,
-        world: &mut Surroundings,
-        reply: &Reply,
-    ) {
+    pub(crate) fn receive(&mut self, mover: &impl Mover, world: &mut Surroundings, reply: &Reply) {
         let is_answered = |saved: &Saved| saved.sent.bare.timestamp == reply.timestamp;
         let Some(answered) = self.unacknowledged.iter().position(is_answered) else { return };
         self.acknowledged = self.unacknowledged[answered].sent.bare;
@@ -175,20 +217,15 @@ impl Client {
         let Some(correction) = &reply.correction else { return };
 
         let mut state = self.unacknowledged.front().map_or(&self.state, |next| &next.start).clone();
-        if !correction.apply(character, world, &mut state) {
+        if !correction.apply(mover.character(), world, &mut state) {
             return;
         }
         self.state = state;
         let mut moves = std::mem::take(&mut self.unacknowledged);
         for saved in &mut moves {
             saved.start = self.state.clone();
-            saved.sent = self.perform(
-                character,
-                world,
-                &saved.controls,
-                saved.sent.bare.timestamp,
-                saved.delta,
-            );
+            saved.sent =
+                self.perform(mover, world, &saved.controls, saved.sent.bare.timestamp, saved.delta);
         }
         self.unacknowledged = moves;
     }

@@ -1,11 +1,11 @@
 //! What the server does to a pawn, and which of the replay's lines that goes into.
 
-use surefoot_sim::{Bounds, Character, DVec3, Effect, Surroundings};
+use surefoot_sim::{Character, DVec3, Effect, Surroundings};
 
-use super::Pawn;
 use super::recent::renew;
+use super::{BodyChange, Pawn};
 use crate::ClientMove;
-use crate::allowance::{IN_FLIGHT, NEAR_BODY};
+use crate::allowance::IN_FLIGHT;
 use crate::timeline::{Interval, LONGEST_DELTA};
 
 /// Teleports that are remembered at once.
@@ -23,47 +23,71 @@ impl Pawn {
         world: &mut Surroundings,
         effect: &Effect,
     ) {
-        let recent = &mut self.recent;
-        let is_lasting = match *effect {
-            Effect::Teleport(to) => {
-                if self.destinations.len() == MOST_DESTINATIONS {
-                    self.destinations.remove(0);
-                }
-                self.destinations.push((to, 0.0));
-                false
-            }
-            Effect::Launch(velocity) => {
-                self.reach.expect_launch(velocity);
-                false
-            }
-            Effect::Grant { .. } => true,
-            Effect::Mode(mode) => {
-                (self.given_mode, recent.other_physics) = (Some(mode), IN_FLIGHT);
-                true
-            }
-            Effect::Gravity(_) => {
-                recent.other_physics = IN_FLIGHT;
-                true
-            }
-            Effect::Velocity(_)
-            | Effect::VelocityChange(_)
-            | Effect::Impulse(_)
-            | Effect::Force(_) => {
-                recent.other_physics = IN_FLIGHT;
-                false
-            }
-            _ => {
-                recent.root_motion = IN_FLIGHT;
-                true
-            }
-        };
+        let is_lasting = self.expect(character, effect);
         let is_grant = matches!(effect, Effect::Grant { .. });
-        *(if is_grant { &mut recent.grant } else { &mut recent.effect }) = IN_FLIGHT;
+        *(if is_grant { &mut self.recent.grant } else { &mut self.recent.effect }) = IN_FLIGHT;
         if is_lasting {
             self.replay.lines().for_each(|line| character.apply(world, line, effect));
         } else {
             character.apply(world, self.replay.displace_server(), effect);
         }
+        if self.recent.root_motion > 0.0 {
+            self.drives.root_motion =
+                self.drives.root_motion.max(self.replay.server().root_motion_speed());
+        }
+    }
+
+    /// Makes room for an effect in the bounds, and says whether it is a lasting one.
+    fn expect(&mut self, character: &Character, effect: &Effect) -> bool {
+        let powers = self.rights.powers(character, self.replay.client(), IN_FLIGHT);
+        let mass = f64::from(character.movement(self.replay.server()).mass);
+        let knockback = match *effect {
+            Effect::Launch(velocity) => Some((velocity, true)),
+            Effect::VelocityChange(change) => Some((change, false)),
+            Effect::Impulse(impulse) => Some((impulse / mass, false)),
+            _ => None,
+        };
+        match knockback {
+            // One that comes on the heels of another effect may be lost in it.
+            Some((velocity, is_launch)) if self.recent.effect == 0.0 => {
+                self.impulse.expect(velocity, is_launch)
+            }
+            _ if matches!(effect, Effect::Grant { .. }) => {}
+            _ => self.impulse.call_off(),
+        }
+        match *effect {
+            Effect::Teleport(to) => {
+                if self.destinations.len() == MOST_DESTINATIONS {
+                    self.destinations.remove(0);
+                }
+                self.destinations.push((to, 0.0));
+            }
+            Effect::Launch(velocity) | Effect::Velocity(velocity) => {
+                self.reach.expect_launch(velocity)
+            }
+            Effect::VelocityChange(change) => self.reach.expect_push(&powers, change),
+            Effect::Impulse(impulse) => self.reach.expect_push(&powers, impulse / mass),
+            Effect::Force(force) => self.drives.force += force / mass,
+            Effect::Grant { .. } => self.rights.lapse(character, self.replay.client()),
+            Effect::Mode(mode) => self.given_mode = Some(mode),
+            Effect::Gravity(_) => self.recent.other_physics = IN_FLIGHT,
+            Effect::Animation { translation, .. } => self.drives.animation += translation.length(),
+            Effect::AddRootMotion(ref source) => {
+                self.is_root_motion_added =
+                    source.additive || (self.is_root_motion_added && self.recent.root_motion > 0.0);
+            }
+            _ => {}
+        }
+        let is_root_motion = matches!(
+            effect,
+            Effect::Animation { .. }
+                | Effect::AddRootMotion(_)
+                | Effect::RemoveRootMotion(_)
+                | Effect::RetargetRootMotion { .. }
+        );
+        renew(&mut self.recent.root_motion, is_root_motion);
+        is_root_motion
+            || matches!(effect, Effect::Grant { .. } | Effect::Mode(_) | Effect::Gravity(_))
     }
 
     /// The server runs `seconds` by itself, after the move with the timestamp `last`.
@@ -99,13 +123,27 @@ impl Pawn {
         self.trusted = trusted;
     }
 
-    pub(crate) fn note_profile_change(&mut self) {
-        self.recent.profile_change = IN_FLIGHT;
+    /// The pawn's settings are changing from those of `before` to those of `after`.
+    pub(crate) fn note_new_settings(&mut self, before: &Character, after: &Character) {
+        self.rights.lapse(before, self.replay.client());
+        self.recent.grant = IN_FLIGHT;
+        let shape = |it: &Character| {
+            (
+                it.capsule(DVec3::ZERO, false),
+                it.capsule(DVec3::ZERO, true),
+                it.settings().movement.walkable_floor_z,
+            )
+        };
+        let (old, new) = (before.settings(), after.settings());
+        let is_alike = shape(before) == shape(after)
+            && (&old.abilities, &old.switches, &old.envelopes)
+                == (&new.abilities, &new.switches, &new.envelopes);
+        renew(&mut self.recent.profile_change, !is_alike);
     }
 
-    pub(crate) fn note_change_in(&mut self, region: &Bounds) {
-        let is_near = |location: DVec3| region.distance_to(location) <= NEAR_BODY;
-        let was_near = is_near(self.location()) || is_near(self.on_server().location);
-        renew(&mut self.recent.base, was_near);
+    pub(crate) fn note_body_change(&mut self, change: &BodyChange) {
+        for location in [self.location(), self.on_server().location] {
+            renew(&mut self.recent.base, self.company.note_change(change, location));
+        }
     }
 }

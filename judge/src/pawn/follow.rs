@@ -2,11 +2,13 @@
 
 use surefoot_sim::{Character, DVec3, Mode, State};
 
+use super::recent::renew;
 use super::{Assessment, Pawn, Scene};
+use crate::allowance::ROUNDING;
 use crate::episodes::Mismatch;
 use crate::reach::{Arrival, Stride};
 use crate::replay::Fit;
-use crate::{Cause, Reason, Rule};
+use crate::{Agreement, Cause, Reason, Rule};
 
 impl Pawn {
     /// Brings the client's line to the claim, and describes any disagreement.
@@ -17,7 +19,7 @@ impl Pawn {
         stride: &Stride,
         assessment: &mut Assessment,
     ) {
-        let Scene { character, claim, .. } = *scene;
+        let Scene { character, claim, powers, .. } = *scene;
         let Arrival { comparison, replayed, stance, mode, .. } = *arrival;
         if comparison.fit == Fit::Rejoins {
             self.destinations.clear();
@@ -25,9 +27,15 @@ impl Pawn {
         if assessment.snapped {
             self.rules.interrupt();
             self.replay.note_snap();
+            if comparison.is_sure_snap() {
+                self.trail.vouch_for(self.replay.server().location);
+            }
             self.reach.allow(self.replay.server().velocity);
             if comparison.fit != Fit::Rejoins || !comparison.is_exact() {
-                self.reach.allow_roughly(character, self.replay.server().velocity);
+                self.reach.allow_roughly(&powers, self.replay.server().velocity);
+                if self.recent.leap == 0.0 {
+                    self.reach.keep_under(&powers, self.ceiling(&powers));
+                }
             }
         }
 
@@ -39,13 +47,10 @@ impl Pawn {
             if !(assessment.snapped || leapt) {
                 let estimate = estimated_velocity(character, arrival, stride);
                 let is_upright = state.custom_gravity().is_none();
-                state.velocity = self.reach.bounded(if is_upright {
-                    estimate
-                } else {
-                    stride.travel() / stride.seconds
-                });
+                state.velocity =
+                    self.reach.bounded(if is_upright { estimate } else { stride.mean_velocity() });
             }
-            state.crouched = stance.crouched;
+            (state.crouched, state.switches) = (stance.posture.crouched, stance.posture.switches);
             character.place(scene.world, &mut state, claim.location, mode);
             if joining {
                 self.replay.restart_client(state)
@@ -54,8 +59,14 @@ impl Pawn {
             }
         }
 
-        if self.trusted {
+        self.replay.note_claim(claim.location);
+        // With no physics for a mode, there is no line but the client's, and nothing to disagree with.
+        let is_unsimulated = !character.simulates(mode) || !character.simulates(scene.last_mode);
+        if self.trusted || is_unsimulated {
             self.replay.adopt_client();
+        }
+        if scene.is_offending || self.impulse.is_owed() {
+            self.replay.insist();
         }
         if self.replay.is_split() {
             assessment.separation = Some(comparison.server_error);
@@ -64,7 +75,10 @@ impl Pawn {
             }
         }
         let unheard_effect = self.recent.effect > 0.0 && self.replay.is_split();
-        if assessment.unverified.is_none() && (!comparison.agrees() || unheard_effect) {
+        if assessment.unverified.is_none()
+            && !is_unsimulated
+            && (!comparison.agrees() || unheard_effect)
+        {
             assessment.mismatch = Some(Mismatch {
                 cause: self.cause(arrival),
                 location: claim.location,
@@ -77,6 +91,34 @@ impl Pawn {
             let buried = stance.is_buried().then_some(Reason::InsideGeometry);
             assessment.unverified = assessment.unverified.or(buried).or(gap);
         }
+    }
+
+    /// Holds the server's outcome against its line, which then carries on from there.
+    pub(super) fn follow_outcome(
+        &mut self,
+        scene: &mut Scene<'_>,
+        slip: Option<(DVec3, Mode)>,
+        assessment: &mut Assessment,
+    ) {
+        let Some(outcome) = scene.received.outcome else { return };
+        let character = scene.character;
+        self.has_outcomes = true;
+        renew(&mut self.recent.correction, outcome.corrected);
+        if let Some((slip, mode)) = slip {
+            assessment.strayed.server = beyond_rounding(slip);
+            let threshold = f64::from(character.settings().network.max_position_error_squared);
+            let agrees = slip.length_squared() <= threshold && mode == outcome.mode;
+            let is_physics = !self.trusted
+                && character.simulates(outcome.mode)
+                && assessment.unverified.is_none();
+            assessment.agreement = is_physics.then_some(Agreement {
+                agrees,
+                error: slip.length() as f32,
+                mode: outcome.mode,
+            });
+        }
+        self.replay.follow_server(character, scene.world, &outcome);
+        assessment.is_corrected = outcome.corrected;
     }
 
     fn cause(&self, arrival: &Arrival<'_>) -> Cause {
@@ -93,11 +135,16 @@ impl Pawn {
     }
 }
 
+/// The length of a slip in cm, unless the wire's rounding could be all of it.
+pub(super) fn beyond_rounding(slip: DVec3) -> f64 {
+    Some(slip.length()).filter(|&length| length > ROUNDING / 2.0).unwrap_or(0.0)
+}
+
 /// The client's velocity at the end of a stride, which a move does not carry.
 fn estimated_velocity(character: &Character, arrival: &Arrival<'_>, stride: &Stride) -> DVec3 {
     let replayed: &State = arrival.replayed;
     let passage = arrival.comparison.passage;
-    let mean = stride.travel() / stride.seconds;
+    let mean = stride.mean_velocity();
     // Where the replay ran freely, it knows how the velocity changed within the stride.
     let run = if passage.collided || stride.is_gap() {
         mean

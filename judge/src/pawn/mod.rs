@@ -1,33 +1,38 @@
 //! Follows one pawn from claim to claim: the replay test, then the reach test and the rules.
 
+mod assess;
+mod company;
+mod drives;
 mod effects;
 mod excuse;
 mod follow;
 mod modes;
 mod recent;
+mod rights;
 
 use serde::{Deserialize, Serialize};
 use surefoot_sim::{Character, DVec3, Input, Mode, State, Surroundings};
 
-use self::recent::{Recent, renew};
+pub(crate) use self::assess::{Assessment, Scene};
+pub(crate) use self::company::BodyChange;
+use self::company::Company;
+use self::drives::Drives;
+use self::recent::Recent;
+use self::rights::Rights;
+use crate::ClientMove;
 use crate::allowance::{IN_FLIGHT, NEAR_BODY};
-use crate::episodes::Mismatch;
-use crate::reach::{Arrival, Reach, Stance};
-use crate::replay::{Claim, Replay};
+use crate::reach::{Posture, Powers, Reach, Stance, Trail};
+use crate::replay::Replay;
+use crate::rules::MovementRules;
+use crate::rules::ability::Stamina;
+use crate::rules::creep::Creep;
+use crate::rules::impulse::Impulse;
 use crate::rules::mode::ForgedMode;
-use crate::rules::{Breach, MovementRules, Observation};
 use crate::timeline::Interval;
-use crate::{ClientMove, Reason};
 
 /// Silence after which the engine moves a pawn on by itself, and the longest that it does so, in
 /// seconds.
 const FORCED_UPDATES: std::ops::Range<f64> = 0.25..1.25;
-
-/// Lost moves that span this long could have held a whole dash, in seconds.
-const HIDES_ABILITY: f32 = 0.06;
-
-/// A claim this level with the replay is taken to be in its mode, if it names none, in cm.
-const SAME_HEIGHT: f64 = 0.5;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Pawn {
@@ -54,6 +59,33 @@ pub(crate) struct Pawn {
     last_input: Input,
     /// The timestamp that forced updates have taken the server to, while the client is behind it.
     forced_until: Option<f32>,
+    #[serde(default)]
+    trail: Trail,
+    #[serde(default)]
+    rights: Rights,
+    #[serde(default)]
+    company: Company,
+    #[serde(default)]
+    drives: Drives,
+    /// These three add up over longer than an excuse lasts, and so are apart from `rules`.
+    #[serde(default)]
+    creep: Creep,
+    #[serde(default)]
+    impulse: Impulse,
+    #[serde(default)]
+    stamina: Stamina,
+    /// Whether its root motion adds to its own velocity.
+    #[serde(default)]
+    is_root_motion_added: bool,
+    /// Whether its last claim named a mode.
+    #[serde(default)]
+    names_modes: bool,
+    /// Whether the server reports what it makes of its moves.
+    #[serde(default)]
+    has_outcomes: bool,
+    /// How many moves have come since the last claim. A lost one counts too.
+    #[serde(default)]
+    moves_since_claim: u8,
 }
 
 /// How much is known of where the client is and how it moves.
@@ -63,29 +95,6 @@ enum Knowledge {
     Nothing,
     Location,
     Motion,
-}
-
-/// What the two tests made of one claim.
-#[derive(Debug, Default)]
-pub(crate) struct Assessment {
-    /// Distance to the replay, in cm.
-    pub(crate) error: f64,
-    /// Distance to the server's line, in cm, while the client is not on it.
-    pub(crate) separation: Option<f64>,
-    pub(crate) snapped: bool,
-    pub(crate) mismatch: Option<Mismatch>,
-    pub(crate) breaches: Vec<Breach>,
-    pub(crate) unverified: Option<Reason>,
-}
-
-/// One claim, and all that is needed to judge it.
-pub(crate) struct Scene<'a> {
-    pub(crate) character: &'a Character,
-    pub(crate) world: &'a mut Surroundings,
-    pub(crate) received: &'a ClientMove<'a>,
-    pub(crate) claim: Claim,
-    /// Set if the caller knows already that the claim cannot be verified.
-    pub(crate) excuse: Option<Reason>,
 }
 
 impl Pawn {
@@ -101,10 +110,11 @@ impl Pawn {
         let mode = if has_floor { Mode::Walking } else { Mode::Falling };
         let mut state = character.spawn(world, location, mode);
         state.rotation.yaw = yaw;
-        let stance = Stance::survey(character, world, state.location, false);
+        let stance = Stance::survey(character, world, state.location, Posture::default());
+        let powers = Powers::of(character, &state);
         let mut pawn = Self {
             replay: Replay::new(state),
-            reach: Reach::new(character, stance, mode),
+            reach: Reach::new(&powers, stance, mode),
             rules: MovementRules::default(),
             since_claim: 0.0,
             knowledge: Knowledge::Motion,
@@ -116,6 +126,17 @@ impl Pawn {
             trusted: false,
             last_input: Input::default(),
             forced_until: None,
+            trail: Trail::default(),
+            rights: Rights::default(),
+            company: Company::default(),
+            drives: Drives::default(),
+            creep: Creep::default(),
+            impulse: Impulse::default(),
+            stamina: Stamina::default(),
+            is_root_motion_added: false,
+            names_modes: false,
+            has_outcomes: false,
+            moves_since_claim: 0,
         };
         // Moves of the pawn before it may still be on their way.
         pawn.replay.displace_server();
@@ -147,6 +168,16 @@ impl Pawn {
         self.replay.server()
     }
 
+    /// The mode that the client's line is in.
+    pub(crate) fn mode(&self) -> Mode {
+        self.replay.client().mode
+    }
+
+    /// The most that it may be able to do. `patience` is how long news takes to show, in seconds.
+    pub(crate) fn powers(&mut self, character: &Character, patience: f32) -> Powers {
+        self.rights.powers(character, self.replay.client(), patience).carried(self.company.speeds())
+    }
+
     /// Replays one accepted move, which came after `silence` seconds of real time.
     pub(crate) fn step(
         &mut self,
@@ -154,117 +185,45 @@ impl Pawn {
         world: &mut Surroundings,
         received: &ClientMove<'_>,
         interval: &Interval,
-        silence: f64,
+        (silence, patience): (f64, f32),
     ) {
-        self.recent.age(interval.delta);
-        self.destinations.retain_mut(|(_, age)| {
-            *age += interval.elapsed;
-            *age <= IN_FLIGHT
-        });
+        self.age(interval, patience);
+        let powers = self.powers(character, patience);
         let unheard = silence.max(interval.elapsed.into());
         if unheard > FORCED_UPDATES.start {
             // The server's pawn went on alone, and the client's the other way for all we know.
             self.replay
-                .doubt_server(2.0 * self.reach.range(character, unheard.min(FORCED_UPDATES.end)));
+                .doubt_server(2.0 * self.reach.range(&powers, unheard.min(FORCED_UPDATES.end)));
         }
         if interval.lossy || unheard > FORCED_UPDATES.start {
             self.recent.loss = IN_FLIGHT;
         }
         self.since_claim += f64::from(interval.elapsed);
+        self.moves_since_claim =
+            self.moves_since_claim.saturating_add(1 + u8::from(interval.lossy));
         let server_delta = self.server_delta(character, received, interval);
         if server_delta > 0.0 {
             self.last_input = received.input.sanitised();
         }
         self.replay.step(character, world, received, [interval.delta, server_delta]);
 
-        let hidden = interval.lossy && interval.elapsed > HIDES_ABILITY;
-        self.recent.observe_wishes(character, received, hidden);
+        self.follow_drives(character, &powers, received, interval);
         for line in self.replay.lines() {
-            self.recent.observe_line(character, line);
-            renew(&mut self.recent.pawn, world.has_pawn_near(line.location, NEAR_BODY));
+            if let Some(top) = world.top_of_pawns_near(line.location, NEAR_BODY) {
+                self.company.note_top(top);
+                self.recent.pawn = IN_FLIGHT;
+            }
         }
     }
 
-    pub(crate) fn assess(&mut self, scene: &mut Scene<'_>) -> Assessment {
-        let seconds = std::mem::take(&mut self.since_claim);
-        if self.knowledge == Knowledge::Nothing || seconds <= 0.0 {
-            return self.start_from_claim(scene);
-        }
-        let Scene { character, received, claim, .. } = *scene;
-        let comparison = self.replay.compare(character, &claim);
-        let replayed = self.replay.client().clone();
-        let stance = if comparison.agrees() {
-            Stance::from_replay(character, &replayed, claim.location)
-        } else if !replayed.crouched && (self.reach.last().crouched || self.recent.loss > 0.0) {
-            Stance::survey_either(character, scene.world, claim.location)
-        } else {
-            Stance::survey(character, scene.world, claim.location, replayed.crouched)
-        };
-        let named = claim.mode.or_else(|| self.unnamed_ability(scene, &stance, seconds));
-        let believable = |mode| self.believable_mode(character, scene.world, &stance, mode);
-        let mode = match named {
-            Some(mode) => believable(mode),
-            None if comparison.agrees() => replayed.mode,
-            None if (claim.location.z - replayed.location.z).abs() < SAME_HEIGHT
-                && !matches!(replayed.mode, Mode::Custom(_)) =>
-            {
-                believable(replayed.mode)
-            }
-            None if matches!(replayed.mode, Mode::Swimming | Mode::Flying) => {
-                believable(replayed.mode)
-            }
-            None => believable(Mode::Walking),
-        };
-        renew(&mut self.recent.other_physics, mode == Mode::Swimming);
-        let timestamp = received.timestamp;
-        let arrival = Arrival {
-            timestamp,
-            seconds,
-            stance,
-            mode,
-            replayed: &replayed,
-            comparison: &comparison,
-        };
-        let stride = self.reach.advance(character, scene.world, &arrival);
-
-        let mut assessment = Assessment { error: comparison.error, ..Assessment::default() };
-        assessment.snapped = comparison.is_snap();
-        if !assessment.snapped {
-            let (claimed_mode, custom) = (claim.mode, received.custom);
-            let seen = Observation { character, stride: &stride, mode, claimed_mode, custom };
-            assessment.breaches = self.rules.check(&seen, scene.world);
-        }
-        self.excuse(scene, &stride, &comparison, &mut assessment);
-        self.check_mode(scene, &arrival, &stride, &mut assessment);
-        self.follow(scene, &arrival, &stride, &mut assessment);
-        assessment
-    }
-
-    fn start_from_claim(&mut self, scene: &mut Scene<'_>) -> Assessment {
-        let Scene { character, received, claim, .. } = *scene;
-        let crouched =
-            character.settings().movement.can_crouch && received.input.has(Input::CROUCH);
-        let stance = if crouched {
-            Stance::survey(character, scene.world, claim.location, true)
-        } else {
-            Stance::survey_either(character, scene.world, claim.location)
-        };
-        let mode = self.believable_mode(
-            character,
-            scene.world,
-            &stance,
-            claim.mode.unwrap_or(Mode::Walking),
-        );
-        // Grants, gravity and root motion outlast whatever made the claim a new start.
-        let mut state = self.replay.client().clone();
-        character.place(scene.world, &mut state, claim.location, Mode::Falling);
-        (state.crouched, state.velocity) = (stance.crouched, DVec3::ZERO);
-        character.place(scene.world, &mut state, claim.location, mode);
-        self.replay.restart_client(state);
-        (self.inherited_mode, self.forged_mode) = (claim.mode, ForgedMode::default());
-        self.reach = Reach::new(character, stance, mode);
-        self.rules = MovementRules::default();
-        (self.knowledge, self.recent.join) = (Knowledge::Location, IN_FLIGHT);
-        Assessment { unverified: scene.excuse.or(Some(Reason::Joining)), ..Assessment::default() }
+    fn age(&mut self, interval: &Interval, patience: f32) {
+        self.recent.age(interval.delta);
+        self.company.age(interval.delta);
+        self.rights.age(interval.delta, patience);
+        self.age_drives(interval.elapsed);
+        self.destinations.retain_mut(|(_, age)| {
+            *age += interval.elapsed;
+            *age <= IN_FLIGHT
+        });
     }
 }

@@ -3,9 +3,13 @@
 use surefoot_sim::{Character, DVec3, Mode, Surroundings};
 
 use super::{Assessment, Pawn, Scene};
-use crate::reach::{Arrival, Stance, Stride};
+use crate::reach::{Arrival, Footing, Posture, Stance, Stride, envelope_of};
+use crate::replay::Comparison;
 use crate::rules::is_wall_running;
 use crate::rules::mode::Forgery;
+
+/// A claim this level with the replay is taken to be in its mode, if it names none, in cm.
+const SAME_HEIGHT: f64 = 0.5;
 
 impl Pawn {
     /// Whether the profile, the level and the server leave `mode` open to a client at `location`.
@@ -18,10 +22,11 @@ impl Pawn {
     ) -> bool {
         let is_given = self.given_mode == Some(mode) || self.recent.effect > 0.0;
         match mode {
-            Mode::Walking | Mode::Falling | Mode::Custom(_) => character.simulates(mode),
+            Mode::Walking | Mode::Falling => true,
+            Mode::Custom(_) => character.simulates(mode) || envelope_of(character, mode).is_some(),
             Mode::Swimming => {
                 is_given
-                    || self.recent.other_physics > 0.0
+                    || self.recent.free_motion + self.recent.other_physics > 0.0
                     || world.level().medium_at(location).is_water
             }
             Mode::NavWalking | Mode::Flying | Mode::None => is_given,
@@ -37,27 +42,71 @@ impl Pawn {
         stance: &Stance,
         claimed: Mode,
     ) -> Mode {
-        let has_floor = stance.is_on_floor() || self.recent.other_physics + self.recent.base > 0.0;
+        let has_floor = stance.is_on_floor() || self.recent.other_physics > 0.0;
         let is_believable = self.could_be_in(character, world, claimed, stance.location)
             && (claimed != Mode::Walking || has_floor);
         if is_believable { claimed } else { Mode::Falling }
     }
 
     /// The ability that a client which names no mode acts as if it were using.
-    pub(super) fn unnamed_ability(
+    fn unnamed_ability(
         &self,
         scene: &mut Scene<'_>,
         stance: &Stance,
         seconds: f64,
     ) -> Option<Mode> {
         let Scene { character, received, claim, .. } = *scene;
-        let settings = character.settings().abilities.wall_run.as_ref()?;
         let vertical_speed = (claim.location.z - self.location().z) / seconds;
-        let capsule = character.capsule(claim.location, stance.crouched);
-        let data = (&received.input, received.custom);
-        (!stance.is_on_floor()
-            && is_wall_running(settings, scene.world, capsule, data, vertical_speed))
-        .then_some(Mode::Custom(settings.custom_mode))
+        is_wall_running(character, scene.world, stance.capsule(character), received, vertical_speed)
+            .filter(|_| !stance.is_on_floor())
+    }
+
+    /// The claimed place, as the geometry and the pawn's company have it.
+    pub(super) fn stance_at(&self, scene: &mut Scene<'_>, comparison: &Comparison) -> Stance {
+        let Scene { character, claim, .. } = *scene;
+        let line = self.replay.client();
+        if comparison.agrees() {
+            return Stance::from_replay(character, line, claim.location);
+        }
+        let likely = Posture::of(line);
+        let mut stance = if likely != self.reach.last().posture
+            || self.recent.loss > 0.0
+            || self.recent.has_company()
+            || comparison.is_snap()
+        {
+            Stance::survey_any(character, scene.world, &claim, likely)
+        } else {
+            Stance::survey(character, scene.world, claim.location, likely)
+        };
+        let feet = stance.capsule(character).feet();
+        let says_it_stands = claim
+            .mode
+            .map_or((claim.location.z - self.location().z).abs() < SAME_HEIGHT, Mode::is_ground);
+        if !stance.is_on_floor() && says_it_stands && self.company.could_hold(feet, scene.patience)
+        {
+            stance.footing = Footing::Floor(feet);
+        }
+        stance
+    }
+
+    /// The mode that the client is taken to be in.
+    pub(super) fn mode_at(
+        &self,
+        scene: &mut Scene<'_>,
+        stance: &Stance,
+        comparison: &Comparison,
+        seconds: f64,
+    ) -> Mode {
+        let (claim, replayed) = (scene.claim, self.replay.client());
+        let is_level = (claim.location.z - replayed.location.z).abs() < SAME_HEIGHT;
+        let mode = match claim.mode.or_else(|| self.unnamed_ability(scene, stance, seconds)) {
+            Some(mode) => mode,
+            None if comparison.agrees() => return replayed.mode,
+            None if is_level && !matches!(replayed.mode, Mode::Custom(_)) => replayed.mode,
+            None if matches!(replayed.mode, Mode::Swimming | Mode::Flying) => replayed.mode,
+            None => Mode::Walking,
+        };
+        self.believable_mode(scene.character, scene.world, stance, mode)
     }
 
     /// A false mode is the cause of whatever else is out of reach, and so takes its place.
@@ -81,11 +130,16 @@ impl Pawn {
         } else if Forgery::is_far_base(received, stride, scene.world, carried_within.into()) {
             Some(Forgery::FarBase)
         } else {
-            let is_sure = assessment.unverified.is_none() && !self.recent.lacks_envelope();
+            let is_sure = assessment.unverified.is_none()
+                && !self.recent.is_driven()
+                && !self.recent.has_company()
+                && self.recent.ability == 0.0;
             (is_sure && Forgery::is_falling_on_floor(received, stride, character, scene.world))
                 .then_some(Forgery::FallingOnFloor)
         };
-        if let Some(breach) = self.forged_mode.check(forgery, stride) {
+        if let Some(breach) =
+            self.forged_mode.check(forgery, stride, character.settings().rules.mode.grace.into())
+        {
             assessment.breaches = vec![breach];
         }
     }

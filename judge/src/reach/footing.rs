@@ -2,10 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 use surefoot_sim::{
-    Capsule, Character, Contact, DVec3, Floor, Mode, Obstacle, State, Surroundings,
+    Capsule, Character, Contact, DVec3, Floor, Mode, MovementSettings, Obstacle, State,
+    Surroundings,
 };
 
 use crate::allowance::{CONTACT_SLACK, SLOPE_SLACK};
+use crate::replay::Claim;
 
 /// The largest gap at which a capsule stands on something, in cm: the engine's, and our slack.
 pub(crate) const STANDING_GAP: f64 = 2.4 + CONTACT_SLACK;
@@ -26,18 +28,55 @@ pub(crate) enum Footing {
     Air,
 }
 
+/// Which of its capsules a character has.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Posture {
+    pub(crate) crouched: bool,
+    #[serde(default)]
+    pub(crate) switches: u8,
+}
+
+impl Posture {
+    pub(crate) fn of(state: &State) -> Self {
+        Self { crouched: state.crouched, switches: state.switches }
+    }
+
+    pub(crate) fn capsule(self, character: &Character, location: DVec3) -> Capsule {
+        character.movement_with(self.switches).capsule(location, self.crouched)
+    }
+
+    /// One for each of the character's capsules but this one's.
+    fn others(self, character: &Character) -> Vec<Self> {
+        let mut found = vec![self];
+        for (switches, movement) in (0..=u8::MAX).zip(character.all_movements()) {
+            for crouched in [false, movement.can_crouch] {
+                let capsule = movement.capsule(DVec3::ZERO, crouched);
+                if found.iter().all(|it| it.capsule(character, DVec3::ZERO) != capsule) {
+                    found.push(Self { crouched, switches });
+                }
+            }
+        }
+        found.split_off(1)
+    }
+}
+
 /// A claimed place, as the geometry has it.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Stance {
     pub(crate) location: DVec3,
-    pub(crate) crouched: bool,
+    #[serde(flatten)]
+    pub(crate) posture: Posture,
     pub(crate) footing: Footing,
     /// How far the capsule is inside the level, in cm.
     pub(crate) depth: f64,
 }
 
-pub(super) fn is_floor(character: &Character, contact: &Contact, obstacle: &Obstacle) -> bool {
-    let walkable = obstacle.rules.walkable_floor_z(character.settings().movement.walkable_floor_z);
+pub(super) fn is_floor(
+    movement: &MovementSettings,
+    contact: &Contact,
+    obstacle: &Obstacle,
+) -> bool {
+    let walkable = obstacle.rules.walkable_floor_z(movement.walkable_floor_z);
     contact.face_normal.z >= (f64::from(walkable) - SLOPE_SLACK).max(WALL_Z)
 }
 
@@ -59,25 +98,34 @@ fn level_of(floor: &Floor, capsule: &Capsule) -> f64 {
 impl Stance {
     /// For a claim that agrees with `state`, which has looked at the geometry already.
     pub(crate) fn from_replay(character: &Character, state: &State, location: DVec3) -> Self {
-        let capsule = character.capsule(location, state.crouched);
+        let capsule = character.capsule_of(state).at(location);
         let footing = match state.floor() {
             Some(floor) => Footing::Floor(level_of(floor, &capsule)),
             None if state.mode == Mode::Walking => Footing::Floor(capsule.feet()),
             None => Footing::Air,
         };
-        Self { location, crouched: state.crouched, footing, depth: 0.0 }
+        Self { location, posture: Posture::of(state), footing, depth: 0.0 }
     }
 
-    /// Looks at a claim with the capsule that fits, where lost moves leave either one possible.
-    pub(crate) fn survey_either(
+    /// Looks at a claim with the capsule that fits best, where it may not be the `likely` one.
+    pub(crate) fn survey_any(
         character: &Character,
         world: &mut Surroundings,
-        location: DVec3,
+        claim: &Claim,
+        likely: Posture,
     ) -> Self {
-        let upright = Self::survey(character, world, location, false);
-        let may_stoop = upright.is_buried() && character.settings().movement.can_crouch;
-        let low = may_stoop.then(|| Self::survey(character, world, location, true));
-        low.filter(|low| !low.is_buried()).unwrap_or(upright)
+        let stands = claim.mode.is_none_or(Mode::is_ground);
+        let fit = |stance: &Self| (!stance.is_buried(), !stands || stance.is_on_floor());
+        let mut best = Self::survey(character, world, claim.location, likely);
+        if fit(&best) != (true, true) {
+            for posture in likely.others(character) {
+                let other = Self::survey(character, world, claim.location, posture);
+                if !other.is_buried() && fit(&other) > fit(&best) {
+                    best = other;
+                }
+            }
+        }
+        best
     }
 
     /// Looks at the geometry around a claim.
@@ -85,23 +133,25 @@ impl Stance {
         character: &Character,
         world: &mut Surroundings,
         location: DVec3,
-        crouched: bool,
+        posture: Posture,
     ) -> Self {
-        let capsule = character.capsule(location, crouched);
+        let (capsule, movement) =
+            (posture.capsule(character, location), character.movement_with(posture.switches));
         let mut contacts = Vec::new();
         world.visit_contacts(capsule, STANDING_GAP, |contact, obstacle| {
-            contacts.push((contact, is_floor(character, &contact, obstacle)));
+            contacts.push((contact, is_floor(movement, &contact, obstacle)));
         });
         let depth = contacts.iter().map(|(contact, _)| -contact.gap).fold(0.0, f64::max);
-        let footing = match character.floor_at(world, location, crouched) {
-            Some(floor) if floor.walkable && f64::from(floor.gap) <= STANDING_GAP => {
-                Footing::Floor(level_of(&floor, &capsule))
-            }
-            // With its axis inside the level, nothing is known of what it stands on.
-            _ if depth >= f64::from(capsule.radius) => Footing::Floor(capsule.feet()),
-            _ => footing_among(&capsule, &contacts),
-        };
-        Self { location, crouched, footing, depth }
+        let footing =
+            match character.floor_with(world, location, posture.crouched, posture.switches) {
+                Some(floor) if floor.walkable && f64::from(floor.gap) <= STANDING_GAP => {
+                    Footing::Floor(level_of(&floor, &capsule))
+                }
+                // With its axis inside the level, nothing is known of what it stands on.
+                _ if depth >= f64::from(capsule.radius) => Footing::Floor(capsule.feet()),
+                _ => footing_among(&capsule, &contacts),
+            };
+        Self { location, posture, footing, depth }
     }
 
     pub(crate) fn is_buried(&self) -> bool {
@@ -112,8 +162,8 @@ impl Stance {
         matches!(self.footing, Footing::Floor(_))
     }
 
-    pub(super) fn capsule(&self, character: &Character) -> Capsule {
-        character.capsule(self.location, self.crouched)
+    pub(crate) fn capsule(&self, character: &Character) -> Capsule {
+        self.posture.capsule(character, self.location)
     }
 }
 

@@ -15,12 +15,13 @@ impl Reach {
     pub(super) fn allow_for_other_routes(
         &mut self,
         character: &Character,
+        powers: &Powers,
         world: &mut Surroundings,
+        arrival: &Arrival<'_>,
         stride: &mut Stride,
     ) {
-        let powers = Powers::of(character);
         if stride.is_gap() {
-            self.allow_jump(&powers, powers.jump_speed);
+            self.allow_jump(powers, powers.jump_speed);
             self.turn_fall_sideways();
             self.run_speed = self.run_speed.max(powers.wall_speed);
             // Stairs and ramps can be climbed about as fast as they are run.
@@ -32,17 +33,21 @@ impl Reach {
 
         let jump = powers.jump_height(stride.seconds);
         let run = self.run_speed * stride.seconds;
-        let route = Route::survey(character, world, [&stride.from, &stride.to], run, jump);
+        let route = Route::survey(character, powers, world, [&stride.from, &stride.to], run, jump);
         if route.slanted && !(stride.from.is_on_floor() && self.last_mode == Mode::Walking) {
             self.turn_fall_sideways();
+        }
+        if route.slanted && [self.last_mode, arrival.mode].into_iter().any(is_ability) {
+            // An ability that presses on is turned upward by a slope or an edge.
+            stride.allowed_rise = stride.allowed_rise.max(run);
         }
         if let Some(height) = route.take_off.map(|standing| stride.to.location.z - standing)
             && height <= jump
         {
-            self.allow_jump(&powers, powers.jump_speed_at(height));
+            self.allow_jump(powers, powers.jump_speed_at(height));
             stride.may_have_landed = true;
         }
-        if let Some(climb) = route.climb(character, &stride.from, stride.allowed_rise) {
+        if let Some(climb) = route.climb(character, powers, &stride.from, stride.allowed_rise) {
             let rise = climb.standing + jump - stride.from.location.z;
             (stride.allowed_rise, stride.ledge) = (stride.allowed_rise.max(rise), climb.ledge);
         }

@@ -5,17 +5,22 @@
 
 mod footing;
 mod leeway;
+mod modes;
 mod powers;
 mod route;
 mod stride;
+mod trail;
 
 use serde::{Deserialize, Serialize};
 use surefoot_sim::{Character, DVec3, Mode, Surroundings};
 
-pub(crate) use self::footing::{Footing, STANDING_GAP, Stance};
-use self::powers::{Powers, hypot};
+pub(crate) use self::footing::{Footing, Posture, STANDING_GAP, Stance};
+use self::modes::can_jump_from;
+pub(crate) use self::modes::envelope_of;
+pub(crate) use self::powers::{Powers, hypot};
 pub(crate) use self::stride::{Arrival, Stride};
-use crate::allowance::{IN_FLIGHT, LONGEST_STRIDE, Origin};
+pub(crate) use self::trail::Trail;
+use crate::allowance::{IN_FLIGHT, Origin};
 
 /// After exact agreement for this long, the replay's velocity is the client's, in seconds.
 const PROVEN_AFTER: f64 = 0.1;
@@ -63,8 +68,7 @@ struct Launch {
 
 impl Reach {
     /// For a character that may be doing anything that its own powers allow.
-    pub(crate) fn new(character: &Character, stance: Stance, mode: Mode) -> Self {
-        let powers = Powers::of(character);
+    pub(crate) fn new(powers: &Powers, stance: Stance, mode: Mode) -> Self {
         let mut reach = Self {
             last: stance,
             last_mode: mode,
@@ -81,12 +85,16 @@ impl Reach {
             step_not_taken: None,
             launch: None,
         };
-        reach.allow_jump(&powers, powers.jump_speed);
+        reach.allow_jump(powers, powers.jump_speed);
         reach
     }
 
     pub(crate) fn last(&self) -> &Stance {
         &self.last
+    }
+
+    pub(crate) fn last_mode(&self) -> Mode {
+        self.last_mode
     }
 
     pub(crate) fn expect_launch(&mut self, velocity: DVec3) {
@@ -101,6 +109,51 @@ impl Reach {
         self.launch = Some(Launch { velocity, seconds_left: IN_FLIGHT.into() });
     }
 
+    /// The client may add `change` to whatever velocity it has by then, in cm/s.
+    pub(crate) fn expect_push(&mut self, powers: &Powers, change: DVec3) {
+        let earlier = self.launch.map_or(DVec3::ZERO, |launch| launch.velocity);
+        let run = self.run_speed.max(powers.run_speed).max(earlier.x) + change.truncate().length();
+        let rise = self.rise_speed.max(powers.jump_speed).max(earlier.z) + change.z;
+        self.fall_speed -= change.z.min(0.0);
+        self.expect_launch(DVec3::new(
+            run,
+            0.0,
+            if change.z > 0.0 { rise } else { -powers.terminal_speed },
+        ));
+    }
+
+    /// Raises the bounds to `speed` in every direction.
+    pub(crate) fn allow_any_way(&mut self, speed: f64) {
+        self.allow(DVec3::new(speed, 0.0, speed));
+        self.fall_speed = self.fall_speed.max(speed);
+    }
+
+    /// The speed of a character whose velocity is about `estimate`, with slack, in cm/s.
+    pub(crate) fn speed_of(&self, estimate: DVec3) -> f64 {
+        hypot(self.run_speed, estimate.z.abs() + ESTIMATE_SLACK)
+    }
+
+    /// Whether a server's launch or push may still show.
+    pub(crate) fn expects_push(&self) -> bool {
+        self.launch.is_some()
+    }
+
+    /// The highest that the character could get from here with the jumps that it has, in cm.
+    pub(crate) fn ceiling(&self, powers: &Powers) -> f64 {
+        let jumps = f64::from(self.air_jumps)
+            + f64::from(u8::from(self.last.is_on_floor() || is_ability(self.last_mode)));
+        let coast = self.rise_speed.max(0.0) * self.hold_left + powers.coast(self.rise_speed);
+        self.last.location.z
+            + jumps * powers.full_jump()
+            + if self.last.is_on_floor() { 0.0 } else { coast }
+    }
+
+    /// Keeps the bound on rising from taking the character above `ceiling`.
+    pub(crate) fn keep_under(&mut self, powers: &Powers, ceiling: f64) {
+        let room = (ceiling - self.last.location.z).max(0.0);
+        self.rise_speed = self.rise_speed.min((2.0 * powers.gravity * room).sqrt());
+    }
+
     /// Raises the bounds to cover `velocity`.
     pub(crate) fn allow(&mut self, velocity: DVec3) {
         self.run_speed = self.run_speed.max(velocity.truncate().length());
@@ -110,23 +163,21 @@ impl Reach {
 
     /// Raises the bounds for a character whose velocity is only roughly `estimate`, and which may
     /// just have jumped. No estimate is believed beyond the terminal velocity.
-    pub(crate) fn allow_roughly(&mut self, character: &Character, estimate: DVec3) {
-        let powers = Powers::of(character);
+    pub(crate) fn allow_roughly(&mut self, powers: &Powers, estimate: DVec3) {
         let estimate = estimate.clamp_length_max(powers.terminal_speed.max(powers.run_speed));
         let run = estimate.truncate().length();
         if run > powers.run_speed {
             self.run_speed = self.run_speed.max(run + ESTIMATE_SLACK);
         }
         self.allow(DVec3::Z * (estimate.z + ESTIMATE_SLACK.copysign(estimate.z)));
-        self.allow_jump(&powers, powers.jump_speed);
+        self.allow_jump(powers, powers.jump_speed);
         self.spare_energy = self.spare_energy.max(estimate.z * estimate.z);
         self.exact_for = 0.0;
     }
 
     /// Puts too much height down to a jump in the air or off a wall that the replay missed, if the
     /// character had one. Waiting for that height keeps rounding from using the jump up.
-    pub(crate) fn spend_unseen_jump(&mut self, character: &Character, lossy: bool) -> bool {
-        let powers = Powers::of(character);
+    pub(crate) fn spend_unseen_jump(&mut self, powers: &Powers, lossy: bool) -> bool {
         let air_jumps = if lossy && self.kick_left > 0.0 && self.kick_wait == 0.0 {
             self.kick_wait = powers.wall_wait / 2.0;
             powers.air_jumps
@@ -135,7 +186,7 @@ impl Reach {
         } else {
             return false;
         };
-        self.allow_jump(&powers, powers.jump_speed);
+        self.allow_jump(powers, powers.jump_speed);
         self.air_jumps = air_jumps;
         true
     }
@@ -147,8 +198,7 @@ impl Reach {
     }
 
     /// The furthest that the character could get in `seconds` with no help, in cm.
-    pub(crate) fn range(&self, character: &Character, seconds: f64) -> f64 {
-        let powers = Powers::of(character);
+    pub(crate) fn range(&self, powers: &Powers, seconds: f64) -> f64 {
         let vertical = self.fall_speed.max(self.rise_speed) + powers.gravity * seconds / 2.0;
         hypot(self.run_speed.max(powers.run_speed), vertical) * seconds
     }
@@ -157,43 +207,44 @@ impl Reach {
     pub(crate) fn advance(
         &mut self,
         character: &Character,
+        powers: &Powers,
         world: &mut Surroundings,
         arrival: &Arrival<'_>,
     ) -> Stride {
-        let powers = Powers::of(character);
         let Arrival { seconds, stance, comparison, .. } = *arrival;
         self.allow_launch(seconds);
-        self.bound_run(&powers, arrival);
+        let gravity = self.bound_by_mode(character, powers, arrival);
         let mut stride = Stride {
-            origin: Origin { timestamp: arrival.timestamp, location: Some(self.last.location) },
+            origin: Origin { location: Some(self.last.location), ..arrival.origin },
+            rise_speed: self.rise_speed,
             seconds,
             from: self.last,
             to: stance,
             allowed_run: 0.0,
-            allowed_rise: self.fly(&powers, seconds),
+            allowed_rise: self.fly(powers, gravity, seconds),
             allowed_drop: 0.0,
             ledge: None,
             may_have_landed: stance.is_on_floor() || comparison.passage.touched_ground,
         };
         self.spare_energy = (self.spare_energy - 2.0 * powers.gravity * stride.rise()).max(0.0);
-        if self.last.is_on_floor() || is_ability(self.last_mode) {
+        if self.last.is_on_floor() || can_jump_from(character, self.last_mode, arrival.mode) {
             stride.allowed_rise = stride.allowed_rise.max(powers.jump_height(seconds));
             self.rise_speed = self.rise_speed.max(0.0_f64.min(stride.rise() / seconds));
             if stride.rise() > 0.0 {
-                self.allow_jump(&powers, powers.jump_speed_at(stride.rise()));
+                self.allow_jump(powers, powers.jump_speed_at(stride.rise()));
             }
         }
         if !comparison.agrees() {
-            self.allow_for_other_routes(character, world, &mut stride);
+            self.allow_for_other_routes(character, powers, world, arrival, &mut stride);
         }
-        self.allow_as_replayed(&powers, arrival, &mut stride);
-        self.allow_late_step(&powers, arrival, &mut stride);
-        self.allow_for_support(&powers, arrival, &mut stride);
+        self.allow_as_replayed(powers, arrival, &mut stride);
+        self.allow_late_step(powers, arrival, &mut stride);
+        self.allow_for_support(powers, arrival, &mut stride);
 
         let steps_down = (powers.step_height + STANDING_GAP) * (1.0 + seconds * STEPS_DOWN_RATE);
         stride.allowed_run = stride.allowed_run.max(self.run_speed * seconds);
         stride.allowed_drop = (self.fall_speed + self.run_speed) * seconds + steps_down;
-        self.settle(&powers, arrival);
+        self.settle(powers, arrival);
         stride
     }
 
@@ -205,25 +256,8 @@ impl Reach {
         }
     }
 
-    /// Speed above the character's own lasts in the air, and is braked away on the ground.
-    fn bound_run(&mut self, powers: &Powers, arrival: &Arrival<'_>) {
-        let modes = [self.last_mode, arrival.mode];
-        let on_ground = modes == [Mode::Walking; 2] && arrival.seconds <= LONGEST_STRIDE;
-        let mut own = powers.run_speed;
-        if on_ground && self.last.crouched && arrival.stance.crouched {
-            own = powers.crouch_speed;
-        }
-        if modes.into_iter().any(is_ability) {
-            own = own.max(powers.wall_speed);
-        }
-        if on_ground && self.run_speed > own {
-            self.run_speed = powers.braked(self.run_speed, arrival.seconds);
-        }
-        self.run_speed = self.run_speed.max(own);
-    }
-
     /// Lets gravity act on the bounds, and gives the most that free flight can rise meanwhile.
-    fn fly(&mut self, powers: &Powers, seconds: f64) -> f64 {
+    fn fly(&mut self, powers: &Powers, gravity: f64, seconds: f64) -> f64 {
         let held = self.hold_left.min(seconds);
         let coasting = seconds - held;
         let start = self.rise_speed;
@@ -236,8 +270,9 @@ impl Reach {
         }
         self.kick_left = (self.kick_left - seconds).max(0.0);
         self.kick_wait = (self.kick_wait - seconds).max(0.0);
-        self.rise_speed = (start - powers.gravity * coasting).max(-powers.terminal_speed);
-        self.fall_speed = (self.fall_speed + powers.gravity * seconds).min(powers.terminal_speed);
+        self.rise_speed = (start - gravity * coasting).max(-powers.terminal_speed);
+        self.fall_speed =
+            (self.fall_speed + powers.most_gravity * seconds).min(powers.terminal_speed);
         start * held + (start + self.rise_speed) / 2.0 * coasting
     }
 

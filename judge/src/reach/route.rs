@@ -3,6 +3,7 @@
 use surefoot_sim::{Capsule, Character, Contact, Surroundings};
 
 use super::footing::{Footing, STANDING_GAP, Stance, is_floor, is_slanted, lower_cap};
+use super::powers::Powers;
 use crate::allowance::CONTACT_SLACK;
 
 /// The widest search around a claim, in cm. It bounds the work, whatever the client claims.
@@ -43,6 +44,7 @@ impl Route {
     /// `run` and `rise` are the most that the character could have moved, in cm.
     pub(super) fn survey(
         character: &Character,
+        powers: &Powers,
         world: &mut Surroundings,
         [from, to]: [&Stance; 2],
         run: f64,
@@ -52,9 +54,10 @@ impl Route {
         let ceiling = lower_cap(&to.capsule(character)) + CONTACT_SLACK;
         let mut route = Self::default();
         for stance in [from, to] {
-            let upright = character.capsule(stance.location, false);
+            let upright = Capsule { half_height: powers.half_height, ..stance.capsule(character) };
+            let movement = character.movement_with(stance.posture.switches);
             world.visit_contacts(stance.capsule(character), margin, |contact, obstacle| {
-                let is_floor = is_floor(character, &contact, obstacle);
+                let is_floor = is_floor(movement, &contact, obstacle);
                 route.slanted |= is_slanted(&contact, is_floor);
                 if is_floor {
                     let rung = Rung::new(&contact, &upright, run);
@@ -77,8 +80,14 @@ impl Route {
     }
 
     /// Steps from rung to rung, starting on the floor of `from` or landing up to `rise` cm higher.
-    pub(super) fn climb(&self, character: &Character, from: &Stance, rise: f64) -> Option<Climb> {
-        let step = f64::from(character.settings().movement.max_step_height) + CONTACT_SLACK;
+    pub(super) fn climb(
+        &self,
+        character: &Character,
+        powers: &Powers,
+        from: &Stance,
+        rise: f64,
+    ) -> Option<Climb> {
+        let step = powers.step_height + CONTACT_SLACK;
         let mut level = match from.footing {
             Footing::Floor(level) => level,
             _ => f64::NEG_INFINITY,

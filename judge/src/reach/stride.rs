@@ -21,11 +21,18 @@ pub(crate) struct Stride {
     pub(crate) ledge: Option<f64>,
     /// Whether the character could have touched a floor on the way.
     pub(crate) may_have_landed: bool,
+    /// The fastest that it could have been rising at the start, in cm/s.
+    pub(crate) rise_speed: f64,
 }
 
 impl Stride {
     pub(crate) fn travel(&self) -> DVec3 {
         self.to.location - self.from.location
+    }
+
+    /// In cm/s.
+    pub(crate) fn mean_velocity(&self) -> DVec3 {
+        self.travel() / self.seconds
     }
 
     /// Horizontal distance covered.
@@ -52,7 +59,7 @@ impl Stride {
 /// A new claim, and what the replay made of the moves that led to it.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Arrival<'a> {
-    pub(crate) timestamp: f32,
+    pub(crate) origin: Origin,
     /// On the client's clock since the last claim.
     pub(crate) seconds: f64,
     pub(crate) stance: Stance,
@@ -60,4 +67,6 @@ pub(crate) struct Arrival<'a> {
     pub(crate) mode: Mode,
     pub(crate) replayed: &'a State,
     pub(crate) comparison: &'a Comparison,
+    /// Whether it may be in a slide.
+    pub(crate) may_slide: bool,
 }

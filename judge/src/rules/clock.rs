@@ -2,9 +2,10 @@
 //! every move of such a client is legal by itself.
 
 use serde::{Deserialize, Serialize};
+use surefoot_sim::RuleSettings;
 
 use super::Breach;
-use crate::allowance::{CLOCK_BANK, CLOCK_DRIFT, CLOCK_LEAD, IN_FLIGHT, Origin};
+use crate::allowance::{IN_FLIGHT, Origin};
 use crate::timeline::Interval;
 use crate::{MoveKind, Rule};
 
@@ -30,6 +31,12 @@ pub(crate) struct Clock {
     real: f64,
     /// A faster dilation that the client may not know to be over, and for how much longer.
     earlier_dilation: Option<(f64, f64)>,
+    /// What a freeze of the game server adds to the bank, until its queued moves have been run.
+    #[serde(default)]
+    frozen: f64,
+    /// The part of `gained` that the server did not simulate.
+    #[serde(default)]
+    withheld: f64,
 }
 
 impl Clock {
@@ -44,6 +51,18 @@ impl Clock {
         self.earlier_dilation = Some((earlier.max(dilation.into()), IN_FLIGHT.into()));
     }
 
+    pub(crate) fn note_server_freeze(&mut self, seconds: f64) {
+        self.frozen = self.frozen.max(seconds);
+    }
+
+    /// The most real time that the next move can stand for, in the pawn's seconds.
+    pub(crate) fn most_elapsed(&self, arrival: Option<f64>, dilation: f32) -> Option<f64> {
+        let rate = self.earlier_dilation.map_or(0.0, |(earlier, _)| earlier).max(dilation.into());
+        self.last_arrival
+            .and(arrival)
+            .map(|_| self.silence(arrival) * rate + self.forfeited - self.lead.min(0.0))
+    }
+
     /// Real time since the last move arrived.
     pub(crate) fn silence(&self, arrival: Option<f64>) -> f64 {
         arrival.zip(self.last_arrival).map_or(0.0, |(now, last)| (now - last).max(0.0))
@@ -55,37 +74,45 @@ impl Clock {
         (kind, arrival): (MoveKind, Option<f64>),
         interval: &Interval,
         dilation: f32,
+        rules: &RuleSettings,
     ) -> Option<Breach> {
+        let [most_lead, drift, bank] =
+            [rules.clock.lead, rules.clock.drift, rules.clock.bank].map(f64::from);
+        let bank = bank + self.frozen;
         // A move with no arrival time is not charged, and its time is banked by the next.
         let arrival = arrival.filter(|arrival| arrival.is_finite())?;
         let real = self.silence(Some(arrival));
         let last = self.last_arrival.replace(arrival)?;
         self.last_arrival = Some(arrival.max(last));
         self.watched += real;
+        if real < self.frozen {
+            self.frozen -= real;
+        }
 
         let elapsed = f64::from(interval.elapsed);
         let skipped = (elapsed - f64::from(interval.delta)).clamp(0.0, self.forfeited);
         self.forfeited -= skipped;
         let gain = elapsed - skipped - real * self.rate(dilation, real);
         if self.lead <= 0.0 {
-            (self.origin, self.gained, self.real) = (origin, self.lead, 0.0);
+            (self.origin, self.gained, self.real, self.withheld) = (origin, self.lead, 0.0, 0.0);
         }
         self.gained += gain;
         self.real += real;
-        self.lead += gain - real * CLOCK_DRIFT;
+        self.withheld += elapsed - skipped - f64::from(interval.delta);
+        self.lead += gain - real * drift;
 
-        if self.watched < SETTLING && self.settled < CLOCK_BANK {
+        if self.watched < SETTLING && self.settled < bank {
             self.settled += elapsed;
             self.lead = self.lead.min(0.0);
         }
         // The moves of a packet arrive together, so only its last shows where the clock stands.
-        if kind == MoveKind::New && self.lead < -CLOCK_BANK {
-            self.forfeited += -CLOCK_BANK - self.lead;
-            self.lead = -CLOCK_BANK;
+        if kind == MoveKind::New && self.lead < -bank {
+            self.forfeited += -bank - self.lead;
+            self.lead = -bank;
         }
-        (self.lead > CLOCK_LEAD).then(|| {
-            self.lead = CLOCK_LEAD;
-            self.breach()
+        (self.lead > most_lead).then(|| {
+            self.lead = most_lead;
+            self.breach(most_lead)
         })
     }
 
@@ -96,20 +123,13 @@ impl Clock {
         earlier.max(dilation.into())
     }
 
-    fn breach(&self) -> Breach {
+    fn breach(&self, limit: f64) -> Breach {
         let (gained, real) = (self.gained, self.real);
-        Breach {
-            rule: Rule::Clock,
-            origin: self.origin,
-            measured: gained,
-            limit: CLOCK_LEAD,
-            unit: "s",
-            summary: format!(
-                "The client's clock gained {gained:.2} s in {real:.1} s of real time; \
-                 the limit is {CLOCK_LEAD:.2} s."
-            ),
-            // Time dilation is a server effect.
-            effect_could_explain: true,
-        }
+        let summary = format!(
+            "The client's clock gained {gained:.2} s in {real:.1} s of real time; the limit is {limit:.2} s."
+        );
+        let kept = Some(gained - self.withheld).filter(|&kept| kept > limit);
+        Breach::new(Rule::Clock, self.origin, (gained, limit, "s"), summary)
+            .worth(gained, kept.or(Some(0.0)))
     }
 }

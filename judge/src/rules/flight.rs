@@ -1,13 +1,16 @@
 //! `flight`: staying higher than gravity allows, with nothing to hold the character up.
 
 use serde::{Deserialize, Serialize};
-use surefoot_sim::Surroundings;
+use surefoot_sim::{DVec3, Surroundings};
 
 use super::step_up::slope_under;
 use super::{Breach, MovementRule, Observation};
 use crate::Rule;
-use crate::allowance::{Draw, Overdraft, RISE_ABOVE, RISE_REFILL};
+use crate::allowance::{Draw, Overdraft, RISE_REFILL};
 use crate::reach::Stride;
+
+/// How far down the ground is looked for, in cm. It bounds the work, and the figure.
+const DEEPEST_LOOK: f64 = 10_000.0;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(super) struct Flight {
@@ -26,24 +29,23 @@ pub(super) fn height_drawn(stride: &Stride) -> Draw {
 }
 
 impl MovementRule for Flight {
-    fn check(&mut self, seen: &Observation<'_>, _: &mut Surroundings) -> Option<Breach> {
+    fn check(&mut self, seen: &Observation<'_>, world: &mut Surroundings) -> Option<Breach> {
+        let limit = f64::from(seen.rules().flight.height);
         let exceeded = slope_under(seen.stride).is_none()
-            && self.above.exceeds(RISE_ABOVE, height_drawn(seen.stride));
+            && self.above.exceeds(limit, height_drawn(seen.stride));
         exceeded.then(|| {
             let Overdraft { origin, seconds, taken, allowed, .. } = self.above;
-            let measured = taken - allowed;
-            Breach {
-                rule: Rule::Flight,
-                origin,
-                measured,
-                limit: RISE_ABOVE,
-                unit: "cm",
-                summary: format!(
-                    "Ended up {measured:.0} cm higher than gravity allows after {seconds:.2} s in \
-                     the air; the limit is {RISE_ABOVE:.0} cm."
-                ),
-                effect_could_explain: true,
-            }
+            // An honest fall would have ended on the ground.
+            let excess = (taken - allowed).min(DEEPEST_LOOK);
+            let ground = world.sweep(seen.stride.to.capsule(seen.character), DVec3::NEG_Z * excess);
+            let measured =
+                (excess * ground.map_or(1.0, |hit| hit.fraction.into())).max(limit + 1.0);
+            let summary = format!(
+                "Ended up {measured:.0} cm higher than gravity allows after {seconds:.2} s in the \
+                 air; the limit is {limit:.0} cm."
+            );
+            Breach::new(Rule::Flight, origin, (measured, limit, "cm"), summary)
+                .worth(measured, None)
         })
     }
 

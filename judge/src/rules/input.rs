@@ -1,12 +1,58 @@
 //! `input`: a number in a move that cannot be true.
 
-use surefoot_sim::{DVec3, Input, is_in_world};
+use surefoot_sim::{Character, DVec3, Input, is_in_world};
 
 use super::Breach;
 use crate::allowance::Origin;
-use crate::{ClientMove, CustomValue, Rule};
+use crate::{ClientMove, CustomData, CustomValue, Rule};
 
-pub(crate) fn check(origin: Origin, received: &ClientMove<'_>) -> Option<Breach> {
+/// No server has been up for this long, in seconds.
+const LATEST: f64 = 1e15;
+
+/// How far from 1 the length of a claimed normal may be. The coarsest quantisation is well within.
+const NORMAL_SLACK: f64 = 0.1;
+
+/// `acceleration` is the most that the character has, in cm/s².
+pub(crate) fn check(
+    origin: Origin,
+    received: &ClientMove<'_>,
+    character: &Character,
+    acceleration: f64,
+) -> Option<Breach> {
+    impossible(origin, received).or_else(|| forged_normal(origin, received, character)).or_else(
+        || {
+            too_strong(
+                origin,
+                received,
+                acceleration * f64::from(character.settings().rules.input.acceleration),
+            )
+        },
+    )
+}
+
+fn too_strong(origin: Origin, received: &ClientMove<'_>, limit: f64) -> Option<Breach> {
+    let measured = received.input.acceleration.length();
+    (measured > limit + 1.0).then(|| {
+        let summary =
+            format!("Sent an acceleration of {measured:.0} cm/s²; the limit is {limit:.0} cm/s².");
+        Breach::new(Rule::Input, origin, (measured, limit, "cm/s²"), summary)
+    })
+}
+
+fn forged_normal(
+    origin: Origin,
+    received: &ClientMove<'_>,
+    character: &Character,
+) -> Option<Breach> {
+    let names = character.envelopes().iter().filter_map(|(_, it)| it.normal_data.as_deref());
+    let lengths =
+        names.filter_map(|name| CustomData::find_vector(received.custom, name)).map(DVec3::length);
+    let measured = lengths.into_iter().find(|length| (length - 1.0).abs() > NORMAL_SLACK)?;
+    let summary = format!("Sent a normal of length {measured:.2}; a normal has length 1.");
+    Some(Breach::new(Rule::Input, origin, (measured, 1.0, "lengths"), summary).beyond_effects())
+}
+
+fn impossible(origin: Origin, received: &ClientMove<'_>) -> Option<Breach> {
     let Input { acceleration, yaw, pitch, roll, .. } = received.input;
     let is_number = |angle: Option<f32>| angle.is_none_or(f32::is_finite);
     let custom_is_finite = received.custom.iter().all(|data| match data.value {
@@ -21,20 +67,15 @@ pub(crate) fn check(origin: Origin, received: &ClientMove<'_>) -> Option<Breach>
         (custom_is_finite, "custom move data"),
     ];
     let &(_, field) = fields.iter().find(|(possible, _)| !possible)?;
-    Some(Breach {
-        rule: Rule::Input,
-        origin,
-        measured: fields.iter().filter(|(possible, _)| !possible).count() as f64,
-        limit: 0.0,
-        unit: "fields",
-        summary: format!("Sent {field} that is not a number or is beyond the world."),
-        effect_could_explain: false,
-    })
+    let measured = fields.iter().filter(|(possible, _)| !possible).count() as f64;
+    let summary = format!("Sent {field} that is not a number or is beyond the world.");
+    Some(Breach::new(Rule::Input, origin, (measured, 0.0, "fields"), summary).beyond_effects())
 }
 
 /// The move without the numbers that cannot be true, so that the rest can still be replayed.
 pub(crate) fn believable<'a>(received: &ClientMove<'a>) -> ClientMove<'a> {
     let mut kept = *received;
+    kept.server_time = kept.server_time.filter(|time| time.abs() < LATEST);
     kept.location = kept.location.filter(|&location| is_in_world(location));
     if !is_in_world(kept.input.acceleration) {
         kept.input.acceleration = DVec3::ZERO;

@@ -1,22 +1,27 @@
 //! The rules. Each is a small unit that turns what was observed into a measured breach.
 
+pub(crate) mod ability;
 pub(crate) mod clock;
+pub(crate) mod creep;
+mod envelope;
 mod flight;
+pub(crate) mod impulse;
 pub(crate) mod input;
 pub(crate) mod mode;
+mod noclip;
 mod speed;
 mod step_up;
 mod teleport;
 pub(crate) mod timestamp;
-mod wall_run;
 
 use serde::{Deserialize, Serialize};
-use surefoot_sim::{Character, Mode, Surroundings};
+use surefoot_sim::{Character, Mode, RuleSettings, State, Surroundings};
 
-pub(crate) use self::wall_run::is_wall_running;
+pub(crate) use self::envelope::is_wall_running;
 use crate::allowance::Origin;
-use crate::reach::Stride;
-use crate::{CustomData, Rule};
+use crate::reach::{Powers, Stride};
+use crate::replay::Comparison;
+use crate::{ClientMove, Rule};
 
 /// A rule broken by one move.
 #[derive(Debug, Clone)]
@@ -29,18 +34,75 @@ pub(crate) struct Breach {
     pub(crate) summary: String,
     /// Whether something that a server can do to a pawn would look the same.
     pub(crate) effect_could_explain: bool,
+    /// What it was worth in `unit`, where the distance from the replay does not say.
+    pub(crate) worth: Option<Worth>,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Worth {
+    pub(crate) attempted: f64,
+    /// `None` leaves it to the server's outcomes.
+    pub(crate) gained: Option<f64>,
+}
+
+impl Breach {
+    /// `figures` are what was measured, the limit, and the unit of both.
+    pub(crate) fn new(
+        rule: Rule,
+        origin: Origin,
+        figures: (f64, f64, &'static str),
+        summary: String,
+    ) -> Self {
+        let (measured, limit, unit) = figures;
+        Self {
+            rule,
+            origin,
+            measured,
+            limit,
+            unit,
+            summary,
+            effect_could_explain: true,
+            worth: None,
+        }
+    }
+
+    /// Nothing that a server does could look like this.
+    pub(crate) fn beyond_effects(self) -> Self {
+        Self { effect_could_explain: false, ..self }
+    }
+
+    pub(crate) fn worth(self, attempted: f64, gained: Option<f64>) -> Self {
+        Self { worth: Some(Worth { attempted, gained }), ..self }
+    }
 }
 
 /// What a movement rule is shown of one claim.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Observation<'a> {
     pub(crate) character: &'a Character,
+    pub(crate) powers: &'a Powers,
     pub(crate) stride: &'a Stride,
-    /// The mode that the client is taken to be in.
+    pub(crate) comparison: &'a Comparison,
+    pub(crate) replayed: &'a State,
+    /// The modes that the client is taken to have been in, and to be in.
+    pub(crate) last_mode: Mode,
     pub(crate) mode: Mode,
-    /// The mode that it says it is in, believable or not.
-    pub(crate) claimed_mode: Option<Mode>,
-    pub(crate) custom: &'a [CustomData<'a>],
+    pub(crate) sent: &'a ClientMove<'a>,
+    /// Whether moves have lately been lost.
+    pub(crate) lossy: bool,
+    /// Whether a grant or a setting has changed so lately that the client may not know.
+    pub(crate) rights_in_flight: bool,
+}
+
+impl Observation<'_> {
+    /// Whether the replay has done the same, in the same mode.
+    fn is_as_replayed(&self) -> bool {
+        self.comparison.agrees() && self.replayed.mode == self.mode
+    }
+
+    fn rules(&self) -> &RuleSettings {
+        &self.character.settings().rules
+    }
 }
 
 /// A rule about the way from one claim to the next.
@@ -67,7 +129,9 @@ trait MovementRule {
 pub(crate) struct MovementRules {
     #[serde(skip)]
     teleport: teleport::Teleport,
-    wall_run: wall_run::WallRun,
+    #[serde(rename = "wall_run")]
+    envelope: envelope::Stays,
+    noclip: noclip::Noclip,
     step_up: step_up::StepUp,
     flight: flight::Flight,
     speed: speed::Speed,
@@ -75,11 +139,12 @@ pub(crate) struct MovementRules {
 
 impl MovementRules {
     /// From the most specific to the most general.
-    fn all(&mut self) -> [&mut dyn MovementRule; 5] {
+    fn all(&mut self) -> [&mut dyn MovementRule; 6] {
         [
             &mut self.teleport,
-            &mut self.wall_run,
+            &mut self.envelope,
             &mut self.step_up,
+            &mut self.noclip,
             &mut self.flight,
             &mut self.speed,
         ]
@@ -105,6 +170,12 @@ impl MovementRules {
     /// The height that was drawn has turned out to be a jump's.
     pub(crate) fn forgive_height(&mut self) {
         (self.flight, self.step_up) = Default::default();
+    }
+
+    /// What was drawn has turned out to be a correction's or a push's. No such thing makes a wall.
+    pub(crate) fn forgive_movement(&mut self) {
+        *self = Self { envelope: std::mem::take(&mut self.envelope), ..Self::default() };
+        self.interrupt();
     }
 
     pub(crate) fn interrupt(&mut self) {

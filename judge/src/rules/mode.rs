@@ -8,9 +8,6 @@ use crate::allowance::{NEAR_BODY, Origin, ROUNDING};
 use crate::reach::{STANDING_GAP, Stride};
 use crate::{ClientMove, Rule};
 
-/// How long a false claim may last, in seconds: a game may start a mode on the client first.
-const GRACE: f64 = 0.5;
-
 /// A floor whose normal rises more than this is walkable in any game, whatever its rounding.
 const LEVEL_FLOOR: f64 = 0.95;
 
@@ -41,7 +38,7 @@ impl Forgery {
             && !sent.input.has(Input::JUMP)
             && stride.rise().abs() <= ROUNDING
             && stride.run() > SKIMMING_SPEED * stride.seconds
-            && (character.floor_at(world, stride.to.location, stride.to.crouched))
+            && (character.floor_at(world, stride.to.location, stride.to.posture.crouched))
                 .is_some_and(|floor| is_level(floor) && f64::from(floor.gap) <= STANDING_GAP)
     }
 
@@ -62,25 +59,25 @@ impl Forgery {
 pub(crate) struct ForgedMode(Option<(Forgery, Origin, f64)>);
 
 impl ForgedMode {
-    pub(crate) fn check(&mut self, forgery: Option<Forgery>, stride: &Stride) -> Option<Breach> {
+    pub(crate) fn check(
+        &mut self,
+        forgery: Option<Forgery>,
+        stride: &Stride,
+        grace: f64,
+    ) -> Option<Breach> {
         let earlier = self.0.take().filter(|&(earlier, ..)| Some(earlier) == forgery);
         let (forgery, origin, seconds) =
             self.0.insert(earlier.unwrap_or((forgery?, stride.origin, 0.0)));
         // One claim after a gap says nothing of the moves that were lost.
-        *seconds += stride.seconds.min(GRACE / 4.0);
+        *seconds += stride.seconds.min(grace / 4.0);
         let what = match forgery {
             Forgery::Flying => "Flew without the server having set that mode",
             Forgery::FallingOnFloor => "Claimed to be falling while moving along level floor",
             Forgery::FarBase => "Claimed to stand on a base that was out of reach",
         };
-        (*seconds > GRACE).then(|| Breach {
-            rule: Rule::Mode,
-            origin: *origin,
-            measured: *seconds,
-            limit: GRACE,
-            unit: "s",
-            summary: format!("{what} for {seconds:.1} s; the limit is {GRACE:.1} s."),
-            effect_could_explain: true,
+        (*seconds > grace).then(|| {
+            let summary = format!("{what} for {seconds:.1} s; the limit is {grace:.1} s.");
+            Breach::new(Rule::Mode, *origin, (*seconds, grace, "s"), summary)
         })
     }
 }

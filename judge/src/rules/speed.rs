@@ -5,38 +5,32 @@ use surefoot_sim::Surroundings;
 
 use super::{Breach, MovementRule, Observation};
 use crate::Rule;
-use crate::allowance::{Draw, Overdraft, RUN_AHEAD, SPEED_MARGIN};
+use crate::allowance::{Draw, Overdraft, rounding_speed};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(super) struct Speed {
     ahead: Overdraft,
 }
 
+pub(super) fn too_fast(&Overdraft { origin, seconds, taken, allowed, .. }: &Overdraft) -> Breach {
+    let (measured, limit) = (taken / seconds, allowed / seconds);
+    let summary =
+        format!("Moved at {measured:.0} cm/s for {seconds:.2} s; the limit is {limit:.0} cm/s.");
+    Breach::new(Rule::Speed, origin, (measured, limit, "cm/s"), summary)
+}
+
 impl MovementRule for Speed {
     fn check(&mut self, seen: &Observation<'_>, _: &mut Surroundings) -> Option<Breach> {
-        let stride = seen.stride;
+        let (stride, rules) = (seen.stride, seen.rules());
+        let rounding = rounding_speed(rules.positions, stride.to.location) * stride.seconds;
         let draw = Draw {
             origin: stride.origin,
             seconds: stride.seconds,
             taken: stride.run(),
             allowed: stride.allowed_run,
-            refill: stride.allowed_run * SPEED_MARGIN,
+            refill: stride.allowed_run * f64::from(rules.speed.margin) + rounding,
         };
-        self.ahead.exceeds(RUN_AHEAD, draw).then(|| {
-            let Overdraft { origin, seconds, taken, allowed, .. } = self.ahead;
-            let (measured, limit) = (taken / seconds, allowed / seconds);
-            Breach {
-                rule: Rule::Speed,
-                origin,
-                measured,
-                limit,
-                unit: "cm/s",
-                summary: format!(
-                    "Moved at {measured:.0} cm/s for {seconds:.2} s; the limit is {limit:.0} cm/s."
-                ),
-                effect_could_explain: true,
-            }
-        })
+        self.ahead.exceeds(rules.speed.ahead.into(), draw).then(|| too_fast(&self.ahead))
     }
 
     fn is_strained(&self) -> bool {

@@ -6,7 +6,7 @@ use surefoot_sim::{DVec3, Mode, Surroundings, degrees_between};
 use super::flight::height_drawn;
 use super::{Breach, MovementRule, Observation};
 use crate::Rule;
-use crate::allowance::{CONTACT_SLACK, Overdraft, RISE_ABOVE};
+use crate::allowance::Overdraft;
 use crate::reach::{Footing, Stride};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -23,7 +23,7 @@ pub(super) fn slope_under(stride: &Stride) -> Option<f64> {
     }
 }
 
-fn slope_degrees(normal_z: f64) -> f64 {
+pub(super) fn slope_degrees(normal_z: f64) -> f64 {
     let sideways = (1.0 - normal_z * normal_z).max(0.0).sqrt();
     degrees_between(DVec3::new(sideways, 0.0, normal_z), DVec3::Z)
 }
@@ -31,21 +31,13 @@ fn slope_degrees(normal_z: f64) -> f64 {
 impl StepUp {
     fn ledge(seen: &Observation<'_>) -> Option<Breach> {
         let stride = seen.stride;
-        let walked = stride.to.is_on_floor() || seen.claimed_mode == Some(Mode::Walking);
-        let too_high = stride.rise() > stride.allowed_rise + CONTACT_SLACK;
+        let walked = stride.to.is_on_floor() || seen.sent.mode == Some(Mode::Walking);
+        let too_high = stride.rise() > stride.allowed_rise + f64::from(seen.rules().step_up.height);
         let measured = stride.ledge.filter(|_| walked && too_high)?;
-        let limit = f64::from(seen.character.settings().movement.max_step_height);
-        Some(Breach {
-            rule: Rule::StepUp,
-            origin: stride.origin,
-            measured,
-            limit,
-            unit: "cm",
-            summary: format!(
-                "Stepped onto a ledge {measured:.0} cm high; the limit is {limit:.0} cm."
-            ),
-            effect_could_explain: true,
-        })
+        let limit = seen.powers.step_height;
+        let summary =
+            format!("Stepped onto a ledge {measured:.0} cm high; the limit is {limit:.0} cm.");
+        Some(Breach::new(Rule::StepUp, stride.origin, (measured, limit, "cm"), summary))
     }
 
     fn slope(&mut self, seen: &Observation<'_>) -> Option<Breach> {
@@ -53,22 +45,23 @@ impl StepUp {
             self.up_slope = Overdraft::default();
             return None;
         };
-        self.up_slope.exceeds(RISE_ABOVE, height_drawn(seen.stride)).then(|| {
-            let measured = slope_degrees(normal_z);
-            let limit = slope_degrees(seen.character.settings().movement.walkable_floor_z.into());
-            let height = self.up_slope.taken;
-            Breach {
-                rule: Rule::StepUp,
-                origin: self.up_slope.origin,
-                measured,
-                limit,
-                unit: "degrees",
-                summary: format!(
+        self.up_slope.exceeds(seen.rules().flight.height.into(), height_drawn(seen.stride)).then(
+            || {
+                let measured = slope_degrees(normal_z);
+                let limit =
+                    slope_degrees(seen.character.settings().movement.walkable_floor_z.into());
+                let height = self.up_slope.taken;
+                let summary = format!(
                     "Climbed {height:.0} cm up a slope of {measured:.0}°; the limit is {limit:.0}°."
-                ),
-                effect_could_explain: true,
-            }
-        })
+                );
+                Breach::new(
+                    Rule::StepUp,
+                    self.up_slope.origin,
+                    (measured, limit, "degrees"),
+                    summary,
+                )
+            },
+        )
     }
 }
 

@@ -3,21 +3,22 @@
 use std::sync::Arc;
 
 use surefoot_bots::{Match, Plan, arena};
+use surefoot_evaluation::Referee;
 use surefoot_judge::{Checkpoint, Effects, Judge, ResumeError, Rule};
 use surefoot_sim::Level;
 
 use crate::log::{Log, Row, level};
-use crate::referee::Referee;
 
 #[test]
 fn resuming_after_every_batch_changes_nothing() {
     let level = Arc::new(Level::new(&arena()).unwrap());
     let mut plan = Plan::new(level.clone());
     (plan.seconds, plan.honest, plan.worst_loss) = (40.0, 8, 0.1);
-    let (mut steady, mut interrupted) = (Referee::new(&level, &plan), Referee::new(&level, &plan));
+    let (mut steady, mut interrupted) =
+        (Referee::new(&level, &plan).unwrap(), Referee::new(&level, &plan).unwrap());
     for batch in Match::new(plan).unwrap() {
-        steady.take(batch.clone());
-        interrupted.take(batch);
+        steady.take(batch.clone()).unwrap();
+        interrupted.take(batch).unwrap();
         let stored = serde_json::to_string(&interrupted.judge.checkpoint()).unwrap();
         let profile = |player: &str| steady.profiles.get(player).cloned();
         let checkpoint = serde_json::from_str(&stored).unwrap();
@@ -27,7 +28,7 @@ fn resuming_after_every_batch_changes_nothing() {
     assert!(!steady.incidents.is_empty() && !steady.episodes.is_empty());
     assert_eq!(steady.incidents, interrupted.incidents);
     assert_eq!(steady.episodes, interrupted.episodes);
-    assert!(steady.verdicts == interrupted.verdicts);
+    assert_eq!((steady.tally, steady.notes), (interrupted.tally, interrupted.notes));
 }
 
 #[test]

@@ -8,7 +8,6 @@ mod clock;
 mod honest;
 mod log;
 mod matches;
-mod referee;
 mod situations;
 mod thinned;
 mod wall_runs;

@@ -5,8 +5,10 @@ use std::fmt::Debug;
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
+use crate::input::{CustomData, Input};
 use crate::mode::Mode;
 use crate::movement::{Motion, Traction};
+use crate::settings::Envelope;
 use crate::state::is_default;
 
 /// A custom move. Every hook does nothing unless it is overridden.
@@ -20,6 +22,17 @@ pub trait Ability: Debug + Send + Sync {
     /// The custom movement mode whose physics this ability supplies.
     fn custom_mode(&self) -> Option<u8> {
         None
+    }
+
+    /// The limits of its mode, which a game's version of it keeps to. Without them, a claim that
+    /// differs from the replay while it is in use cannot be verified.
+    fn envelope(&self) -> Option<Envelope> {
+        None
+    }
+
+    /// Whether a move asks for it, so that the client may be using it where the replay is not.
+    fn is_wished_for(&self, _input: &Input, _custom: &[CustomData<'_>]) -> bool {
+        false
     }
 
     /// Runs in every move of `_seconds`, after jumping and crouching: the place to start.

@@ -4,10 +4,11 @@ use glam::DVec3;
 
 use super::walls::Walls;
 use super::{Ability, BuiltIn, CUSTOM_MODES, FIRST_FREE_FLAG};
+use crate::input::{CustomData, Input};
 use crate::math::{EngineVector, heading};
 use crate::mode::Mode;
 use crate::movement::Motion;
-use crate::settings::{MovementSettings, SettingsError, settings_table};
+use crate::settings::{Envelope, MovementSettings, SettingsError, settings_table};
 
 settings_table! {
     /// A game's climb.
@@ -60,6 +61,25 @@ impl Ability for ClimbSettings {
 
     fn custom_mode(&self) -> Option<u8> {
         Some(self.custom_mode)
+    }
+
+    fn envelope(&self) -> Option<Envelope> {
+        Some(Envelope {
+            custom_mode: self.custom_mode,
+            grant: self.grant.clone(),
+            surface_distance: self.reach,
+            min_slope: 90.0 - self.max_wall_tilt,
+            max_slope: 90.0 + self.max_wall_tilt,
+            normal_data: Some(self.normal_data.clone()),
+            max_speed: self.speed + self.press_speed,
+            max_climb_speed: self.speed + self.press_speed / 2.0,
+            can_jump: false,
+            ..Envelope::default()
+        })
+    }
+
+    fn is_wished_for(&self, input: &Input, _: &[CustomData<'_>]) -> bool {
+        input.has(self.flag)
     }
 
     fn before_physics(&self, motion: &mut Motion<'_>, _: f32) {

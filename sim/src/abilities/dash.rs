@@ -1,10 +1,11 @@
 //! A burst at a set speed. The memory holds its direction, and the time until all charges are back.
 
 use super::{Ability, BuiltIn, CUSTOM_MODES, FIRST_FREE_FLAG};
+use crate::input::{CustomData, Input};
 use crate::math::{EngineVector, heading};
 use crate::mode::Mode;
 use crate::movement::Motion;
-use crate::settings::{MovementSettings, SettingsError, settings_table};
+use crate::settings::{Envelope, MovementSettings, SettingsError, settings_table};
 
 settings_table! {
     /// A game's dash.
@@ -53,6 +54,24 @@ impl Ability for DashSettings {
 
     fn custom_mode(&self) -> Option<u8> {
         Some(self.custom_mode)
+    }
+
+    fn envelope(&self) -> Option<Envelope> {
+        Some(Envelope {
+            custom_mode: self.custom_mode,
+            grant: self.grant.clone(),
+            max_speed: self.speed,
+            max_climb_speed: if self.vertical { self.speed } else { 0.0 },
+            max_duration: self.duration,
+            cooldown: self.cooldown,
+            charges: self.charges,
+            can_jump: false,
+            ..Envelope::default()
+        })
+    }
+
+    fn is_wished_for(&self, input: &Input, _: &[CustomData<'_>]) -> bool {
+        input.has(self.flag)
     }
 
     fn before_physics(&self, motion: &mut Motion<'_>, seconds: f32) {

@@ -3,13 +3,14 @@
 use glam::DVec3;
 
 use super::{Ability, BuiltIn, CUSTOM_MODES};
+use crate::input::{CustomData, Input};
 use crate::math::{EngineVector, up};
 use crate::mode::Mode;
-use crate::movement::Motion;
-use crate::settings::{MovementSettings, SettingsError, settings_table};
+use crate::movement::{Motion, TARGET_GAP};
+use crate::settings::{Envelope, MovementSettings, SettingsError, settings_table};
 
-/// The gap above the ledge at which a mantle ends, in cm: a walker's usual one.
-const STANDING_GAP: f32 = 2.15;
+/// No game lets a character stand on anything steeper, in degrees.
+const STEEPEST_LEDGE: f32 = 70.0;
 
 /// A capsule this near to its goal has arrived, in cm.
 const ARRIVED: f64 = 1e-3;
@@ -53,7 +54,7 @@ impl MantleSettings {
         }
         // On a slope the round bottom touches before the point under the axis does.
         let lift = capsule.half_axis() + f64::from(capsule.radius) / top.impact_normal.z;
-        let goal = top.impact_point + DVec3::Z * lift + up(STANDING_GAP);
+        let goal = top.impact_point + DVec3::Z * lift + up(TARGET_GAP);
         let corner = capsule.centre.with_z(goal.z);
         let is_clear = motion.world().sweep(capsule, corner - capsule.centre).is_none()
             && motion.world().sweep(capsule.at(corner), goal - corner).is_none();
@@ -78,6 +79,26 @@ impl Ability for MantleSettings {
 
     fn custom_mode(&self) -> Option<u8> {
         Some(self.custom_mode)
+    }
+
+    fn envelope(&self) -> Option<Envelope> {
+        Some(Envelope {
+            custom_mode: self.custom_mode,
+            grant: self.grant.clone(),
+            // The ledge may be above the capsule's axis as well as beside it.
+            surface_distance: self.reach + self.max_height / 2.0,
+            max_slope: STEEPEST_LEDGE,
+            surface_above_feet: true,
+            max_speed: self.speed,
+            max_climb_speed: self.speed,
+            max_duration: (self.max_height + self.tolerance + 2.0 * self.reach) / self.speed,
+            can_jump: false,
+            ..Envelope::default()
+        })
+    }
+
+    fn is_wished_for(&self, _: &Input, custom: &[CustomData<'_>]) -> bool {
+        CustomData::find_vector(custom, &self.target_data).is_some()
     }
 
     fn before_physics(&self, motion: &mut Motion<'_>, _: f32) {

@@ -69,6 +69,14 @@ impl Surroundings {
         })
     }
 
+    /// The height of the highest head among those pawns, in cm.
+    pub fn top_of_pawns_near(&self, point: DVec3, distance: f64) -> Option<f64> {
+        let (own, bodies) = self.view.own_body.zip(self.view.bodies.as_ref())?;
+        let pawns =
+            bodies.near(point, distance).filter(|(id, it)| *id != own && it.role == BodyRole::Pawn);
+        pawns.filter_map(|(id, _)| Some(self.bounds_of(id)?.max.z)).reduce(f64::max)
+    }
+
     pub(crate) fn set_carrier(&mut self, base: Option<BodyId>) {
         (self.view.carrier, self.cache.is_stale) = (base, true);
     }

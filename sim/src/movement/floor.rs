@@ -14,7 +14,7 @@ use crate::math::{EPSILON, up};
 pub(super) const MIN_GAP: f32 = 1.9;
 /// Largest gap that is left alone, in cm.
 pub(super) const MAX_GAP: f32 = 2.4;
-const TARGET_GAP: f32 = (MIN_GAP + MAX_GAP) / 2.0;
+pub(crate) const TARGET_GAP: f32 = (MIN_GAP + MAX_GAP) / 2.0;
 
 /// Width of the capsule's rim, in cm. A contact out there is a wall beside it, not a floor under it.
 const RIM: f32 = 0.15;

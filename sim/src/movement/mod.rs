@@ -28,6 +28,7 @@ use glam::{DQuat, DVec3};
 pub(crate) use self::base::Base;
 pub(crate) use self::effects::Pending;
 pub use self::floor::Floor;
+pub(crate) use self::floor::TARGET_GAP;
 pub(crate) use self::jump::Jump;
 pub use self::slide::Slide;
 pub use self::velocity::Traction;

@@ -76,6 +76,10 @@ impl RootMotion {
         }
     }
 
+    pub(crate) fn top_speed(&self, location: DVec3) -> f64 {
+        self.sources.iter().map(|active| active.source.top_speed(location)).sum()
+    }
+
     fn named(&mut self, name: &str) -> impl Iterator<Item = &mut Active> {
         self.sources.iter_mut().filter(move |active| active.source.name == name)
     }

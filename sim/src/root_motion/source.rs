@@ -142,6 +142,25 @@ impl RootMotionSource {
         }
     }
 
+    /// The most speed on a free run from `location`, or that its end leaves, in cm/s.
+    pub(super) fn top_speed(&self, mut location: DVec3) -> f64 {
+        const SAMPLES: u8 = 32;
+        let mut top = if let Finish::Set(velocity) = self.finish { velocity.length() } else { 0.0 };
+        match self.drive {
+            Drive::Radial { strength, .. } => return top.max(strength.abs()),
+            Drive::MoveTo { start, .. } => location = start,
+            _ => {}
+        }
+        let seconds = if self.duration > 0.0 { self.duration } else { 1.0 } / f32::from(SAMPLES);
+        for sample in 0..SAMPLES {
+            let time = f32::from(sample) * seconds;
+            let velocity = self.velocity(time..time + seconds, true, seconds, location);
+            location += velocity.times(seconds);
+            top = top.max(velocity.length());
+        }
+        top
+    }
+
     /// The time on its clock at which it ends by itself, in seconds.
     pub(super) fn end(&self) -> Option<f32> {
         let endless = matches!(self.drive, Drive::Jump { until_removed: true, .. });

@@ -1,6 +1,8 @@
 //! The limits of a custom mode, which can be checked without simulating it.
 
-use super::{Section, SettingsError, settings_table};
+use std::collections::BTreeMap;
+
+use super::{SettingsError, settings_table};
 use crate::mode::Mode;
 
 settings_table! {
@@ -42,7 +44,7 @@ settings_table! {
         entry_boost: f32 = 0.0, in 0.0..=1e5;
         /// Speed that leaving may add, in cm/s.
         exit_boost: f32 = 0.0, in 0.0..=1e5;
-        /// Whether the character can jump out of it, and gets its jumps in the air back.
+        /// Whether the character can jump out of it.
         can_jump: bool = true;
         /// Whether the character collides in it. If not, it may pass through the level.
         clear_path: bool = true;
@@ -55,22 +57,38 @@ impl Envelope {
         self.entry_modes.is_empty() || self.entry_modes.iter().any(|it| it.parse() == Ok(mode))
     }
 
-    pub(crate) fn validate(&self, name: &str) -> Result<(), SettingsError> {
-        let check = || {
-            self.validate_ranges()?;
-            Self::TABLE.within("min_slope", self.min_slope, 0.0..=self.max_slope)?;
-            match self.entry_modes.iter().position(|it| it.parse::<Mode>().is_err()) {
-                Some(wrong) => Err(Section("envelopes").error(
-                    "entry_modes",
-                    (wrong + 1) as f32,
-                    format!("modes such as walking or custom:1, not {:?}", self.entry_modes[wrong]),
-                )),
-                None => Ok(()),
-            }
-        };
-        check().map_err(|error| SettingsError {
-            key: error.key.replacen('.', &format!(".{name}."), 1),
-            ..error
-        })
+    /// A profile's envelopes as a list, if all are possible.
+    pub(crate) fn checked(
+        named: &BTreeMap<String, Self>,
+    ) -> Result<Vec<(String, Self)>, SettingsError> {
+        let mut checked = Vec::new();
+        for (name, envelope) in named {
+            envelope.validate(&checked).map_err(|error| SettingsError {
+                key: error.key.replacen('.', &format!(".{name}."), 1),
+                ..error
+            })?;
+            checked.push((name.clone(), envelope.clone()));
+        }
+        Ok(checked)
+    }
+
+    fn validate(&self, others: &[(String, Self)]) -> Result<(), SettingsError> {
+        self.validate_ranges()?;
+        Self::TABLE.within("min_slope", self.min_slope, 0.0..=self.max_slope)?;
+        if let Some((other, _)) = others.iter().find(|(_, it)| it.custom_mode == self.custom_mode) {
+            let requirement = format!("other than that of {other}");
+            return Err(Self::TABLE.error("custom_mode", self.custom_mode.into(), requirement));
+        }
+        let wrong: Vec<_> =
+            self.entry_modes.iter().filter(|it| it.parse::<Mode>().is_err()).collect();
+        if wrong.is_empty() {
+            return Ok(());
+        }
+        let requirement = format!("0: write modes such as walking or custom:1, not {wrong:?}");
+        Err(Self::TABLE.error(
+            "entry_modes: the number of unknown modes",
+            wrong.len() as f32,
+            requirement,
+        ))
     }
 }

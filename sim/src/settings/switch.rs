@@ -114,6 +114,12 @@ impl Switchboard {
         bits.fold(0, |combination, bit| combination << 1 | u8::from(bit))
     }
 
+    /// The bits of the switches that need a grant which `state` lacks.
+    pub(crate) fn denied(&self, state: &State) -> u8 {
+        let bits = self.switches.iter().rev().map(|it| !state.is_granted(it.grant.as_deref()));
+        bits.fold(0, |combination, bit| combination << 1 | u8::from(bit))
+    }
+
     /// Bits beyond its switches are ignored, as in a state that was made under another profile.
     pub(crate) fn settings(&self, combination: u8) -> &MovementSettings {
         &self.combinations[usize::from(combination) & (self.combinations.len() - 1)]

@@ -8,10 +8,11 @@ mod settings;
 
 pub use self::settings::{WallRunLaw, WallRunSettings};
 use super::{Ability, AbilityMemory, BuiltIn, FIRST_FREE_FLAG};
+use crate::input::{CustomData, Input};
 use crate::math::{EngineVector, degrees_between};
 use crate::mode::Mode;
 use crate::movement::{Motion, Traction};
-use crate::settings::{MovementSettings, SettingsError};
+use crate::settings::{Envelope, MovementSettings, SettingsError};
 
 impl WallRunSettings {
     fn mode(&self) -> Mode {
@@ -42,6 +43,32 @@ impl Ability for WallRunSettings {
 
     fn custom_mode(&self) -> Option<u8> {
         Some(self.custom_mode)
+    }
+
+    fn envelope(&self) -> Option<Envelope> {
+        Some(Envelope {
+            custom_mode: self.custom_mode,
+            grant: self.grant.clone(),
+            surface_distance: self.reach,
+            min_slope: 90.0 - self.max_wall_tilt,
+            max_slope: 90.0 + self.max_wall_tilt,
+            normal_data: Some(self.normal_data.clone()),
+            max_speed: (self.speed * self.speed + self.press_speed * self.press_speed).sqrt(),
+            // A game's version may keep the momentum of a jump under either law.
+            keeps_momentum: true,
+            gravity_scale: if self.law == WallRunLaw::Accelerated {
+                self.gravity_scale
+            } else {
+                1.0
+            },
+            max_duration: self.max_duration,
+            exit_boost: self.jump_push.max(self.timeout_push),
+            ..Envelope::default()
+        })
+    }
+
+    fn is_wished_for(&self, input: &Input, _: &[CustomData<'_>]) -> bool {
+        input.has(self.flag)
     }
 
     fn before_physics(&self, motion: &mut Motion<'_>, seconds: f32) {

@@ -1,0 +1,209 @@
+//! Taking one claim through the replay test, the reach test and the rules.
+
+use surefoot_sim::{Character, DVec3, Input, Mode, Surroundings};
+
+use super::follow::beyond_rounding;
+use super::{Knowledge, Pawn};
+use crate::allowance::{IN_FLIGHT, Origin, Strayed, rounding_speed};
+use crate::episodes::Mismatch;
+use crate::reach::{Arrival, Posture, Powers, Reach, Stance, Stride};
+use crate::replay::Claim;
+use crate::rules::creep::Creep;
+use crate::rules::impulse::Circumstances;
+use crate::rules::{Breach, Observation, ability};
+use crate::{Agreement, ClientMove, Reason};
+
+/// What the two tests made of one claim.
+#[derive(Debug, Default)]
+pub(crate) struct Assessment {
+    /// Distance to the replay, in cm.
+    pub(crate) error: f64,
+    /// Distance to the server's line, in cm, while the client is not on it.
+    pub(crate) separation: Option<f64>,
+    pub(crate) snapped: bool,
+    /// Whether the server has reported a correction for this move.
+    pub(crate) is_corrected: bool,
+    /// Whether something was let pass that would otherwise be a breach.
+    pub(crate) is_excused: bool,
+    pub(crate) mismatch: Option<Mismatch>,
+    pub(crate) breaches: Vec<Breach>,
+    pub(crate) unverified: Option<Reason>,
+    /// What this stride adds.
+    pub(crate) strayed: Strayed,
+    pub(crate) agreement: Option<Agreement>,
+}
+
+/// One claim, and all that is needed to judge it.
+pub(crate) struct Scene<'a> {
+    pub(crate) character: &'a Character,
+    pub(crate) world: &'a mut Surroundings,
+    pub(crate) received: &'a ClientMove<'a>,
+    pub(crate) claim: Claim,
+    pub(crate) origin: Origin,
+    pub(crate) powers: Powers,
+    /// How long news takes to show in this client's moves, in seconds.
+    pub(crate) patience: f32,
+    /// The mode that the client was taken to be in at its last claim.
+    pub(crate) last_mode: Mode,
+    /// Whether the player is in the middle of an incident.
+    pub(crate) is_offending: bool,
+    /// Set if the caller knows already that the claim cannot be verified.
+    pub(crate) excuse: Option<Reason>,
+}
+
+impl Pawn {
+    pub(crate) fn last_mode(&self) -> Mode {
+        self.reach.last_mode()
+    }
+
+    pub(crate) fn assess(&mut self, scene: &mut Scene<'_>) -> Assessment {
+        let seconds = std::mem::take(&mut self.since_claim);
+        self.names_modes = scene.claim.mode.is_some();
+        let (mut assessment, server_slip) =
+            if self.knowledge == Knowledge::Nothing || seconds <= 0.0 {
+                (self.start_from_claim(scene), None)
+            } else {
+                let slip = scene
+                    .received
+                    .outcome
+                    .map(|it| (self.replay.server_slip(&it), self.on_server().mode));
+                (self.assess_stride(scene, seconds, slip.map(|it| it.0)), slip)
+            };
+        self.moves_since_claim = 0;
+        self.follow_outcome(scene, server_slip, &mut assessment);
+        assessment
+    }
+
+    fn assess_stride(
+        &mut self,
+        scene: &mut Scene<'_>,
+        seconds: f64,
+        server_slip: Option<DVec3>,
+    ) -> Assessment {
+        let Scene { character, received, claim, origin, powers, patience, last_mode, .. } = *scene;
+        let comparison = self.replay.compare(character, &claim);
+        let stance = self.stance_at(scene, &comparison);
+        let mode = self.mode_at(scene, &stance, &comparison, seconds);
+        self.allow_free_motion(&powers, scene.world, (claim.location, mode));
+        self.allow_grapple(scene, seconds, comparison.agrees());
+
+        let replayed = &self.replay.client().clone();
+        let may_slide = std::mem::take(&mut self.drives.may_slide);
+        let arrival =
+            Arrival { origin, seconds, stance, mode, replayed, comparison: &comparison, may_slide };
+        let stride = self.reach.advance(character, &powers, scene.world, &arrival);
+        self.extend_trail(scene, &stride);
+        let seen = Observation {
+            character,
+            powers: &powers,
+            stride: &stride,
+            comparison: &comparison,
+            replayed,
+            last_mode,
+            mode,
+            sent: received,
+            lossy: self.recent.loss > 0.0,
+            rights_in_flight: self.rights.are_in_flight(patience),
+        };
+
+        let mut assessment = Assessment {
+            error: comparison.error,
+            snapped: comparison.is_snap(),
+            ..Assessment::default()
+        };
+        if !assessment.snapped {
+            assessment.breaches = self.rules.check(&seen, scene.world);
+        }
+        self.excuse(scene, &stride, &comparison, &mut assessment);
+        self.check_ledgers(scene, &seen, server_slip, &mut assessment);
+        for breach in &mut assessment.breaches {
+            ability::attribute(breach, &seen, scene.world, self.rights.lost());
+        }
+        self.check_mode(scene, &arrival, &stride, &mut assessment);
+        self.follow(scene, &arrival, &stride, &mut assessment);
+
+        if assessment.breaches.iter().any(|breach| breach.rule != crate::Rule::Creep) {
+            // It has been answered for.
+            self.trail.vouch_for(claim.location);
+        }
+        self.trail.note(stride.origin, seconds, claim.location, self.reach.ceiling(&powers));
+        if !assessment.snapped {
+            assessment.strayed.client = beyond_rounding(comparison.slip);
+        }
+        assessment
+    }
+
+    fn extend_trail(&mut self, scene: &Scene<'_>, stride: &Stride) {
+        let rules = &scene.character.settings().rules;
+        let run = stride.allowed_run.max(scene.powers.run_speed * stride.seconds);
+        let rounding = rounding_speed(rules.positions, stride.to.location) * stride.seconds;
+        self.trail.extend(run * (1.0 + f64::from(rules.creep.margin)) + rounding);
+    }
+
+    /// The rules that no single claim breaks, and no correction excuses.
+    fn check_ledgers(
+        &mut self,
+        scene: &mut Scene<'_>,
+        seen: &Observation<'_>,
+        server_slip: Option<DVec3>,
+        assessment: &mut Assessment,
+    ) {
+        let recent = &self.recent;
+        let is_excused = assessment.is_excused;
+        let is_carried = is_excused
+            || recent.is_driven()
+            || self.reach.expects_push()
+            || self.company.speeds()[0] > 0.0;
+        let is_unlike =
+            !assessment.breaches.is_empty() || seen.rights_in_flight || recent.ability > 0.0;
+        let creep = self.creep.check(seen, is_carried || is_unlike);
+        let creep =
+            creep.or_else(|| Creep::check_trail(seen, &mut self.trail).filter(|_| !is_excused));
+        let stamina =
+            self.stamina.check(seen, is_carried || seen.rights_in_flight || recent.ability > 0.0);
+
+        let echoes_claim =
+            scene.received.outcome.zip(server_slip).is_some_and(|(outcome, slip)| {
+                outcome.location.distance(scene.claim.location) < slip.length() / 2.0
+                    && beyond_rounding(slip) > 1.0
+            });
+        let circumstances = Circumstances {
+            deadline: scene.patience.into(),
+            is_adopted: self.trusted || echoes_claim,
+            is_disturbed: is_excused
+                || recent.is_driven()
+                || recent.ability > 0.0
+                || recent.has_company()
+                || !(seen.mode.is_ground() || seen.mode == Mode::Falling),
+            is_blurred: self.moves_since_claim > 1,
+        };
+        let impulse = self.impulse.check(seen, scene.world, circumstances);
+        assessment.breaches.extend([creep, stamina, impulse].into_iter().flatten());
+    }
+
+    fn start_from_claim(&mut self, scene: &mut Scene<'_>) -> Assessment {
+        let Scene { character, received, claim, .. } = *scene;
+        let crouched =
+            character.settings().movement.can_crouch && received.input.has(Input::CROUCH);
+        let likely = Posture { crouched, ..Posture::of(self.replay.client()) };
+        let stance = Stance::survey_any(character, scene.world, &claim, likely);
+        let mode = self.believable_mode(
+            character,
+            scene.world,
+            &stance,
+            claim.mode.unwrap_or(Mode::Walking),
+        );
+        // Grants, gravity and root motion outlast whatever made the claim a new start.
+        let mut state = self.replay.client().clone();
+        character.place(scene.world, &mut state, claim.location, Mode::Falling);
+        (state.crouched, state.switches) = (stance.posture.crouched, stance.posture.switches);
+        state.velocity = DVec3::ZERO;
+        character.place(scene.world, &mut state, claim.location, mode);
+        self.replay.restart_client(state);
+        self.replay.note_claim(claim.location);
+        (self.inherited_mode, self.reach) = (claim.mode, Reach::new(&scene.powers, stance, mode));
+        (self.rules, self.forged_mode, self.trail, self.impulse) = Default::default();
+        (self.knowledge, self.recent.join) = (Knowledge::Location, IN_FLIGHT);
+        Assessment { unverified: scene.excuse.or(Some(Reason::Joining)), ..Assessment::default() }
+    }
+}

@@ -1,0 +1,236 @@
+//! One player in one match: their clock and their pawn.
+
+mod moves;
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use surefoot_sim::{
+    Bodies, Body, BodyId, Character, Effect, Level, MovementOverrides, SettingsError, Surroundings,
+};
+
+use crate::allowance::{IN_FLIGHT, Strayed};
+use crate::pawn::{BodyChange, Pawn};
+use crate::record::Record;
+use crate::rules::clock::Clock;
+use crate::rules::timestamp::Timestamps;
+use crate::timeline::Timeline;
+use crate::{Profile, Reason, ServerEvent};
+
+/// What is known of a player while they are in the match.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Tracking {
+    timeline: Timeline,
+    clock: Clock,
+    pawn: Option<Pawn>,
+    /// The last timestamp that a clock could show, in seconds.
+    timestamp: f32,
+    /// Why the last claim was unverified. Moves that claim nothing share its standing.
+    standing: Option<Reason>,
+    suspended: bool,
+    /// The id under which their pawn blocks others.
+    pub(crate) body: Option<BodyId>,
+    /// Set if the pawn's gravity was turned before it was first seen. The replay lacks that.
+    unseen_gravity: bool,
+    /// Why the client may be acting on something that was not seen, and for how many more seconds.
+    blind_spell: Option<(Reason, f32)>,
+    #[serde(default)]
+    timestamps: Timestamps,
+    /// What the server has changed in their pawn's settings.
+    #[serde(default)]
+    overrides: Option<Box<MovementOverrides>>,
+    /// In seconds, if it is reported.
+    #[serde(default)]
+    round_trip: Option<f32>,
+    /// For how many more seconds their link counts as one that loses packets.
+    #[serde(default)]
+    lossy_for: f32,
+    #[serde(default)]
+    strayed: Strayed,
+    /// Whether the server has reported an outcome for them.
+    #[serde(default)]
+    has_outcomes: bool,
+}
+
+#[derive(Debug)]
+pub(crate) struct Session {
+    pub(crate) tracking: Tracking,
+    /// As they joined with it, and with the overrides.
+    joined_with: Arc<Profile>,
+    profile: Arc<Profile>,
+    world: Option<Surroundings>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Player {
+    pub(crate) record: Record,
+    /// `None` once they have left.
+    pub(crate) session: Option<Box<Session>>,
+}
+
+impl Default for Tracking {
+    fn default() -> Self {
+        Self {
+            timeline: Timeline::default(),
+            clock: Clock::default(),
+            pawn: None,
+            timestamp: 0.0,
+            standing: Some(Reason::Joining),
+            suspended: false,
+            body: None,
+            unseen_gravity: false,
+            blind_spell: None,
+            timestamps: Timestamps::default(),
+            overrides: None,
+            round_trip: None,
+            lossy_for: 0.0,
+            strayed: Strayed::default(),
+            has_outcomes: false,
+        }
+    }
+}
+
+impl Session {
+    pub(crate) fn new(
+        tracking: Tracking,
+        profile: Arc<Profile>,
+        level: Option<&Arc<Level>>,
+    ) -> Self {
+        let mut world = level.cloned().map(Surroundings::new);
+        world.iter_mut().for_each(|world| world.set_own_body(tracking.body));
+        let current = overridden(&profile, tracking.overrides.as_deref());
+        Self {
+            tracking,
+            profile: current.unwrap_or_else(|_| profile.clone()),
+            joined_with: profile,
+            world,
+        }
+    }
+
+    pub(crate) fn show(&mut self, bodies: Option<Arc<Bodies>>) {
+        if let Some(world) = &mut self.world {
+            world.set_bodies(bodies);
+        }
+    }
+
+    /// The pawn as other pawns meet it on the server.
+    pub(crate) fn body(&self) -> Option<Body> {
+        let pawn = self.tracking.pawn.as_ref().filter(|_| !self.tracking.suspended)?;
+        Some(self.profile.character().body_of(pawn.on_server()))
+    }
+
+    pub(crate) fn note_body_change(&mut self, change: &BodyChange) {
+        self.tracking.pawn.iter_mut().for_each(|pawn| pawn.note_body_change(change));
+    }
+
+    pub(crate) fn note_server_freeze(&mut self, seconds: f64) {
+        self.tracking.clock.note_server_freeze(seconds);
+    }
+
+    pub(crate) fn set_profile(&mut self, profile: Arc<Profile>) {
+        let current = overridden(&profile, self.tracking.overrides.as_deref());
+        self.switch_to(current.unwrap_or_else(|_| profile.clone()));
+        self.joined_with = profile;
+    }
+
+    fn switch_to(&mut self, profile: Arc<Profile>) {
+        let changed = profile.settings() != self.profile.settings();
+        if let Some(pawn) = self.tracking.pawn.as_mut().filter(|_| changed) {
+            pawn.note_new_settings(self.profile.character(), profile.character());
+        }
+        self.profile = profile;
+    }
+
+    fn change_parameters(&mut self, changes: &MovementOverrides) -> Result<(), SettingsError> {
+        let mut overrides = self.tracking.overrides.clone().unwrap_or_default();
+        overrides.merge(changes);
+        let changed = overridden(&self.joined_with, Some(&overrides));
+        if changed.is_err() {
+            self.tracking.blind_spell = Some((Reason::ProfileChanged, IN_FLIGHT));
+        }
+        self.switch_to(changed?);
+        self.tracking.overrides = Some(overrides);
+        Ok(())
+    }
+
+    /// Events are missing, so nothing that was known of the pawn can be relied on.
+    pub(crate) fn lose_track(&mut self) {
+        let tracking = &mut self.tracking;
+        tracking.timeline.forget();
+        tracking.pawn.iter_mut().for_each(Pawn::lose_track);
+        tracking.standing = Some(Reason::Joining);
+        // A launch or a correction may have been among them.
+        tracking.blind_spell = Some((Reason::Gap, IN_FLIGHT));
+    }
+
+    pub(crate) fn apply(&mut self, event: &ServerEvent) -> Result<(), SettingsError> {
+        match event {
+            ServerEvent::Parameters(changes) => return self.change_parameters(changes),
+            ServerEvent::Spawn { .. } => {
+                (self.tracking.overrides, self.profile) = (None, self.joined_with.clone())
+            }
+            _ => {}
+        }
+        let Self { tracking, profile, world, .. } = self;
+        let character = profile.character();
+        match (event, &mut tracking.pawn, world) {
+            (&ServerEvent::Spawn { location, yaw, body }, pawn, world) => {
+                *pawn = world.as_mut().map(|world| {
+                    world.set_own_body(body);
+                    Pawn::spawned(character, world, location, yaw)
+                });
+                tracking.timeline.spawn();
+                tracking.clock.restart(None);
+                (tracking.suspended, tracking.blind_spell) = (false, None);
+                (tracking.body, tracking.unseen_gravity) = (body, false);
+                tracking.standing = pawn.is_none().then_some(Reason::NoLevel);
+            }
+            (ServerEvent::Despawn, pawn, _) => {
+                (*pawn, tracking.body) = (None, None);
+                tracking.timeline.forget();
+            }
+            (&ServerEvent::TimeDilation(dilation), ..) => {
+                tracking.clock.note_dilation_ended(tracking.timeline.dilation());
+                tracking.timeline.set_dilation(dilation);
+            }
+            (&ServerEvent::RoundTrip(seconds), ..) => tracking.round_trip = Some(seconds),
+            (ServerEvent::Suspend, ..) => tracking.suspended = true,
+            (ServerEvent::Effect(effect), Some(pawn), Some(world)) => {
+                tracking.unseen_gravity &= !matches!(effect, Effect::Gravity(_));
+                pawn.apply(character, world, effect);
+            }
+            (&ServerEvent::ForcedUpdate(seconds), Some(pawn), Some(world)) => {
+                pawn.force(character, world, tracking.timeline.last(), seconds);
+            }
+            (&ServerEvent::ClientAuthority(trusted), Some(pawn), _) => pawn.set_trusted(trusted),
+            (ServerEvent::Resume, ..) => {
+                tracking.suspended = false;
+                tracking.blind_spell = Some((Reason::Suspended, IN_FLIGHT));
+            }
+            // With no pawn yet to apply an effect to, all that can be done is to wait it out.
+            (ServerEvent::Effect(effect), ..) => {
+                tracking.blind_spell = Some((Reason::Joining, IN_FLIGHT));
+                tracking.unseen_gravity |= matches!(effect, Effect::Gravity(_));
+            }
+            (
+                ServerEvent::ForcedUpdate(_)
+                | ServerEvent::ClientAuthority(_)
+                | ServerEvent::Parameters(_),
+                ..,
+            ) => {}
+        }
+        Ok(())
+    }
+
+    fn character(&self) -> &Character {
+        self.profile.character()
+    }
+}
+
+fn overridden(
+    profile: &Arc<Profile>,
+    overrides: Option<&MovementOverrides>,
+) -> Result<Arc<Profile>, SettingsError> {
+    let Some(overrides) = overrides else { return Ok(profile.clone()) };
+    Ok(Arc::new(profile.character().overridden(overrides)?.into()))
+}

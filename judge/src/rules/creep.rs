@@ -1,0 +1,88 @@
+//! `creep`: errors that are each too small for the engine to correct, and that all point forward.
+
+use serde::{Deserialize, Serialize};
+use surefoot_sim::Mode;
+
+use super::speed::too_fast;
+use super::{Breach, Observation};
+use crate::Rule;
+use crate::allowance::{Draw, IN_FLIGHT, Origin, Overdraft, rounding_speed};
+use crate::reach::Trail;
+
+/// After a mismatch the replay's velocity is an estimate. Friction has made it good after this
+/// long, in seconds.
+const SETTLES_IN: f64 = 0.1;
+
+/// A claim that falls further behind the replay was held up or corrected, in cm.
+const HELD_UP: f64 = 0.1;
+
+/// From this share of the distance on, the gain is plain `speed`.
+const PLAIN_SPEED: f64 = 0.05;
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Creep {
+    slips: Overdraft,
+    /// In seconds.
+    unsettled_for: f64,
+}
+
+fn breach(origin: Origin, measured: f64, seconds: f64, limit: f64) -> Breach {
+    let summary = format!(
+        "Crept {measured:.0} cm ahead in {seconds:.1} s, in steps too small to correct; the limit is {limit:.0} cm."
+    );
+    Breach::new(Rule::Creep, origin, (measured, limit, "cm"), summary).worth(measured, None)
+}
+
+impl Creep {
+    /// Sums the small errors of free steps on the ground, where the replay knows the velocity.
+    pub(crate) fn check(&mut self, seen: &Observation<'_>, is_disturbed: bool) -> Option<Breach> {
+        let (stride, comparison, rules) = (seen.stride, seen.comparison, seen.rules());
+        let threshold = f64::from(seen.character.settings().network.max_position_error_squared);
+        let is_small = comparison.slip.length_squared() <= threshold;
+        let walks = [seen.last_mode, seen.mode, seen.replayed.mode] == [Mode::Walking; 3];
+        let is_settled = self.unsettled_for <= 0.0;
+        self.unsettled_for -= stride.seconds;
+        if is_disturbed
+            || !walks
+            || !(is_small || comparison.is_snap() || comparison.server_error < comparison.error)
+        {
+            self.unsettled_for = SETTLES_IN;
+        }
+        let gain = comparison.slip.truncate().dot(stride.travel().truncate().normalize_or_zero());
+        let counts = is_settled
+            && self.unsettled_for <= 0.0
+            && is_small
+            && gain > -HELD_UP
+            && !comparison.is_snap()
+            && !comparison.passage.collided;
+
+        let rounding = rounding_speed(rules.positions, stride.to.location) * stride.seconds;
+        let run = stride.run().min(stride.allowed_run);
+        let gain = if counts { gain } else { 0.0 };
+        let refill = if counts { run * f64::from(rules.creep.margin) + rounding } else { 0.0 };
+        let draw = Draw {
+            origin: stride.origin,
+            seconds: stride.seconds,
+            taken: stride.run(),
+            allowed: stride.run() - gain,
+            refill,
+        };
+        let limit = f64::from(rules.creep.ahead);
+        self.slips.exceeds(limit, draw).then(|| {
+            let Overdraft { origin, seconds, taken, allowed, .. } = self.slips;
+            if taken - allowed >= PLAIN_SPEED * allowed {
+                return too_fast(&self.slips);
+            }
+            breach(origin, taken - allowed, seconds, limit)
+        })
+    }
+
+    /// Whatever the single moves were, the claims must not stay ahead of the best legal run.
+    pub(crate) fn check_trail(seen: &Observation<'_>, trail: &mut Trail) -> Option<Breach> {
+        let limit = f64::from(seen.rules().creep.ahead);
+        let lead =
+            trail.lead().filter(|lead| lead.distance > limit && lead.seconds > IN_FLIGHT.into())?;
+        trail.forgive_beyond(limit - 1.0);
+        Some(breach(lead.origin, lead.distance, lead.seconds, limit))
+    }
+}

@@ -1,0 +1,63 @@
+//! The faces that a custom mode could hold on to.
+
+use surefoot_sim::{Capsule, Contact, CustomData, DVec3, Envelope, Surroundings, degrees_between};
+
+use crate::allowance::CONTACT_SLACK;
+
+/// How far a face's slope may be outside an envelope's, for rounding, in degrees.
+const SLOPE_SLACK: f64 = 0.5;
+
+/// A capsule's feet are this far above the slope or edge that it stands on at most, in radii.
+const FEET_CLEARANCE: f64 = 0.6;
+
+#[derive(Debug, Default)]
+pub(super) struct Surfaces(Vec<Contact>);
+
+pub(super) fn claimed_normal(envelope: &Envelope, custom: &[CustomData<'_>]) -> Option<DVec3> {
+    CustomData::find_vector(custom, envelope.normal_data.as_deref()?)?.try_normalize()
+}
+
+impl Surfaces {
+    pub(super) fn in_reach(
+        world: &mut Surroundings,
+        envelope: &Envelope,
+        capsule: Capsule,
+    ) -> Self {
+        if envelope.surface_distance == 0.0 {
+            return Self::default();
+        }
+        Self::within(world, envelope, capsule, envelope.surface_distance.into())
+    }
+
+    /// Those within `distance` cm of the capsule's axis.
+    pub(super) fn within(
+        world: &mut Surroundings,
+        envelope: &Envelope,
+        capsule: Capsule,
+        distance: f64,
+    ) -> Self {
+        let axis = Capsule { radius: 0.0, half_height: capsule.half_axis() as f32, ..capsule };
+        let slopes = f64::from(envelope.min_slope) - SLOPE_SLACK
+            ..=f64::from(envelope.max_slope) + SLOPE_SLACK;
+        let lowest = capsule.feet() - FEET_CLEARANCE * f64::from(capsule.radius);
+        let mut found = Vec::new();
+        world.visit_contacts(axis, distance + CONTACT_SLACK, |contact, obstacle| {
+            let slope = degrees_between(contact.face_normal, DVec3::Z);
+            // A ledge's top that blocks on both sides is seen from below on the way up.
+            let is_top = envelope.surface_above_feet && slopes.contains(&(180.0 - slope));
+            let suits = (slopes.contains(&slope) || is_top)
+                && (!envelope.surface_above_feet || contact.point.z >= lowest);
+            found.extend((suits && obstacle.rules.can_grip).then_some(contact));
+        });
+        Self(found)
+    }
+
+    pub(super) fn nearest(&self) -> Option<&Contact> {
+        self.0.iter().min_by(|a, b| a.gap.total_cmp(&b.gap))
+    }
+
+    /// In degrees.
+    pub(super) fn angles_from(&self, normal: DVec3) -> impl Iterator<Item = f64> {
+        self.0.iter().map(move |face| degrees_between(face.face_normal, normal))
+    }
+}

@@ -1,0 +1,70 @@
+//! The command that runs the evaluation and prints its tables.
+
+mod shards;
+mod tables;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{Parser, ValueEnum};
+use surefoot_evaluation::{adaptive, cheats, honest, limits};
+
+use crate::shards::Shards;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Part {
+    Honest,
+    Cheats,
+    Limits,
+    Adaptive,
+}
+
+/// Plays bots against the judge, and prints Markdown tables. Exits 1 if a target is missed.
+///
+/// Finished shards are kept, so a run that is stopped carries on where it was.
+#[derive(Debug, Parser)]
+struct Options {
+    /// The parts to run. All of them by default.
+    parts: Vec<Part>,
+    /// Decides everything that is left to chance.
+    #[arg(long, default_value_t = 1)]
+    seed: u32,
+    /// Shards of honest play, each about a player-hour.
+    #[arg(long, default_value_t = 1050)]
+    hours: u32,
+    /// Shards of cheats, each with one trial of every exploit.
+    #[arg(long, default_value_t = 168)]
+    rounds: u32,
+    /// Run only these shards, such as one that a finding names.
+    #[arg(long, value_delimiter = ',')]
+    only: Vec<u32>,
+    /// Where finished shards are kept.
+    #[arg(long, default_value = "target/evaluation")]
+    dir: PathBuf,
+}
+
+fn main() -> anyhow::Result<ExitCode> {
+    let Options { parts, seed, hours, rounds, only, dir } = Options::parse();
+    let (levels, shards) = (surefoot_samples::levels()?, Shards::open(&dir, seed, only)?);
+    let wanted = |part| parts.is_empty() || parts.contains(&part);
+    let mut holds = true;
+    if wanted(Part::Cheats) {
+        holds &= tables::cheats(
+            &shards.run("cheats", rounds, |nth| cheats::play(&levels, seed, nth))?.concat(),
+        );
+    }
+    if wanted(Part::Limits) {
+        tables::limits(&shards.run("limits", 16, |nth| limits::play(seed, nth))?.concat());
+    }
+    if wanted(Part::Adaptive) {
+        let covers = adaptive::COVERS;
+        holds &= tables::adaptive(&shards.run("adaptive", covers.len() as u32, |nth| {
+            adaptive::search(covers[nth as usize], None)
+        })?);
+    }
+    if wanted(Part::Honest) {
+        holds &=
+            tables::honest(&shards.run("honest", hours, |nth| honest::play(&levels, seed, nth))?);
+    }
+    Ok(if holds { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
