@@ -27,7 +27,7 @@ pub(crate) struct Venue {
 
 /// Changes what decides borderline contacts by up to 1 cm, or half a degree.
 fn detune(Settings { movement, .. }: &mut Settings, random: &mut Random) {
-    movement.capsule_radius += random.random_range(-0.4..0.4);
+    movement.capsule_radius -= random.random_range(0.0..0.5);
     movement.max_step_height += random.random_range(-1.0..1.0);
     movement.walkable_floor_z += random.random_range(-0.006..0.006);
     movement.edge_landing_needs_sweep = random.random();

@@ -55,9 +55,9 @@ pub(crate) fn rounding_speed(positions: Positions, location: DVec3) -> f64 {
 }
 
 /// How long a client may take to act on news that is sent reliably, in seconds. Each lost packet
-/// costs another round trip.
+/// costs another round trip, and even a link that has shown no loss may lose one.
 pub(crate) fn patience(round_trip: f32, loses_packets: bool) -> f32 {
-    if loses_packets { 3.5 * round_trip + 0.8 } else { 1.1 * round_trip + 0.3 }
+    if loses_packets { 4.0 * round_trip + 1.0 } else { 2.0 * round_trip + 0.2 }
 }
 
 /// An allowance that is spent in lumps.

@@ -91,7 +91,7 @@ impl Notes {
             return false;
         }
         (*seconds, *moves) = (*seconds + beat.interval.elapsed, moves.saturating_add(1));
-        *losses = losses.saturating_add(beat.interval.lossy.into());
+        *losses = losses.saturating_add(beat.interval.surely_lossy.into());
         let Some((stall, played, real, moves)) = self.burst.take() else { return false };
         let (played, real) = (played + f64::from(beat.interval.elapsed), real + beat.silence);
         let is_complete = played >= stall / 2.0 && moves >= 2 && real <= BURST_WITHIN;

@@ -47,10 +47,10 @@ impl Record {
         if self.incidents.concern_movement() || !assessment.breaches.is_empty() {
             return self.episodes.discard();
         }
-        if let Some(mismatch) = assessment.mismatch {
+        if let Some(mismatch) = assessment.mismatch.or(assessment.correction) {
             self.episodes.note_mismatch(&self.name, timestamp, mismatch);
         }
-        if assessment.snapped || assessment.is_corrected {
+        if assessment.snapped || assessment.correction.is_some() {
             self.episodes.note_snap();
         }
         match assessment.separation {

@@ -45,6 +45,9 @@ pub(crate) struct Replay {
     /// Within the engine's threshold a line is left where it is.
     #[serde(default)]
     offsets: [DVec3; 2],
+    /// Between the two lines after the last claim, in cm.
+    #[serde(default)]
+    separation: f64,
 }
 
 /// The time after a mismatch in which corrections may be on their way.
@@ -147,6 +150,7 @@ impl Replay {
             blind_snaps: 0.0,
             contact_echo: 0.0,
             offsets: [DVec3::ZERO; 2],
+            separation: 0.0,
         }
     }
 
@@ -233,6 +237,8 @@ impl Replay {
         } else if is_unmistakable
             || (closer_by >= TOWARDS_SERVER * error
                 && error > ROUNDING
+// Or it is only our line that has moved away.
+&& self.separation - server_error >= TOWARDS_SERVER * error / 2.0
                 && self.dispute.is_some_and(|dispute| dispute.may_snap()))
         {
             Fit::Approaches
@@ -265,6 +271,7 @@ impl Replay {
 
     pub(crate) fn note_claim(&mut self, location: DVec3) {
         self.offsets[0] = location - self.client.location;
+        self.separation = location.distance(self.server().location);
     }
 
     /// How the way from the server's last outcome differs from the way that its line went, in cm.

@@ -23,6 +23,9 @@ const LEAP: f32 = 0.3;
 /// A move this many times as long as the usual one probably spans a lost one.
 const LOSS_RATIO: f32 = 1.5;
 
+/// Frames are combined into moves of up to this many send intervals.
+const COMBINED: f32 = 2.2;
+
 /// Weight of each move in the usual move's length.
 const SMOOTHING: f32 = 0.1;
 
@@ -73,6 +76,8 @@ pub(crate) struct Interval {
     pub(crate) delta: f32,
     /// Whether moves before it seem to have been lost.
     pub(crate) lossy: bool,
+    /// The same, beyond what a client that combines its frames can look like.
+    pub(crate) surely_lossy: bool,
     /// Whether the client's clock was reset on the way.
     pub(crate) reset: bool,
 }
@@ -132,6 +137,9 @@ impl Timeline {
             Ok(tick) => {
                 let lossy = received.kind == MoveKind::Old
                     || (self.usual_move > 0.0 && tick.elapsed > LOSS_RATIO * self.usual_move);
+                let combined = COMBINED * network.client_net_send_move_delta_time * self.dilation();
+                let surely_lossy =
+                    lossy && (received.kind == MoveKind::Old || tick.elapsed > combined);
                 self.learn(tick.elapsed);
                 let delta = received.delta_time.filter(|delta| *delta >= 0.0).unwrap_or(tick.delta);
                 let delta = delta.min(LONGEST_DELTA);
@@ -139,6 +147,7 @@ impl Timeline {
                     elapsed: tick.elapsed,
                     delta,
                     lossy,
+                    surely_lossy,
                     reset: tick.reset,
                 })
             }

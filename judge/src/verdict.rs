@@ -131,7 +131,7 @@ labelled_enum! {
         NoLevel = "no_level",
         /// The player is beyond the level's horizontal bounds.
         OutsideLevel = "outside_level",
-        /// The player is inside the level's collision, which is probably not the game's.
+        /// The player is inside the level's collision, which is probably not the game's, or stuck in it.
         InsideGeometry = "inside_geometry",
         /// The player claims a mode that the profile does not simulate, or the server did not set.
         UnknownMode = "unknown_mode",

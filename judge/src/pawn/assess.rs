@@ -2,6 +2,7 @@
 
 use surefoot_sim::{Character, DVec3, Input, Mode, Surroundings};
 
+use super::excuse::Leap;
 use super::follow::beyond_rounding;
 use super::{Knowledge, Pawn};
 use crate::allowance::{IN_FLIGHT, Origin, Strayed, rounding_speed};
@@ -21,8 +22,9 @@ pub(crate) struct Assessment {
     /// Distance to the server's line, in cm, while the client is not on it.
     pub(crate) separation: Option<f64>,
     pub(crate) snapped: bool,
-    /// Whether the server has reported a correction for this move.
-    pub(crate) is_corrected: bool,
+    pub(super) leap: Leap,
+    /// Set if the server has reported a correction for this move.
+    pub(crate) correction: Option<Mismatch>,
     /// Whether something was let pass that would otherwise be a breach.
     pub(crate) is_excused: bool,
     pub(crate) mismatch: Option<Mismatch>,
@@ -89,8 +91,16 @@ impl Pawn {
 
         let replayed = &self.replay.client().clone();
         let may_slide = std::mem::take(&mut self.drives.may_slide);
-        let arrival =
-            Arrival { origin, seconds, stance, mode, replayed, comparison: &comparison, may_slide };
+        let arrival = Arrival {
+            origin,
+            seconds,
+            stance,
+            mode,
+            replayed,
+            comparison: &comparison,
+            may_slide,
+            may_use_ability: self.recent.wish > 0.0,
+        };
         let stride = self.reach.advance(character, &powers, scene.world, &arrival);
         self.extend_trail(scene, &stride);
         let seen = Observation {
@@ -103,6 +113,7 @@ impl Pawn {
             mode,
             sent: received,
             lossy: self.recent.loss > 0.0,
+            has_root_motion: self.recent.root_motion > 0.0,
             rights_in_flight: self.rights.are_in_flight(patience),
         };
 
@@ -111,8 +122,13 @@ impl Pawn {
             snapped: comparison.is_snap(),
             ..Assessment::default()
         };
+        assessment.leap = self.leap_in(scene, &stride, &comparison);
         if !assessment.snapped {
+            let before = self.rules.run_so_far();
             assessment.breaches = self.rules.check(&seen, scene.world);
+            if assessment.leap == Leap::Sideways {
+                self.rules.take_back_run(before);
+            }
         }
         self.excuse(scene, &stride, &comparison, &mut assessment);
         self.check_ledgers(scene, &seen, server_slip, &mut assessment);

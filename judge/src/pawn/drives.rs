@@ -6,10 +6,10 @@ use surefoot_sim::{Character, CustomData, DVec3, Mode, Surroundings};
 
 use super::recent::renew;
 use super::{Pawn, Scene};
-use crate::ClientMove;
 use crate::reach::{Powers, envelope_of};
 use crate::rules::ability::is_real_anchor;
 use crate::timeline::Interval;
+use crate::{ClientMove, MoveKind};
 
 /// Lost moves that span this long could have held the start of an ability, in seconds.
 const HIDES_ABILITY: f32 = 0.06;
@@ -34,6 +34,8 @@ pub(super) struct Drives {
     pub(super) force: DVec3,
     /// Whether a move since the last claim could have been part of a slide.
     pub(super) may_slide: bool,
+    /// Whether a move since the last claim named a mode that has no physics here.
+    unchecked_stay: bool,
     was_sliding: bool,
     slide_wait: f32,
     /// For how long the grapple has had to explain the claims since the pawn last stood.
@@ -60,7 +62,9 @@ impl Pawn {
         self.observe_wishes(character, sent, hides);
         self.allow_root_motion(powers, interval);
         self.allow_slide(character, powers, sent, hides);
-        if hides && powers.burst_speed > powers.run_speed {
+        if hides
+            && character.envelopes().iter().any(|(name, _)| !is_level_wall_run(character, name))
+        {
             self.trail
                 .extend((powers.burst_speed - powers.run_speed) * f64::from(interval.elapsed));
             self.replay.note_contact();
@@ -86,16 +90,28 @@ impl Pawn {
     fn observe_wishes(&mut self, character: &Character, sent: &ClientMove<'_>, hides: bool) {
         for ability in character.abilities() {
             if hides || ability.is_wished_for(&sent.input, sent.custom) {
+                renew(&mut self.recent.wish, true);
                 let has_envelope = ability
                     .custom_mode()
                     .and_then(|it| envelope_of(character, Mode::Custom(it)))
                     .is_some();
                 let is_unnamed = has_envelope
-                    && !self.names_modes
+                    && !(self.names_modes || sent.mode.is_some())
                     && !is_level_wall_run(character, ability.name());
                 let is_unknown = !has_envelope && !BOUNDED.contains(&ability.name());
                 renew(&mut self.recent.unbounded_ability, is_unnamed || is_unknown);
             }
+        }
+        // A stay between two claims cannot be held against its envelope.
+        let is_unchecked = sent.kind != MoveKind::New
+            && sent.mode.is_some_and(|it| !character.simulates(it) && it != self.reach.last_mode());
+        self.drives.unchecked_stay = is_unchecked
+            || (self.drives.unchecked_stay && sent.mode.is_none_or(|it| character.simulates(it)));
+        if sent.kind == MoveKind::New {
+            renew(
+                &mut self.recent.unbounded_ability,
+                std::mem::take(&mut self.drives.unchecked_stay),
+            );
         }
         renew(&mut self.recent.base, sent.base.is_some());
         if let Some(grapple) = &character.settings().abilities.grapple {

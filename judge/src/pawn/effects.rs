@@ -101,7 +101,7 @@ impl Pawn {
         let seconds = seconds.min(LONGEST_DELTA);
         character.force_step(world, self.replay.displace_server(), &self.last_input, seconds);
         self.forced_until = Some(self.forced_until.unwrap_or(last) + seconds);
-        self.recent.loss = IN_FLIGHT;
+        (self.recent.loss, self.reports_forced_updates) = (IN_FLIGHT, true);
     }
 
     /// The part of a move that the server runs: none of what a forced update has run already.

@@ -1,11 +1,11 @@
 //! Setting aside the breaches that missing context, or one of the allowances, could explain.
 
-use surefoot_sim::DVec3;
+use surefoot_sim::{DVec3, Mode};
 
 use super::{Assessment, Knowledge, Pawn, Scene};
 use crate::allowance::{CONTACT_SLACK, FAR_LEAP};
 use crate::reach::{Powers, Stride};
-use crate::replay::{Comparison, LEAST_BLIND_SNAP};
+use crate::replay::Comparison;
 use crate::rules::MovementRules;
 use crate::{Reason, Rule};
 
@@ -15,6 +15,16 @@ const LEAP: f64 = 10.0;
 /// For how long the velocity that such a correction brought may take to show, in seconds.
 const LEAP_SHOWS_WITHIN: f32 = 0.4;
 
+/// Whether a claim breaks with those before it, as a corrected one does.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(super) enum Leap {
+    #[default]
+    None,
+    /// Only in height, as a jump or a step does too.
+    Upright,
+    Sideways,
+}
+
 impl Assessment {
     fn breaks_only(&self, rules: &[Rule]) -> bool {
         self.breaches.iter().all(|breach| rules.contains(&breach.rule))
@@ -22,17 +32,40 @@ impl Assessment {
 }
 
 impl Pawn {
-    pub(super) fn excuse(
+    /// Only a client that the server may be correcting can leap.
+    pub(super) fn leap_in(
         &mut self,
         scene: &Scene<'_>,
         stride: &Stride,
         comparison: &Comparison,
+    ) -> Leap {
+        let earlier = std::mem::replace(&mut self.last_velocity, stride.mean_velocity());
+        let starts_ability = matches!(scene.claim.mode, Some(Mode::Custom(_)))
+            && scene.claim.mode != Some(scene.last_mode);
+        let own_doing = if starts_ability {
+            (scene.powers.burst_speed + scene.powers.run_speed) * stride.seconds
+        } else {
+            0.0
+        };
+        // It must differ both from the replay and from how the client was going.
+        let kinks = [comparison.slip, stride.travel() - earlier * stride.seconds];
+        let is_leap =
+            |length: fn(DVec3) -> f64| kinks.into_iter().all(|it| length(it) >= LEAP + own_doing);
+        if scene.is_offending || !self.may_be_corrected() || !is_leap(DVec3::length) {
+            return Leap::None;
+        }
+        self.recent.leap = LEAP_SHOWS_WITHIN;
+        if is_leap(|it| it.truncate().length()) { Leap::Sideways } else { Leap::Upright }
+    }
+
+    pub(super) fn excuse(
+        &mut self,
+        scene: &mut Scene<'_>,
+        stride: &Stride,
+        comparison: &Comparison,
         assessment: &mut Assessment,
     ) {
-        let powers = &scene.powers;
-        if comparison.slip.length() >= LEAP && self.may_be_corrected() && !scene.is_offending {
-            self.recent.leap = LEAP_SHOWS_WITHIN;
-        }
+        let powers = &{ scene.powers };
         if let Some(reason) = self.blindness(scene, stride, comparison, assessment) {
             // A stride that is unexplained by far is a jump in place, and no measure of velocity.
             let leapt = assessment.breaches.iter().any(|breach| breach.rule == Rule::Teleport);
@@ -55,12 +88,20 @@ impl Pawn {
                 .spend_unseen_jump(powers, self.recent.loss > 0.0 || stride.could_hide_moves())
         {
             self.rules.forgive_height();
+        } else if only_high
+            && [stride.from, stride.to]
+                .iter()
+                .any(|it| !it.is_on_floor() && it.is_pinched(scene.character, scene.world))
+        {
+            self.reach.allow_roughly(powers, DVec3::ZERO);
+            return self.start_afresh(assessment, Reason::InsideGeometry);
         } else if self.is_correction(scene, stride, comparison, assessment) {
             assessment.snapped = true;
             self.rules.forgive_movement();
         } else if self.is_shove(scene, stride, comparison, assessment) {
             self.reach
                 .allow_roughly(powers, stride.mean_velocity().clamp_length_max(powers.burst_speed));
+            self.rules.take_back_run(Default::default());
             self.rules.forgive_movement();
         } else {
             return;
@@ -132,12 +173,28 @@ impl Pawn {
         {
             return false;
         }
-        // Or a fast runner could pass off single moves as corrections.
-        let is_steady = assessment.breaks_only(&[Rule::Speed])
-            && comparison.error < LEAST_BLIND_SNAP
-            && !has_leapt;
-        self.replay.is_near_server(comparison)
-            || (!is_steady && self.replay.spend_blind_snap(comparison))
+        // A correction is a leap, though the velocity that it brings may show only later. And a
+        // small one may have lifted the client off the ground, or put off its fall.
+        let is_airborne = !stride.from.is_on_floor() && !stride.to.is_on_floor();
+        let fits = match assessment.leap {
+            Leap::Sideways => true,
+            Leap::Upright => assessment.breaks_only(&[Rule::Flight, Rule::Teleport]),
+            Leap::None if has_leapt => {
+                is_airborne && assessment.breaks_only(&[Rule::Flight, Rule::Speed])
+            }
+            Leap::None => assessment.breaks_only(&[Rule::Flight]) && self.recent.lift == 0.0,
+        };
+        let is_correction = fits
+            && (self.replay.is_near_server(comparison) || self.replay.spend_blind_snap(comparison));
+        if is_correction && assessment.leap == Leap::None {
+            self.recent.lift = LEAP_SHOWS_WITHIN;
+            self.reach.allow(stride.mean_velocity().with_z(0.0).clamp_length_max(if has_leapt {
+                2.0 * scene.powers.burst_speed
+            } else {
+                0.0
+            }));
+        }
+        is_correction
     }
 
     /// The highest that the client, or the server's pawn, could have got lately, in cm.

@@ -118,7 +118,13 @@ impl Pawn {
             });
         }
         self.replay.follow_server(character, scene.world, &outcome);
-        assessment.is_corrected = outcome.corrected;
+        if outcome.corrected && assessment.unverified.is_none() {
+            let (location, cause) =
+                (scene.claim.location, self.recent.cause().unwrap_or(Cause::Unknown));
+            let error = location.distance(outcome.location);
+            assessment.correction = Some(Mismatch { cause, location, mode: outcome.mode, error });
+            assessment.separation = Some(error);
+        }
     }
 
     fn cause(&self, arrival: &Arrival<'_>) -> Cause {

@@ -83,9 +83,14 @@ pub(crate) struct Pawn {
     /// Whether the server reports what it makes of its moves.
     #[serde(default)]
     has_outcomes: bool,
+    #[serde(default)]
+    reports_forced_updates: bool,
     /// How many moves have come since the last claim. A lost one counts too.
     #[serde(default)]
     moves_since_claim: u8,
+    /// The mean of its last stride, in cm/s.
+    #[serde(default)]
+    last_velocity: DVec3,
 }
 
 /// How much is known of where the client is and how it moves.
@@ -136,7 +141,9 @@ impl Pawn {
             is_root_motion_added: false,
             names_modes: false,
             has_outcomes: false,
+            reports_forced_updates: false,
             moves_since_claim: 0,
+            last_velocity: DVec3::ZERO,
         };
         // Moves of the pawn before it may still be on their way.
         pawn.replay.displace_server();
@@ -190,7 +197,7 @@ impl Pawn {
         self.age(interval, patience);
         let powers = self.powers(character, patience);
         let unheard = silence.max(interval.elapsed.into());
-        if unheard > FORCED_UPDATES.start {
+        if unheard > FORCED_UPDATES.start && !self.has_outcomes && !self.reports_forced_updates {
             // The server's pawn went on alone, and the client's the other way for all we know.
             self.replay
                 .doubt_server(2.0 * self.reach.range(&powers, unheard.min(FORCED_UPDATES.end)));

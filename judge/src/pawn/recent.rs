@@ -30,6 +30,8 @@ timers! {
     correction,
     /// A claim that leapt, as a corrected one does.
     leap,
+/// Height that was put down to a correction with no leap.
+lift,
     /// A change of profile that no bounds can span, such as another capsule.
     profile_change,
     /// A change of grants or settings.
@@ -43,6 +45,8 @@ timers! {
     /// Flight or water.
     free_motion,
     ability,
+/// A move that asked for one, or lost moves that could have.
+wish,
     /// The last two have no bounds. An ability with no envelope, or one whose mode is not claimed.
     unbounded_ability,
     /// Custom gravity, NavWalking, or no mode at all.

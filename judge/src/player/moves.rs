@@ -57,6 +57,10 @@ impl Session {
             Timing::Resent => false,
             Timing::Stray => {
                 self.tracking.standing = Some(Reason::Gap);
+                if last <= IN_FLIGHT {
+                    // It may be the new pawn's after all, and the moves before it late resends.
+                    self.tracking.clock.restart(None);
+                }
                 breaches.extend(self.check_stray(origin, last, distance));
                 false
             }
@@ -174,7 +178,7 @@ impl Session {
     ) -> Option<Breach> {
         let lossy_for = &mut self.tracking.lossy_for;
         *lossy_for =
-            if interval.lossy { LOSSY_FOR } else { (*lossy_for - interval.delta).max(0.0) };
+            if interval.surely_lossy { LOSSY_FOR } else { (*lossy_for - interval.delta).max(0.0) };
         let (patience, tracking, character) =
             (self.patience(), &mut self.tracking, self.profile.character());
         tracking.blind_spell =
@@ -198,6 +202,11 @@ impl Session {
         let (dilation, settings) = (tracking.timeline.dilation(), character.settings());
         let real = tracking.clock.most_elapsed(received.server_time, dilation);
         let forged = tracking.timestamps.check(origin, interval, (real, dilation), settings);
+        if forged.is_some() && interval.elapsed > interval.delta {
+            // The leap has been answered for, and gained no more than the server simulated.
+            tracking.clock.restart(received.server_time);
+            return forged;
+        }
         let fast = tracking.clock.check(
             origin,
             (received.kind, received.server_time),

@@ -15,6 +15,12 @@ pub(crate) const STANDING_GAP: f64 = 2.4 + CONTACT_SLACK;
 /// A normal that rises less than this belongs to a wall, which holds nothing up.
 const WALL_Z: f64 = 0.02;
 
+/// Nothing whose normal rises less is a floor in any game.
+const STEEP_Z: f64 = 0.5;
+
+/// Two normals that agree more than this belong to one gently curved face.
+const SAME_FACE: f64 = 0.97;
+
 /// Two contacts whose horizontal normals agree less than this can wedge a capsule between them.
 const WEDGE_ALIGNMENT: f64 = 0.3;
 
@@ -120,7 +126,9 @@ impl Stance {
         if fit(&best) != (true, true) {
             for posture in likely.others(character) {
                 let other = Self::survey(character, world, claim.location, posture);
-                if !other.is_buried() && fit(&other) > fit(&best) {
+                if fit(&other) == (true, true)
+                    || (claim.mode.is_none() && fit(&other) > fit(&best) && !other.is_buried())
+                {
                     best = other;
                 }
             }
@@ -156,6 +164,18 @@ impl Stance {
 
     pub(crate) fn is_buried(&self) -> bool {
         self.depth > 2.0 * CONTACT_SLACK
+    }
+
+    /// Whether it is pressed into a corner or a crevice. The engine can stick there, or land, on
+    /// differences too small to replay.
+    pub(crate) fn is_pinched(&self, character: &Character, world: &mut Surroundings) -> bool {
+        let (mut first, mut is_pinched) = (None, false);
+        world.visit_contacts(self.capsule(character), CONTACT_SLACK, |contact, _| {
+            if contact.normal.z < STEEP_Z {
+                is_pinched |= first.get_or_insert(contact.normal).dot(contact.normal) < SAME_FACE;
+            }
+        });
+        is_pinched
     }
 
     pub(crate) fn is_on_floor(&self) -> bool {

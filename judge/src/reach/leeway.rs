@@ -51,7 +51,7 @@ impl Reach {
             let rise = climb.standing + jump - stride.from.location.z;
             (stride.allowed_rise, stride.ledge) = (stride.allowed_rise.max(rise), climb.ledge);
         }
-        if route.runnable && !stride.to.is_on_floor() {
+        if route.runnable && arrival.may_use_ability && !stride.to.is_on_floor() {
             (self.kick_left, self.run_speed) =
                 (KICK_SHOWS_WITHIN, self.run_speed.max(powers.wall_speed));
         }

@@ -31,7 +31,8 @@ impl Reach {
     ) -> f64 {
         let modes = [self.last_mode, arrival.mode];
         let on_ground = modes == [Mode::Walking; 2] && arrival.seconds <= LONGEST_STRIDE;
-        let is_crouched = self.last.posture.crouched && arrival.stance.posture.crouched;
+        let is_crouched =
+            [self.last, arrival.stance].iter().all(|it| it.posture.crouched && !it.is_buried());
         let own = if on_ground && is_crouched { powers.crouch_speed } else { powers.run_speed };
         match character.settings().abilities.slide.as_ref().filter(|_| arrival.may_slide) {
             Some(slide) if on_ground => {

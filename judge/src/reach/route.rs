@@ -4,7 +4,7 @@ use surefoot_sim::{Capsule, Character, Contact, Surroundings};
 
 use super::footing::{Footing, STANDING_GAP, Stance, is_floor, is_slanted, lower_cap};
 use super::powers::Powers;
-use crate::allowance::CONTACT_SLACK;
+use crate::allowance::{CONTACT_SLACK, ROUNDING};
 
 /// The widest search around a claim, in cm. It bounds the work, whatever the client claims.
 const WIDEST_SEARCH: f64 = 400.0;
@@ -56,9 +56,14 @@ impl Route {
         for stance in [from, to] {
             let upright = Capsule { half_height: powers.half_height, ..stance.capsule(character) };
             let movement = character.movement_with(stance.posture.switches);
+            let (mut slants, mut floors) = (Vec::new(), Vec::new());
             world.visit_contacts(stance.capsule(character), margin, |contact, obstacle| {
                 let is_floor = is_floor(movement, &contact, obstacle);
-                route.slanted |= is_slanted(&contact, is_floor);
+                if is_slanted(&contact, is_floor) {
+                    slants.push(contact);
+                } else if is_floor {
+                    floors.push(contact);
+                }
                 if is_floor {
                     let rung = Rung::new(&contact, &upright, run);
                     route.rungs.push(rung);
@@ -67,6 +72,14 @@ impl Route {
                     }
                 }
             });
+            // An edge in the plane of a face that is squarely under the capsule is only a seam.
+            let is_seam = |edge: &Contact| {
+                floors.iter().any(|face| {
+                    edge.face_normal.dot(face.normal) > 0.999
+                        && (edge.point - face.point).dot(face.normal).abs() < ROUNDING
+                })
+            };
+            route.slanted |= !slants.iter().all(is_seam);
         }
         if let Some(wall_run) = &character.settings().abilities.wall_run {
             let centre = Capsule { centre: to.location, radius: 0.0, half_height: 0.0 };

@@ -69,4 +69,6 @@ pub(crate) struct Arrival<'a> {
     pub(crate) comparison: &'a Comparison,
     /// Whether it may be in a slide.
     pub(crate) may_slide: bool,
+    /// Whether it has lately asked for an ability, or could have done so unseen.
+    pub(crate) may_use_ability: bool,
 }

@@ -31,8 +31,8 @@ pub(super) fn height_drawn(stride: &Stride) -> Draw {
 impl MovementRule for Flight {
     fn check(&mut self, seen: &Observation<'_>, world: &mut Surroundings) -> Option<Breach> {
         let limit = f64::from(seen.rules().flight.height);
-        let exceeded = slope_under(seen.stride).is_none()
-            && self.above.exceeds(limit, height_drawn(seen.stride));
+        let exceeded =
+            slope_under(seen).is_none() && self.above.exceeds(limit, height_drawn(seen.stride));
         exceeded.then(|| {
             let Overdraft { origin, seconds, taken, allowed, .. } = self.above;
             // An honest fall would have ended on the ground.

@@ -90,6 +90,8 @@ pub(crate) struct Observation<'a> {
     pub(crate) sent: &'a ClientMove<'a>,
     /// Whether moves have lately been lost.
     pub(crate) lossy: bool,
+    /// Whether root motion may be moving it, whatever its mode.
+    pub(crate) has_root_motion: bool,
     /// Whether a grant or a setting has changed so lately that the client may not know.
     pub(crate) rights_in_flight: bool,
 }
@@ -174,8 +176,17 @@ impl MovementRules {
 
     /// What was drawn has turned out to be a correction's or a push's. No such thing makes a wall.
     pub(crate) fn forgive_movement(&mut self) {
-        *self = Self { envelope: std::mem::take(&mut self.envelope), ..Self::default() };
+        self.forgive_height();
         self.interrupt();
+    }
+
+    pub(crate) fn run_so_far(&self) -> speed::Speed {
+        self.speed
+    }
+
+    /// The last stride may have been a correction, and so says nothing of how fast the client runs.
+    pub(crate) fn take_back_run(&mut self, before: speed::Speed) {
+        self.speed = before;
     }
 
     pub(crate) fn interrupt(&mut self) {

@@ -7,8 +7,8 @@ use super::{Breach, MovementRule, Observation};
 use crate::Rule;
 use crate::allowance::{Draw, Overdraft, rounding_speed};
 
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub(super) struct Speed {
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Speed {
     ahead: Overdraft,
 }
 

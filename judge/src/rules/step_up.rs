@@ -7,7 +7,7 @@ use super::flight::height_drawn;
 use super::{Breach, MovementRule, Observation};
 use crate::Rule;
 use crate::allowance::Overdraft;
-use crate::reach::{Footing, Stride};
+use crate::reach::Footing;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(super) struct StepUp {
@@ -15,8 +15,13 @@ pub(super) struct StepUp {
 }
 
 /// The Z of the normal of an unwalkable slope that the whole stride keeps to.
-pub(super) fn slope_under(stride: &Stride) -> Option<f64> {
-    match (stride.from.footing, stride.to.footing) {
+pub(super) fn slope_under(seen: &Observation<'_>) -> Option<f64> {
+    match (seen.stride.from.footing, seen.stride.to.footing) {
+        (Footing::Air, Footing::Steep(z)) | (Footing::Steep(z), Footing::Air)
+            if seen.sent.mode == Some(Mode::Walking) =>
+        {
+            Some(z)
+        }
         (Footing::Steep(z), Footing::Steep(_) | Footing::Floor(_))
         | (Footing::Floor(_), Footing::Steep(z)) => Some(z),
         _ => None,
@@ -41,7 +46,7 @@ impl StepUp {
     }
 
     fn slope(&mut self, seen: &Observation<'_>) -> Option<Breach> {
-        let Some(normal_z) = slope_under(seen.stride) else {
+        let Some(normal_z) = slope_under(seen) else {
             self.up_slope = Overdraft::default();
             return None;
         };

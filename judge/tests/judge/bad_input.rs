@@ -26,7 +26,7 @@ fn an_impossible_number_is_one_incident_and_the_other_moves_are_still_judged() {
             assert!(log.verdicts[61..].iter().all(|verdict| *verdict == Verdict::Clean));
         }
     }
-    let forged = Row { wall_normal: Some(DVec3::NAN), ..Row::standing(0.0) };
+    let forged = Row::standing(0.0).naming("wall_normal", DVec3::NAN);
     assert_eq!(Log::flat().send_with(forged, |_| {}), Verdict::Violation(Rule::Input));
 }
 
@@ -65,7 +65,7 @@ proptest! {
         for (location, acceleration, number, [flags, mode, choice]) in moves {
             let input = Input::new(acceleration.into(), flags).facing(number as f32);
             let mode = [None, Some(Mode::Walking), Some(Mode::Custom(1)), Mode::from_packed(mode)][usize::from(mode % 4)];
-            let row = Row { location: location.into(), mode, input, wall_normal: Some(acceleration.into()) };
+            let row = Row { location: location.into(), mode, input, data: Some(("wall_normal", acceleration.into())) };
             log.send_with(row, |sent| match choice % 16 {
                 0 => sent.timestamp = number as f32,
                 1 => sent.timestamp += 2e-6 - 1.0 / 60.0,

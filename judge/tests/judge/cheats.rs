@@ -1,8 +1,10 @@
 //! Each cheat gives one incident, under the right rule, in time, with the right measure.
 
 use approx::assert_abs_diff_eq;
-use surefoot_judge::{Effects, Reason, Rule, Verdict};
-use surefoot_sim::{DAffine3, DVec3, Input, Mode, Settings, Shape};
+use surefoot_judge::{Effects, Reason, Rule, ServerEvent, Verdict};
+use surefoot_sim::{
+    DAffine3, DVec3, Drive, Effect, Input, Mode, RootMotionSource, Settings, Shape,
+};
 
 use crate::log::{FRAME, Log, Row, level};
 
@@ -197,4 +199,57 @@ fn what_an_unreported_effect_could_explain_is_unverified() {
     log.run_up().play(1.0, |time| Row::running(1200.0 * time)).stand(1.0);
     log.play(2.0, |time| Row::standing(0.0).jumping(time, 900.0, 980.0)).assert_innocent();
     assert!(log.count(|verdict| *verdict == Verdict::Unverified(Reason::EffectsUnreported)) > 100);
+}
+
+#[test]
+fn coming_out_behind_a_wall_is_noclip_and_backing_out_of_it_is_not() {
+    for thickness in [5.0, 40.0, 300.0] {
+        let wall =
+            || Log::on(&level(&[[[300.0, -5000.0, 0.0], [300.0 + thickness, 5000.0, 500.0]]]));
+        in_every_form(wall, |log| {
+            let far_side = 3.0 + (334.0 + thickness) / 600.0 + log.frame;
+            log.run_up()
+                .play(2.0, |time| Row::running(600.0 * time))
+                .assert_caught(Rule::Noclip, far_side);
+        });
+        wall()
+            .run_up()
+            .play(1.0, |time| Row::running(301.0 - (600.0 * time - 301.0).abs()))
+            .assert_innocent();
+    }
+}
+
+#[test]
+fn lost_moves_may_have_gone_round_a_post_but_not_through_a_wall() {
+    for (half_width, incidents) in [(5.0, 0), (5000.0, 1)] {
+        let mut log = Log::on(&level(&[[[78.0, -half_width, 0.0], [83.0, half_width, 500.0]]]));
+        log.run_up().lose(0.25).play(1.0, |time| Row::running(150.0 + 600.0 * time));
+        assert_eq!(log.findings().incidents.len(), incidents);
+    }
+}
+
+#[test]
+fn speed_inside_root_motion_or_gaps_is_still_speed() {
+    let roll = Drive::Constant { velocity: DVec3::X * 600.0, strength: Default::default() };
+    let roll =
+        ServerEvent::Effect(Effect::AddRootMotion(RootMotionSource::new("roll", roll, 0.5).into()));
+    Log::flat()
+        .run_up()
+        .event(roll.clone())
+        .play(0.5, |time| Row::running(1200.0 * time))
+        .assert_caught(Rule::Speed, 3.5);
+    // The same roll, ended 120 ms early.
+    Log::flat()
+        .stand(3.0)
+        .event(roll)
+        .play(2.0, |time| Row::standing(600.0 * time.min(0.38)))
+        .assert_innocent();
+
+    let mut log = Log::flat();
+    log.run_up();
+    for lap in 0..5 {
+        log.lose(0.5)
+            .play(1.5, |time| Row::running(1500.0 * f64::from(lap) + 600.0 + 600.0 * time));
+    }
+    log.assert_caught(Rule::Speed, 13.0);
 }

@@ -29,13 +29,13 @@ pub(crate) struct Row {
     pub(crate) location: DVec3,
     pub(crate) mode: Option<Mode>,
     pub(crate) input: Input,
-    pub(crate) wall_normal: Option<DVec3>,
+    pub(crate) data: Option<(&'static str, DVec3)>,
 }
 
 impl Row {
     pub(crate) fn standing(x: f64) -> Self {
         let location = DVec3::new(x, 0.0, STANDING);
-        Self { location, mode: Some(Mode::Walking), input: Input::default(), wall_normal: None }
+        Self { location, mode: Some(Mode::Walking), input: Input::default(), data: None }
     }
 
     /// With full input along +X.
@@ -45,6 +45,10 @@ impl Row {
 
     pub(crate) fn raised(self, height: f64, mode: Mode) -> Self {
         Self { location: self.location + DVec3::Z * height, mode: Some(mode), ..self }
+    }
+
+    pub(crate) fn naming(self, name: &'static str, vector: DVec3) -> Self {
+        Self { data: Some((name, vector)), ..self }
     }
 
     pub(crate) fn flagged(mut self, flags: u8) -> Self {
@@ -84,6 +88,17 @@ impl Log {
         Self::on(&level(&[]))
     }
 
+    /// On open ground, with a pawn that has just spawned at the origin.
+    pub(crate) fn spawned(settings: Settings) -> Self {
+        Self::spawned_on(&level(&[]), settings)
+    }
+
+    pub(crate) fn spawned_on(source: &LevelSource, settings: Settings) -> Self {
+        let mut log = Self::new(Some(source), settings, Effects::Reported);
+        log.event(ServerEvent::Spawn { location: DVec3::Z * STANDING, yaw: 0.0, body: None });
+        log
+    }
+
     pub(crate) fn new(source: Option<&LevelSource>, settings: Settings, effects: Effects) -> Self {
         let mut judge =
             Judge::new(source.map(|source| Arc::new(Level::new(source).unwrap())), effects);
@@ -115,8 +130,8 @@ impl Log {
         tamper: impl FnOnce(&mut ClientMove<'_>),
     ) -> Verdict {
         self.lose(self.frame);
-        let value = row.wall_normal.map(CustomValue::Vector);
-        let custom = value.map(|value| CustomData { name: "wall_normal", value });
+        let custom =
+            row.data.map(|(name, vector)| CustomData { name, value: CustomValue::Vector(vector) });
         let mut sent = ClientMove::default();
         sent.timestamp = (self.time - 240.0 * ((self.time - 1e-6) / 240.0).floor()) as f32;
         sent.server_time = Some(self.server_time);

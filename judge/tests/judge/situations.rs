@@ -66,7 +66,7 @@ fn a_client_may_stand_on_a_removed_floor_until_it_hears_but_not_for_good() {
     hover(0.4)
         .play(0.8, |time| Row::standing(0.0).raised(fallen(time), Mode::Falling))
         .assert_innocent();
-    hover(5.0).assert_caught(Rule::Flight, 3.0 + 3.5);
+    hover(5.0).assert_caught(Rule::Flight, 3.0 + 1.0);
 }
 
 #[test]
@@ -169,14 +169,15 @@ fn a_claim_in_a_client_authority_window_is_judged_all_the_same() {
 }
 
 #[test]
-fn asking_for_an_ability_with_no_envelope_hides_speed_but_no_far_leap() {
-    let dashing = |x: fn(f64) -> f64| {
-        let mut log = spawned(Log::new(Some(&level(&[])), Settings::parkour(), Effects::Reported));
+fn asking_for_an_ability_hides_speed_only_in_a_log_that_names_no_modes() {
+    let dashing = |names_modes, x: fn(f64) -> f64| {
+        let mut log = Log { names_modes, ..Log::spawned(Settings::parkour()) };
         log.play(1.0, |time| Row::running(x(time)).flagged(0x40));
         log
     };
-    let mut fast = dashing(|time| 2000.0 * time);
+    dashing(true, |time| 2000.0 * time).assert_caught(Rule::Speed, 0.5);
+    let mut fast = dashing(false, |time| 2000.0 * time);
     assert!(fast.verdicts.contains(&Verdict::Unverified(Reason::NoEnvelope)));
     fast.assert_innocent();
-    dashing(|_| 9000.0).assert_caught(Rule::Teleport, FRAME);
+    dashing(false, |_| 9000.0).assert_caught(Rule::Teleport, FRAME);
 }

@@ -13,10 +13,10 @@ use crate::log::{FRAME, Log, Row};
 fn accusations(settings: &Settings, arrives: impl Fn(u32, &mut Random) -> bool) -> Vec<String> {
     let character = Character::new(settings.clone()).unwrap();
     let mut accused = Vec::new();
-    for (name, source) in crate::matches::levels() {
+    for (name, source) in surefoot_samples::levels().unwrap() {
         let mut world = Surroundings::new(Arc::new(Level::new(&source).unwrap()));
         let mut log = Log::new(Some(&source), settings.clone(), Effects::Reported);
-        for seed in crate::matches::seeds().flat_map(|seed| seed * 12..seed * 12 + 12) {
+        for seed in 12..24 {
             let mut random = Random::seed_from_u64(seed);
             let start = free_place(&character, &mut world, &mut random);
             let mut state = character.spawn(&mut world, start, Mode::Falling);
@@ -31,12 +31,8 @@ fn accusations(settings: &Settings, arrives: impl Fn(u32, &mut Random) -> bool) 
                 input.flags ^=
                     u8::from(random.random_bool(if input.has(Input::JUMP) { 0.2 } else { 0.04 }));
                 character.step(&mut world, &mut state, &input, FRAME as f32);
-                let row = Row {
-                    location: state.location,
-                    mode: Some(state.mode),
-                    input,
-                    wall_normal: None,
-                };
+                let row =
+                    Row { location: state.location, mode: Some(state.mode), input, data: None };
                 if arrives(frame, &mut random) {
                     _ = log.send_with(row, |_| {})
                 } else {

@@ -1,7 +1,7 @@
 //! Wall runs, legal and not.
 
 use approx::assert_abs_diff_eq;
-use surefoot_judge::{Rule, Verdict};
+use surefoot_judge::{Effects, Rule, Verdict};
 use surefoot_sim::{DVec3, Mode, heading};
 
 use crate::log::{Log, Row, level};
@@ -19,7 +19,7 @@ fn beside_wall(y: f64, end: f64, names_modes: bool) -> Log {
 
 fn on_wall(time: f64) -> Row {
     let row = Row::running(600.0 * time).raised(HEIGHT, Mode::Custom(1)).flagged(0x10);
-    Row { wall_normal: Some(-DVec3::Y), ..row }
+    row.naming("wall_normal", -DVec3::Y)
 }
 
 /// `time` seconds after letting go at x = `from`.
@@ -73,7 +73,7 @@ fn a_run_past_the_end_of_the_wall_is_caught() {
 
 #[test]
 fn a_forged_normal_is_caught_though_the_path_is_legal() {
-    let forged = |time| Row { wall_normal: Some(heading(-60.0)), ..on_wall(time) };
+    let forged = |time| on_wall(time).naming("wall_normal", heading(-60.0));
     let incident = beside_wall(34.1, 1e4, true).play(1.5, forged).assert_caught(Rule::WallRun, 3.5);
     assert_abs_diff_eq!(incident.measured, 30.0, epsilon = 1e-6);
 }
@@ -101,4 +101,10 @@ fn going_straight_back_onto_the_same_wall_is_caught() {
 fn climbing_a_wall_by_running_on_it_is_caught() {
     let climb = |time: f64| on_wall(time).raised(200.0 * time, Mode::Custom(1));
     beside_wall(34.1, 1e4, true).play(1.9, climb).assert_caught(Rule::WallRun, 4.0);
+}
+
+#[test]
+fn no_unreported_effect_explains_a_run_with_no_wall() {
+    let mut log = Log::new(Some(&level(&[])), surefoot_bots::settings(), Effects::Unreported);
+    log.run_up().play(1.0, on_wall).assert_caught(Rule::WallRun, 3.5);
 }

@@ -46,7 +46,7 @@ macro_rules! rule_tables {
                 /// What the game keeps positions in: `f64`, or `f32` as Unreal 4 does.
                 positions: Positions = Positions::F64;
                 /// The round trip of a player for whom none is reported, in seconds.
-                round_trip: f32 = 0.5, in 0.0..=60.0;
+                round_trip: f32 = 0.3, in 0.0..=60.0;
                 $(
                     /// The rule of this name.
                     $name: $type = $type::default();

@@ -97,11 +97,18 @@ pub fn play(levels: &Levels, seed: u32, shard: u32) -> anyhow::Result<Vec<Trial>
     // A lag switch is noted only on a link that is otherwise clean.
     cases.retain(|case| case.1 != Exploit::LagSwitch || link == Link::Good);
     let level = Arc::new(Level::new(source)?);
+    // A server that accepts everything sends no corrections to hide behind.
+    cases
+        .retain(|case| case.1 != Exploit::AfterCorrections || server_of(shard) == Server::Corrects);
     // Brief acts need not wait for long ones.
     let (brief, long): (Vec<_>, Vec<_>) =
         cases.into_iter().partition(|case| case.1.seconds() <= 12.0);
     let trials = [brief, long].map(|cases| try_out((name, &level), &cases, link, seed, shard));
     Ok(trials.into_iter().collect::<anyhow::Result<Vec<_>>>()?.concat())
+}
+
+fn server_of(shard: u32) -> Server {
+    [Server::Corrects, Server::Trusts, Server::Corrects, Server::IsFooled][shard as usize / 2 % 4]
 }
 
 /// Plays `cases` side by side, and gives a trial for each that the level offered a chance.
@@ -116,8 +123,7 @@ pub(crate) fn try_out(
     let longest = cases.iter().map(|case| f64::from(case.1.seconds())).fold(9.0, f64::max);
     (plan.seed, plan.seconds, plan.honest) = (shard_seed(seed, shard), 1.7 * longest, 0);
     (plan.cheats, plan.exploits) = (Vec::new(), cases.iter().map(|case| case.1).collect());
-    plan.server = [Server::Corrects, Server::Trusts, Server::Corrects, Server::IsFooled]
-        [shard as usize / 2 % 4];
+    plan.server = server_of(shard);
     plan.layer = [Layer::Outcomes, Layer::Events, Layer::Outcomes][shard as usize % 3];
     (plan.eventful, plan.frame_rates) = (false, vec![60.0, 30.0, 60.0, 144.0, 60.0]);
     link.apply_to(&mut plan);

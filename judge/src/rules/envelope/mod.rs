@@ -101,7 +101,8 @@ impl MovementRule for Stays {
             |stay: &mut Stay| stride.is_gap() || Mode::Custom(stay.custom_mode) != seen.mode;
         let ended = self.stay.take_if(has_ended).and_then(|stay| Finished::of(&stay, seen));
         self.previous = ended.or(self.previous).filter(|_| !stride.may_have_landed);
-        let Some(terms) = Terms::of(seen) else {
+        let Some(terms) = Terms::of(seen).filter(|_| !seen.has_root_motion) else {
+            self.stay = None;
             self.previous.iter_mut().for_each(|previous| previous.seconds_ago += stride.seconds);
             self.corrected = false;
             return None;
@@ -118,9 +119,12 @@ impl MovementRule for Stays {
         // In a corner one run can end and the next begin between two claims.
         stay.in_corner = (stay.normal.zip(restart::settings(seen, &terms)))
             .is_some_and(|(normal, settings)| restart::offers_another(&surfaces, normal, settings));
-        let is_replayed =
-            seen.comparison.is_exact() && seen.is_as_replayed() && terms.rule != Rule::WallRun;
-        if std::mem::take(&mut self.corrected) || stay.in_corner || is_replayed {
+        stay.has_strayed |= !seen.is_as_replayed();
+        // While the replay does the same, one stay may have followed another unseen.
+        if std::mem::take(&mut self.corrected)
+            || stay.in_corner
+            || (!stay.has_strayed && stay.seconds > terms.envelope.max_duration.into())
+        {
             stay.may_have_restarted(seen);
         }
         stay.check(seen, world, &terms, &surfaces)

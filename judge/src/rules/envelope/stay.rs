@@ -6,7 +6,7 @@ use surefoot_sim::{DVec3, Mode, Surroundings};
 use super::surfaces::{Surfaces, claimed_normal};
 use super::{Breach, Observation, Terms, restart};
 use crate::Rule;
-use crate::allowance::{Draw, Origin, Overdraft};
+use crate::allowance::{Draw, Origin, Overdraft, ROUNDING};
 use crate::reach::Footing;
 
 /// How far to look for the nearest surface to name in a sentence, as a multiple of the reach.
@@ -17,6 +17,9 @@ const AHEAD: f64 = 25.0;
 
 /// Speed that it may gain beyond its acceleration, in cm/s, since that is measured from claims.
 const SPEED_SLACK: f64 = 60.0;
+
+/// Two speeds within this share of each other are the same.
+const SAME_PACE: f64 = 0.02;
 
 /// Times are in seconds.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
@@ -39,6 +42,8 @@ pub(super) struct Stay {
     wrong_entry: Option<Mode>,
     /// Whether two walls were in reach at its last claim, so that it could have been on either.
     pub(super) in_corner: bool,
+    /// Whether any of its claims has differed from the replay.
+    pub(super) has_strayed: bool,
     run: Overdraft,
     rise: Overdraft,
     gain: Overdraft,
@@ -97,8 +102,14 @@ impl Stay {
         terms: &Terms<'_>,
         surfaces: &Surfaces,
     ) -> Option<Breach> {
-        // No effect makes a wall, though a changed setting can stretch a timer.
-        (self.check_surface(seen, world, terms, surfaces).map(Breach::beyond_effects))
+        let breach = self.check_surface(seen, world, terms, surfaces);
+        // Root motion can carry a character off its wall, but hardly at the very pace of a wall run.
+        let pace = seen.stride.run() / seen.stride.seconds / f64::from(terms.envelope.max_speed);
+        let is_forged = restart::settings(seen, terms)
+            .is_some_and(|it| seen.sent.input.has(it.flag))
+            && (pace - 1.0).abs() < SAME_PACE
+            && seen.stride.rise().abs() <= ROUNDING;
+        (breach.map(|it| if is_forged { it.beyond_effects() } else { it }))
             .or_else(|| self.check_right(seen, terms))
             .or_else(|| self.check_height(seen, terms))
             .or_else(|| self.check_pace(seen, terms))

@@ -96,8 +96,11 @@ fn the_manual_gives_every_setting_with_its_default() {
         return say_skipped("docs/");
     };
     let mut listed = String::new();
-    let lines = [&profiles, &abilities]
-        .map(|page| page.lines().skip_while(|line| !line.starts_with("## `[")));
+    let lines = [&profiles, &abilities].map(|page| {
+        page.lines()
+            .skip_while(|line| !line.starts_with("## `["))
+            .take_while(|line| *line != "## Envelopes")
+    });
     for line in lines.into_iter().flatten().filter(|line| !line.starts_with("| `grant` | None |")) {
         match line.replace('`', "").split('|').collect::<Vec<_>>()[..] {
             [heading] if heading.starts_with("## ") => listed += &heading[3..],
@@ -112,7 +115,11 @@ fn the_manual_gives_every_setting_with_its_default() {
     let mut defaults = Settings::default();
     defaults.abilities = Settings::parkour().abilities;
     assert_eq!(toml::from_str::<Settings>(&listed).unwrap(), defaults);
-    for line in toml::to_string(&defaults).unwrap().lines().filter(|line| *line != "[switches]") {
+    for line in toml::to_string(&defaults)
+        .unwrap()
+        .lines()
+        .filter(|line| !["[switches]", "[envelopes]"].contains(line))
+    {
         let key = line.split(' ').next().unwrap();
         assert!(listed.contains(key), "the manual lacks {key}");
     }
@@ -159,4 +166,27 @@ fn the_editors_slope_angle_and_rotation_rate_are_read() {
         parse_profile(&format!("{as_kept}\nwalkable_floor_angle = 5")),
         "is also set on line",
     );
+}
+
+#[test]
+fn rules_and_envelopes_are_read_and_written_back_whole() {
+    let typed = "[rules]\nstate = \"Shadow\"\n[rules.speed]\nahead = 80\n\
+                 [envelopes.jet]\ncustom_mode = 7\nentry_modes = [\"falling\", \"custom:1\"]\n[envelopes.plain]";
+    let profile = parse_profile(typed).unwrap();
+    assert_eq!(
+        (profile.settings().rules.speed.ahead, profile.settings().envelopes.len()),
+        (80.0, 2)
+    );
+    assert_eq!(parse_profile(&canonical(typed)).unwrap().settings(), profile.settings());
+    // A profile's hash must not change because a release has added tables.
+    assert_eq!(canonical("[rules.speed]\nahead = 40"), "version = 1\n");
+
+    assert_says(parse_profile("[rules.sped]"), r#"the nearest is "speed""#);
+    assert_says(parse_profile("[rules.clock]\nlead = 0"), "line 2: rules.clock.lead is 0");
+    assert_says(
+        parse_profile("[envelopes.a]\nmax_speed = -1"),
+        "line 2: envelopes.a.max_speed is -1",
+    );
+    assert_says(parse_profile("[envelopes.a]\n[envelopes.b]"), "other than that of a");
+    assert_says(parse_profile("[envelopes.a]\nentry_modes = [\"runing\"]"), "runing");
 }

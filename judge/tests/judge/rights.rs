@@ -1,0 +1,118 @@
+//! Buffs, stamina and knockbacks: what the server gives and takes, and how late a client may be.
+
+use approx::assert_abs_diff_eq;
+use surefoot_judge::{Cause, Rule, ServerEvent};
+use surefoot_sim::{DVec3, Effect, Mode, MovementOverrides, Settings, SprintSettings};
+
+use crate::log::{Log, Row, level};
+
+fn parameter(name: &str, value: f64) -> ServerEvent {
+    let mut overrides = Box::<MovementOverrides>::default();
+    assert!(overrides.set(name, value));
+    ServerEvent::Parameters(overrides)
+}
+
+fn buff_kept(seconds: f64, round_trip: Option<f32>) -> Log {
+    let mut log = Log::flat();
+    round_trip.into_iter().for_each(|it| _ = log.event(ServerEvent::RoundTrip(it)));
+    log.run_up()
+        .event(parameter("max_walk_speed", 900.0))
+        .play(0.1, |time| Row::running(600.0 * time));
+    log.play(2.9, |time| Row::running(60.0 + 900.0 * time))
+        .event(parameter("max_walk_speed", 600.0));
+    log.play(seconds + 2.0, |time| Row::running(2670.0 + 600.0 * time + 300.0 * time.min(seconds)));
+    log
+}
+
+#[test]
+fn a_buff_may_be_kept_for_as_long_as_its_end_takes_to_arrive() {
+    let episodes = buff_kept(0.1, None).assert_innocent().episodes;
+    assert!(!episodes.is_empty() && episodes.iter().all(|it| it.cause == Cause::ParameterChange));
+    buff_kept(2.0, Some(1.0)).assert_innocent();
+    let incident = buff_kept(2.0, None).assert_caught(Rule::Ability, 7.0);
+    assert_abs_diff_eq!(incident.measured, 900.0, epsilon = 1.0);
+    buff_kept(0.6, Some(0.02)).assert_caught(Rule::Ability, 6.5);
+}
+
+#[test]
+fn a_top_speed_that_changes_ten_times_a_second_is_honest() {
+    let (mut log, mut x) = (Log::flat(), 0.0);
+    log.run_up();
+    let speed = |tenth: i32| 600.0 + 5.0 * f64::from(50 - (tenth.max(0) % 100 - 50).abs());
+    for tenth in 0..300 {
+        log.event(parameter("max_walk_speed", speed(tenth)))
+            .play(0.1, |time| Row::running(x + speed(tenth - 2) * time));
+        x += speed(tenth - 2) * 0.1;
+    }
+    log.assert_innocent();
+}
+
+#[test]
+fn settings_that_cannot_be_are_warned_of_and_change_nothing() {
+    let mut log = Log::flat();
+    log.stand(1.0).event(parameter("capsule_half_height", 10.0)).stand(3.0).assert_innocent();
+    assert!(log.judge.take_warnings()[0].contains("capsule_half_height"));
+}
+
+#[test]
+fn sprinting_needs_stamina_and_the_flag_alone_is_no_offence() {
+    let sprint = |after: f64| {
+        let (mut settings, mut sprint) = (Settings::default(), SprintSettings::default());
+        sprint.stamina = 2.0;
+        settings.abilities.sprint = Some(sprint);
+        let mut log = Log::spawned(settings);
+        log.play(5.0, |time| {
+            Row::running(900.0 * time.min(2.0) + after * (time - 2.0).max(0.0)).flagged(0x80)
+        });
+        log
+    };
+    sprint(600.0).assert_innocent();
+    assert_eq!(sprint(900.0).assert_caught(Rule::Ability, 3.0).limit, 600.0);
+}
+
+/// A launch that the client applies `late` seconds after the server, at `share` of its strength.
+fn knocked(mut log: Log, share: f64, late: f64) -> Log {
+    let [run, rise] = [500.0 * share, 600.0 * share];
+    log.stand(3.0)
+        .event(ServerEvent::Effect(Effect::Launch(DVec3::new(500.0, 0.0, 600.0))))
+        .stand(late);
+    log.play(3.0, |time| {
+        let airborne = time.min(rise / 490.0);
+        let mode = if airborne == time { Mode::Falling } else { Mode::Walking };
+        Row::standing(run * airborne).raised(rise * airborne - 490.0 * airborne * airborne, mode)
+    });
+    log
+}
+
+#[test]
+fn a_knockback_must_be_taken_in_full_by_its_deadline() {
+    for frame in [1.0 / 30.0, 1.0 / 60.0, 1.0 / 200.0] {
+        let trusted = || {
+            let mut log = Log { frame, ..Log::spawned(Settings::default()) };
+            log.event(ServerEvent::ClientAuthority(true));
+            log
+        };
+        for late in [0.0, 0.1, 0.6] {
+            knocked(trusted(), 1.0, late).assert_innocent();
+        }
+        for share in [0.0, 0.5, 0.9] {
+            let incident =
+                knocked(trusted(), share, 0.1).assert_caught(Rule::Impulse, 3.0 + 0.8 + 1.0);
+            assert_abs_diff_eq!(incident.measured, share * 781.0, epsilon = 15.0);
+            knocked(Log { frame, ..Log::flat() }, share, 0.1)
+                .assert_caught(Rule::Impulse, 3.0 + 0.8 + 1.0);
+        }
+    }
+}
+
+#[test]
+fn a_wall_may_swallow_a_knockback() {
+    let mut log = Log::spawned_on(
+        &level(&[[[34.1, -500.0, 0.0], [500.0, 500.0, 900.0]]]),
+        Settings::default(),
+    );
+    log.event(ServerEvent::ClientAuthority(true)).stand(3.0);
+    log.event(ServerEvent::Effect(Effect::VelocityChange(DVec3::X * 900.0)))
+        .stand(3.0)
+        .assert_innocent();
+}
