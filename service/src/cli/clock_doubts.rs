@@ -37,7 +37,8 @@ impl ClockDoubts {
         }
     }
 
-    pub(super) fn warning(&self) -> Option<&'static str> {
+    /// What looks wrong with the client's own clock.
+    pub(super) fn timestamp_warning(&self) -> Option<&'static str> {
         let (timestamp, _) = self.last.filter(|_| self.steps > 0)?;
         if timestamp.is_finite() && timestamp > TIME_OF_DAY {
             Some("timestamp looks like the time of day, but must be the client's movement clock")
@@ -45,7 +46,18 @@ impl ClockDoubts {
             Some(
                 "most moves are over a second long; if timestamp is in milliseconds, the results are wrong",
             )
-        } else if self.client == 0.0 {
+        } else {
+            None
+        }
+    }
+
+    /// What looks wrong with either clock.
+    pub(super) fn warning(&self) -> Option<&'static str> {
+        self.timestamp_warning().or_else(|| self.server_time_warning().filter(|_| self.steps > 0))
+    }
+
+    fn server_time_warning(&self) -> Option<&'static str> {
+        if self.client == 0.0 {
             Some("clocks were not checked where the log has no server_time")
         } else if self.server > OTHER_UNIT * self.client {
             Some(

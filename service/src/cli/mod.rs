@@ -1,5 +1,6 @@
 //! The command line.
 
+mod calibrate;
 mod check;
 mod client;
 mod clock_doubts;
@@ -30,8 +31,10 @@ enum Command {
     Serve(server::Options),
     /// Print the audit report on a player.
     Report(report::Options),
-    /// Judge a move log, with no service or database.
+    /// Judge a move log or a recording, with no service or database.
     Check(check::Options),
+    /// Compare the simulation with a game's honest play, and propose a profile.
+    Calibrate(calibrate::Options),
     /// Replay a move log, and print where each move ends.
     Simulate(simulate::Options),
     /// Inspect or upload level collision.
@@ -82,6 +85,7 @@ pub(crate) fn run() -> ExitCode {
         Command::Serve(options) => server::serve(options).map(|()| Outcome::Done),
         Command::Report(options) => block_on(report::run(options)),
         Command::Check(options) => check::run(&options),
+        Command::Calibrate(options) => calibrate::run(&options),
         Command::Simulate(options) => simulate::run(&options),
         Command::Level(LevelCommand::Inspect(options)) => inspect::run(&options),
         Command::Level(LevelCommand::Upload(options)) => block_on(upload::level(options)),

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use serde::Serialize;
-use surefoot_judge::Verdict;
+use surefoot_judge::{Advantage, Verdict};
 use surefoot_proto::v1;
 
 use super::table::{Table, count};
@@ -86,10 +86,37 @@ pub(super) struct Incident {
     pub(super) summary: String,
     moves: u32,
     location: Option<[f64; 3]>,
+    /// Null unless the match reports the server's outcomes.
+    advantage: Option<Worth>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) match_id: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     time: Option<String>,
+}
+
+/// What a cheat asked for, and how much of that the game server let it keep.
+#[derive(Clone, Serialize)]
+struct Worth {
+    attempted: f64,
+    gained: f64,
+    unit: String,
+}
+
+impl From<Advantage> for Worth {
+    fn from(Advantage { attempted, gained, unit, .. }: Advantage) -> Self {
+        Self { attempted, gained, unit }
+    }
+}
+
+impl fmt::Display for Worth {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { attempted, gained, unit } = self;
+        if *gained > 0.0 {
+            write!(out, "gained {gained:.1} {unit} of the {attempted:.1} {unit} attempted")
+        } else {
+            write!(out, "attempted {attempted:.1} {unit}, and the server corrected all of it")
+        }
+    }
 }
 
 impl From<surefoot_judge::Incident> for Incident {
@@ -107,6 +134,7 @@ impl From<surefoot_judge::Incident> for Incident {
             summary,
             moves,
             location,
+            advantage: found.advantage.map(Worth::from),
             match_id: None,
             time: None,
         }
@@ -125,6 +153,7 @@ impl From<v1::Incident> for Incident {
             summary: stored.summary,
             moves: stored.moves,
             location: stored.location.map(coordinates),
+            advantage: None,
             match_id: Some(stored.match_id),
             time: stored.time.and_then(utc),
         }
@@ -151,6 +180,9 @@ pub(super) fn list_incidents(out: &mut fmt::Formatter<'_>, incidents: &[Incident
         whereabouts.extend(incident.match_id.as_ref().map(|id| format!("in {id}")));
         table.row([&incident.rule, &incident.summary]);
         table.row(["", &whereabouts.join(", ")]);
+        if let Some(advantage) = &incident.advantage {
+            table.row(["", &advantage.to_string()]);
+        }
     }
     write!(out, "{table}")
 }

@@ -24,7 +24,14 @@ pub enum Axes {
 }
 
 impl Axes {
-    const ALL: [Self; 4] = [Self::YUpMetres, Self::Unreal, Self::UnrealObj, Self::UnrealNavmesh];
+    /// Every choice of axes.
+    pub const ALL: &[Self] = &[Self::YUpMetres, Self::Unreal, Self::UnrealObj, Self::UnrealNavmesh];
+
+    /// What takes a point of the file to Unreal space, in centimetres.
+    pub fn to_unreal(self) -> DMat3 {
+        let (turn, unit) = self.basis();
+        turn * unit
+    }
 
     fn name(self) -> &'static str {
         match self {
@@ -124,8 +131,8 @@ impl FromStr for Axes {
     type Err = FormatError;
 
     fn from_str(text: &str) -> Result<Self> {
-        Self::ALL.into_iter().find(|axes| fold(axes.name()) == fold(text)).ok_or_else(|| {
-            let names = Self::ALL.map(Self::name).join(", ");
+        Self::ALL.iter().copied().find(|axes| fold(axes.name()) == fold(text)).ok_or_else(|| {
+            let names = Vec::from_iter(Self::ALL.iter().map(|axes| axes.name())).join(", ");
             FormatError::new(format!("{} names no axes; use one of {names}", quoted(text)))
         })
     }

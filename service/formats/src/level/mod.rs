@@ -65,6 +65,8 @@ pub struct ImportedLevel {
     pub source: LevelSource,
     /// Things that look wrong, such as a size that suggests other units.
     pub warnings: Vec<String>,
+    /// The axes that it was read with.
+    pub axes: Axes,
 }
 
 /// Reads a level file, and the buffers beside it if it is a glTF.
@@ -112,7 +114,7 @@ fn import(
     check_size(&source)?;
     axes.convert(&mut source, scale)?;
     warnings.extend(units::doubt(&source));
-    Ok(ImportedLevel { source, warnings })
+    Ok(ImportedLevel { source, warnings, axes })
 }
 
 fn check_size(level: &LevelSource) -> Result<()> {

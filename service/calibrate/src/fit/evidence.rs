@@ -1,0 +1,102 @@
+//! Keeps only the changes that the claims call for, and says how well each key is shown.
+
+use surefoot_sim::Settings;
+
+use super::keys::Key;
+use super::solver::{Problem, SCALES, Trial};
+use crate::numbers::roundest;
+use crate::report::{Finding, Parameter};
+
+/// A key is shown if the claims rule out values this far to each side, as a share of its scale.
+const SHOWN_WITHIN: f64 = 0.1;
+/// A fitted value may move by this share of itself to become a rounder number.
+const ROUNDING: f64 = 5e-4;
+
+impl Problem<'_> {
+    /// Takes back what `best` changes in `given` without need, and tidies the rest.
+    pub(super) fn settle(
+        &mut self,
+        mut best: Trial,
+        given: &Settings,
+        keys: &[Key],
+    ) -> (Settings, Vec<Parameter>) {
+        let is_changed = |key: &Key, it: &Trial| key.get(&it.settings) != key.get(given);
+        let mut free = keys.to_vec();
+        for key in keys.iter().rev() {
+            let is_needed = is_changed(key, &best)
+                && match self.alternative(&best, key, key.get(given), &free) {
+                    Some(plainer) if !best.beats(&plainer) => {
+                        best = plainer;
+                        false
+                    }
+                    _ => true,
+                };
+            if !is_needed {
+                free.retain(|other| other.name != key.name);
+            }
+        }
+        best = self.descend(best, &free, &SCALES[3..]);
+        for key in &free {
+            let value = key.get(&best.settings);
+            let round = roundest(value, ROUNDING * key.scale(&best.settings));
+            best = self.attempt(key.with(&best.settings, round.into())).unwrap_or(best);
+        }
+
+        let mut parameters = Vec::new();
+        for key in keys {
+            let finding = match (is_changed(key, &best), self.is_pinned(&best, key, keys)) {
+                (false, false) => Finding::NotShown,
+                (false, true) => Finding::Confirmed,
+                (true, true) => Finding::Fitted,
+                (true, false) => {
+                    best = self.nearest(best, key, key.get(given));
+                    Finding::Bounded
+                }
+            };
+            parameters.push(key.parameter(given, &best.settings, finding));
+        }
+        (best.settings, parameters)
+    }
+
+    /// `best` with another value for one key. Other `keys` make up for an understudy if they can.
+    fn alternative(&mut self, best: &Trial, key: &Key, value: f64, keys: &[Key]) -> Option<Trial> {
+        let trial = self.attempt(key.with(&best.settings, value))?;
+        if !key.is_understudy || !best.beats(&trial) {
+            return Some(trial);
+        }
+        let others: Vec<_> = keys.iter().filter(|other| other.name != key.name).copied().collect();
+        Some(self.descend(trial, &others, &SCALES))
+    }
+
+    fn is_pinned(&mut self, best: &Trial, key: &Key, keys: &[Key]) -> bool {
+        let (value, step) = (key.get(&best.settings), SHOWN_WITHIN * key.scale(&best.settings));
+        let mut sides = [value + step, value - step].into_iter().filter(|&side| side >= 0.0);
+        sides.all(|side| self.alternative(best, key, side, keys).is_none_or(|it| best.beats(&it)))
+    }
+
+    /// Moves a key as near to `given` as the claims allow, by bisection.
+    fn nearest(&mut self, best: Trial, key: &Key, given: f64) -> Trial {
+        let (mut allowed, mut ruled_out) = (best.clone(), given);
+        for _ in 0..8 {
+            let middle = key.get(&allowed.settings).midpoint(ruled_out);
+            let middle = roundest(middle, ROUNDING * middle).into();
+            match self.attempt(key.with(&best.settings, middle)) {
+                Some(trial) if !best.beats(&trial) => allowed = trial,
+                _ => ruled_out = middle,
+            }
+        }
+        allowed
+    }
+}
+
+impl Key {
+    pub(super) fn parameter(
+        &self,
+        given: &Settings,
+        now: &Settings,
+        finding: Finding,
+    ) -> Parameter {
+        let (name, shown_by) = (self.name, self.shown_by);
+        Parameter { name, given: self.signed(given), value: self.signed(now), finding, shown_by }
+    }
+}

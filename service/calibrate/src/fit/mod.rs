@@ -1,0 +1,128 @@
+//! Fits the parameters of walking, jumping and falling.
+//!
+//! This is done in the open even if there is a level, so that a wrong level cannot bend them.
+
+mod evidence;
+mod keys;
+mod situations;
+mod solver;
+
+use surefoot_sim::{DVec3, Input, Settings};
+
+use self::keys::Key;
+use self::situations::{Situation, Situations};
+use self::solver::Problem;
+use crate::numbers::{quantile, roundest, share};
+use crate::play::Sample;
+use crate::report::{Finding, Parameter};
+use crate::window::{Arena, Window};
+
+const LEVEL_AXES: DVec3 = DVec3::new(1.0, 1.0, 0.0);
+
+pub(crate) fn fit_motion(sample: &Sample, settings: &mut Settings) -> Vec<Parameter> {
+    use Situation::*;
+    type Fit = fn(&mut Problem<'_>, &Sample, &Settings) -> Option<(Settings, Vec<Parameter>)>;
+    // Steering in the air depends on the speed and acceleration that the ground shows.
+    let stages: [(Fit, _, &[_]); 3] = [
+        (fit_ground, LEVEL_AXES, &[Running, Starting, Turning, Stopping, Crouching]),
+        (fit_heights, DVec3::Z, &[Jumping, Steering, Coasting, Dropping, Plunging]),
+        (fit_air, LEVEL_AXES, &[Steering, Coasting]),
+    ];
+
+    let (situations, mut parameters) = (Situations::of(sample), Vec::new());
+    let Some(mut arena) = Arena::new(None) else { return parameters };
+    for (fit, axes, wanted) in stages {
+        let mut problem = Problem { arena: &mut arena, windows: situations.windows(wanted), axes };
+        if let Some((fitted, found)) = fit(&mut problem, sample, settings) {
+            *settings = fitted;
+            parameters.extend(found);
+        }
+    }
+    parameters
+}
+
+fn fit_ground(
+    problem: &mut Problem<'_>,
+    sample: &Sample,
+    given: &Settings,
+) -> Option<(Settings, Vec<Parameter>)> {
+    // Input below the maximum lowers the top speed in proportion, so a higher maximum and a lower
+    // speed look the same. What tells them apart is that players mostly push all the way.
+    let mut acceleration = keys::ACCELERATION;
+    acceleration.most = full_input(sample, acceleration.get(given));
+    let braking_friction = if given.movement.use_separate_braking_friction {
+        keys::BRAKING_FRICTION
+    } else {
+        keys::BRAKING_FACTOR
+    };
+    let paced = [keys::SPEED, acceleration, keys::CROUCHED_SPEED];
+    let keys = [&paced[..], &[keys::FRICTION, keys::BRAKING, braking_friction]].concat();
+
+    let start = problem.attempt(acceleration.with(given, acceleration.most))?;
+    let best = problem.search(&start, &keys);
+    let restore = |settings: Settings, key: &Key| key.with(&settings, key.get(given));
+    let as_given = problem.attempt(paced.iter().fold(best.settings.clone(), restore))?;
+    Some(problem.settle(if best.beats(&as_given) { best } else { as_given }, given, &keys))
+}
+
+/// The acceleration that the clients send at full input, in cm/s², as far as the play shows.
+fn full_input(sample: &Sample, given: f64) -> f64 {
+    /// The share of inputs that must be at the top for it to be a limit.
+    const CROWD: f64 = 0.02;
+    /// How much the wire's rounding changes an input's length, in cm/s².
+    const ROUNDING: f64 = 0.15;
+    let on_foot = sample.claims().filter(|claim| claim.mode.is_ground());
+    let mut lengths: Vec<_> = on_foot.map(|it| it.input.acceleration.truncate().length()).collect();
+    lengths.retain(|length| (1.0..=1e6).contains(length));
+    let Some(top) = quantile(&mut lengths, 1.0 - CROWD / 2.0) else { return given };
+    let at_top = lengths.iter().filter(|&&it| (it - top).abs() <= 2.0 * ROUNDING).count();
+    let is_limit = share(at_top, lengths.len()) >= CROWD || top > given;
+    if is_limit && (top - given).abs() > ROUNDING { roundest(top, ROUNDING).into() } else { given }
+}
+
+fn fit_heights(
+    problem: &mut Problem<'_>,
+    _: &Sample,
+    given: &Settings,
+) -> Option<(Settings, Vec<Parameter>)> {
+    let keys = [keys::GRAVITY, keys::JUMP, keys::TERMINAL_VELOCITY];
+    let start = problem.attempt(given.clone())?;
+    let (mut best, mut hold) = (problem.search(&start, &keys), None);
+
+    // A client stops sending the jump flag when the hold time is up, so the flags give a bound.
+    let mut holds: Vec<_> = problem.windows.iter().filter_map(held_for).collect();
+    let longest = quantile(&mut holds, 1.0).filter(|&it| it > keys::JUMP_HOLD.get(given));
+    if let Some(longest) = longest {
+        let start =
+            problem.attempt(keys::JUMP_HOLD.with(given, (longest * 100.0).ceil() / 100.0))?;
+        let held = problem.search(&start, &keys);
+        if held.beats(&best) {
+            hold = Some(keys::JUMP_HOLD.parameter(given, &held.settings, Finding::Bounded));
+            best = held;
+        }
+    }
+    let (settings, mut parameters) = problem.settle(best, given, &keys);
+    parameters.extend(hold);
+    Some((settings, parameters))
+}
+
+/// For how long a window's jump was held, in seconds, if that was for more than one move.
+fn held_for(window: &Window<'_>) -> Option<f64> {
+    let Window { clip, lead, start, .. } = *window;
+    let steps = (start + 1..clip.claims.len()).flat_map(|index| clip.steps_to(index));
+    let is_held = |input: &Input| input.has(Input::JUMP);
+    let held = steps.skip_while(|it| lead == start && !is_held(&it.input));
+    let held: Vec<_> = held.take_while(|it| is_held(&it.input)).map(|it| it.seconds).collect();
+    (lead == start && held.len() > 1).then(|| held.iter().sum::<f32>().into())
+}
+
+fn fit_air(
+    problem: &mut Problem<'_>,
+    _: &Sample,
+    given: &Settings,
+) -> Option<(Settings, Vec<Parameter>)> {
+    let keys = [keys::AIR_CONTROL, keys::AIR_BRAKING, keys::AIR_FRICTION];
+    let start = problem.attempt(given.clone())?;
+    let best = problem.search(&start, &keys);
+    Some(problem.settle(best, given, &keys))
+}

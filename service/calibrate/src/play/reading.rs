@@ -1,0 +1,70 @@
+//! What a clip's path says by itself, with no level and no settings.
+
+use surefoot_sim::{DVec3, Input, Mode};
+
+use super::Clip;
+
+/// The most that rounding adds to the distance between two claims, in cm.
+const ROUNDING: f64 = 0.02;
+/// Less gravity than this, in cm/s², cannot be told from a change of slope.
+const LEAST_GRAVITY: f64 = 100.0;
+/// A push that moves nothing for this long, in seconds, has met something.
+const PRESSING_TIME: f64 = 0.15;
+
+/// Tells walking from falling by the heights, for a log that gives no modes.
+pub(super) fn infer_modes(clip: &mut Clip) {
+    let count = clip.claims.len();
+    let seconds = |to: usize| clip.claims[to].time - clip.claims[to - 1].time;
+    let climb = |to: usize| clip.velocity(to - 1, to).z;
+    // How much faster it sinks than on the way to the claim before, and how much of that is noise.
+    let sinking =
+        |to: usize| (climb(to - 1) - climb(to), ROUNDING / seconds(to).min(seconds(to - 1)));
+    let drops = |to: usize| to < count && sinking(to).0 > LEAST_GRAVITY * seconds(to);
+
+    let mut is_airborne = vec![false; count];
+    for index in 1..count {
+        let jumps = clip.claims[index].has(Input::JUMP) && climb(index) > ROUNDING / seconds(index);
+        let falls = || {
+            let (gain, noise) = sinking(index);
+            let is_level = climb(index) == 0.0 && climb(index - 1) == 0.0;
+            (is_airborne[index - 1] && gain > -noise && !is_level) || (index..index + 4).all(drops)
+        };
+        is_airborne[index] = jumps || (index > 1 && falls());
+    }
+    for (claim, is_airborne) in clip.claims.iter_mut().zip(is_airborne) {
+        claim.mode = if is_airborne { Mode::Falling } else { Mode::Walking };
+    }
+}
+
+/// Marks the claims at which a walker pushes one way and does not go that way. On free ground,
+/// friction would turn them towards their input.
+pub(super) fn find_pressing(clip: &mut Clip) {
+    for first in 0..clip.claims.len() {
+        let Some(last) = clip.after(first, PRESSING_TIME).map(|it| it.max(first + 3)) else {
+            break;
+        };
+        if let Some(push) = blocked_push(clip, first, last) {
+            clip.claims[first + 1..last].iter_mut().for_each(|it| it.pressing = Some(push));
+        }
+    }
+}
+
+fn blocked_push(clip: &Clip, first: usize, last: usize) -> Option<DVec3> {
+    /// Further than this, in cm, is getting somewhere.
+    const STUCK: f64 = 0.3;
+    /// The sine of the least angle between the input and a wall that it slides along.
+    const LEAST_PUSH: f64 = 0.3;
+
+    let claims = clip.claims.get(first..=last)?;
+    let flat = |vector: DVec3| vector.with_z(0.0);
+    let (start, wish) = (claims[0].location, flat(claims[0].input.acceleration).try_normalize()?);
+    let travel = flat(clip.claims[last].location - start);
+    let push =
+        if travel.length() < STUCK { wish } else { wish.reject_from(travel).try_normalize()? };
+    let is_held = claims.iter().all(|claim| {
+        claim.mode == Mode::Walking
+            && flat(claim.input.acceleration).normalize_or_zero().dot(push) > LEAST_PUSH
+            && (claim.location - start).dot(push).abs() < STUCK
+    });
+    is_held.then_some(push)
+}

@@ -1,0 +1,89 @@
+//! `surefoot check`.
+
+mod results;
+mod session;
+
+use std::path::PathBuf;
+
+use surefoot_judge::{Effects, Judge};
+
+use self::session::Session;
+use super::Outcome;
+use super::inputs::{LevelSpace, Playback, Replay};
+use super::table::{count, counted};
+use super::terminal::{self, Output, one_line};
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Exits with 1 if it finds an incident.
+
+Examples:
+  surefoot check --level arena.glb moves.csv
+  surefoot check --level dungeon.obj --axes y-up-m --profile hero.toml --json moves.jsonl
+  surefoot check match.sfrec
+  surefoot check --profile stricter.toml match.sfrec
+  surefoot check --effects unreported moves.csv")]
+pub(super) struct Options {
+    /// The level: glTF, GLB, OBJ, native JSON or .sflevel. The default is a recording's own.
+    /// With none, what depends on geometry is unverified.
+    #[arg(long, env = "SUREFOOT_LEVEL", value_name = "FILE")]
+    level: Option<PathBuf>,
+    #[command(flatten)]
+    space: LevelSpace,
+    /// Whether the file leaves out things that the server did, such as respawns and jump pads.
+    /// The default is reported, or what a recording says.
+    #[arg(long, env = "SUREFOOT_EFFECTS", value_enum, ignore_case = true)]
+    effects: Option<EffectsChoice>,
+    #[command(flatten)]
+    replay: Replay,
+    #[command(flatten)]
+    output: Output,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum EffectsChoice {
+    /// None is left out, so a move that only an effect could explain is a violation.
+    Reported,
+    /// Some may be, so such a move is unverified.
+    Unreported,
+}
+
+pub(super) fn run(options: &Options) -> anyhow::Result<Outcome> {
+    let mut playback = Playback::open(&options.replay)?;
+    let level = playback.level(options.level.as_deref(), &options.space)?;
+    let declared = playback.effects();
+    let effects = match options.effects {
+        Some(EffectsChoice::Reported) => Effects::Reported,
+        Some(EffectsChoice::Unreported) => Effects::Unreported,
+        None => declared.unwrap_or(Effects::Reported),
+    };
+    let mut session = Session::new(Judge::new(level.map(|loaded| loaded.level), effects));
+
+    let spinner = terminal::spinner("Judging moves");
+    let mut warnings = playback.play(|cue| session.follow(cue))?;
+    warnings.extend(session.take_warnings());
+    let doubts = session.clock_doubts();
+    let results = session.finish();
+    spinner.finish_and_clear();
+
+    warnings.iter().for_each(terminal::warn);
+    doubts.iter().for_each(|doubt| terminal::tell(format_args!("note: {doubt}")));
+    if effects == Effects::Reported && declared.is_none() {
+        terminal::tell(
+            "note: assuming that the log leaves out no server effect, such as a respawn or a jump \
+             pad; if it may, use --effects unreported",
+        );
+    }
+    for player in results.summaries().filter(|player| player.is_mostly_unverified()) {
+        terminal::warn(format_args!(
+            "only {} of {} by {} could be verified: {}",
+            count(player.moves - player.verdicts.unverified),
+            counted(player.moves, "move"),
+            one_line(&player.player),
+            player.unverified_reasons()
+        ));
+    }
+    options.output.print(&results)?;
+    let found = results.summaries().any(|player| !player.incidents.is_empty());
+    Ok(if found { Outcome::Found } else { Outcome::Done })
+}

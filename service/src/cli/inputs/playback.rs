@@ -1,0 +1,117 @@
+//! A move log or a recording, as one sequence of things that happened.
+
+use std::collections::HashMap;
+use std::path::Path;
+use std::sync::Arc;
+
+use surefoot_formats::{FormatError, MoveLog};
+use surefoot_judge::{ClientMove, Effects, Profile, ServerEvent, WorldEvent};
+
+use super::recorded::Recorded;
+use super::{LevelSpace, LoadedLevel, Moves, Replay};
+
+/// The name of whoever made a move that names no player.
+const UNNAMED: &str = "player";
+
+/// One thing that happened. A player's number counts them from 0, in order of first appearance.
+pub(in crate::cli) enum Cue<'a> {
+    /// A player comes in, or changes their profile. It precedes every other cue of theirs.
+    Join {
+        number: usize,
+        player: &'a str,
+        /// The name of the profile that the match gave them. A log has none.
+        class: Option<&'a str>,
+        profile: &'a Arc<Profile>,
+    },
+    Leave(usize),
+    Move(usize, &'a ClientMove<'a>),
+    Server(usize, &'a ServerEvent),
+    World(&'a WorldEvent),
+}
+
+/// Gives players their numbers.
+#[derive(Default)]
+pub(super) struct Cast(HashMap<String, usize>);
+
+impl Cast {
+    /// The player's number, and whether they are new.
+    pub(super) fn number(&mut self, player: &str) -> (usize, bool) {
+        let next = self.0.len();
+        match self.0.get(player) {
+            Some(&number) => (number, false),
+            None => (*self.0.entry(player.to_owned()).or_insert(next), true),
+        }
+    }
+}
+
+/// A file of moves that has been read as far as its first move.
+pub(in crate::cli) struct Playback {
+    name: String,
+    source: Source,
+}
+
+enum Source {
+    Log(MoveLog<'static>, Arc<Profile>),
+    Recording(Box<Recorded>),
+}
+
+impl Playback {
+    pub(in crate::cli) fn open(replay: &Replay) -> anyhow::Result<Self> {
+        let (name, profile) = (replay.log_name(), Arc::new(replay.profile()?));
+        let source = match replay.open()? {
+            Moves::Log(log) => Source::Log(log, profile),
+            Moves::Recording(recording) => {
+                let chosen = replay.profile.is_some().then_some(profile);
+                Source::Recording(Box::new(Recorded::open(*recording, &name, chosen)?))
+            }
+        };
+        Ok(Self { name, source })
+    }
+
+    /// What the match declared. A log does not say.
+    pub(in crate::cli) fn effects(&self) -> Option<Effects> {
+        match &self.source {
+            Source::Log(..) => None,
+            Source::Recording(recorded) => Some(recorded.effects()),
+        }
+    }
+
+    /// The level in `file`, or else the recording's own.
+    pub(in crate::cli) fn level(
+        &mut self,
+        file: Option<&Path>,
+        space: &LevelSpace,
+    ) -> anyhow::Result<Option<LoadedLevel>> {
+        match (file, &mut self.source) {
+            (Some(path), _) => space.load(path).map(Some),
+            (None, Source::Recording(recorded)) => recorded.take_level(),
+            (None, Source::Log(..)) => Ok(None),
+        }
+    }
+
+    /// Visits each cue in constant memory, and returns warnings about the file.
+    pub(in crate::cli) fn play(self, visit: impl FnMut(Cue<'_>)) -> anyhow::Result<Vec<String>> {
+        let warnings = match self.source {
+            Source::Log(log, profile) => play_log(log, &profile, visit)?,
+            Source::Recording(recorded) => recorded.play(visit)?,
+        };
+        Ok(warnings.iter().map(|warning| format!("{}: {warning}", self.name)).collect())
+    }
+}
+
+fn play_log(
+    log: MoveLog<'_>,
+    profile: &Arc<Profile>,
+    mut visit: impl FnMut(Cue<'_>),
+) -> Result<Vec<String>, FormatError> {
+    let mut cast = Cast::default();
+    log.for_each(profile.settings(), |row| {
+        let player = row.player.unwrap_or(UNNAMED);
+        let (number, is_new) = cast.number(player);
+        if is_new {
+            visit(Cue::Join { number, player, class: None, profile });
+        }
+        visit(Cue::Move(number, &row.client_move));
+        Ok(())
+    })
+}
