@@ -1,0 +1,60 @@
+//! Proposing limits for a game's own moves.
+
+use std::fmt::Write;
+
+use surefoot_formats::parse_profile;
+use surefoot_sim::Mode;
+
+use super::formulas::{Game, ROUGH, STOCK, Session, log};
+use super::{assert_recovers, calibrate, desk_with};
+use crate::desk::STANDING;
+
+#[test]
+fn an_unknown_mode_gets_an_envelope_with_a_margin_that_a_correction_does_not_widen() {
+    // Each player stands by the wall, and then scrambles along and up it for a second.
+    let mut rows = "player,timestamp,x,y,z,mode\n".to_owned();
+    for (player, frame) in (0..6).flat_map(|player| (1..=100).map(move |frame| (player, frame))) {
+        let (clock, run) = (f64::from(frame) / 50.0, (f64::from(frame) / 50.0 - 1.0).max(0.0));
+        let snap = if player == 0 && frame > 70 { 30.0 } else { 0.0 };
+        let (y, z) = (800.0 * run + snap - 500.0, STANDING + 200.0 * run);
+        let mode = if run > 0.0 { "custom:7" } else { "walking" };
+        writeln!(rows, "p{player},{clock},-460,{y:.2},{z:.2},{mode}").unwrap();
+    }
+    let desk = desk_with(&rows);
+
+    let found = calibrate(&desk, "--level floor.json --output new.toml moves.csv");
+
+    let profile = parse_profile(found["profile"].as_str().unwrap()).unwrap();
+    let envelope = &profile.settings().envelopes["custom_7"];
+    assert_eq!(envelope.custom_mode, 7);
+    assert!((840.0..=920.0).contains(&envelope.max_speed), "{envelope:?}");
+    assert!((210.0..=240.0).contains(&envelope.max_climb_speed), "{envelope:?}");
+    assert!((1.05..=1.3).contains(&envelope.max_duration), "{envelope:?}");
+    assert!((45.0..=80.0).contains(&envelope.surface_distance), "{envelope:?}");
+    assert!(envelope.min_slope < 90.0 && envelope.max_slope > 90.0, "{envelope:?}");
+    assert!(envelope.starts_from(Mode::Walking) && !envelope.starts_from(Mode::Swimming));
+
+    desk.run("check --level floor.json --profile new.toml moves.csv").exits(0);
+    let again = calibrate(&desk, "--level floor.json --profile new.toml moves.csv");
+    assert_eq!(
+        (&again["profile"], &again["envelopes"]),
+        (&found["profile"], &serde_json::json!([]))
+    );
+}
+
+#[test]
+fn a_sprint_that_the_profile_lacks_is_blamed_on_its_flag() {
+    let session = Session { jumps: false, loss: 0.0, ..ROUGH };
+    let sprints = log(&Game { max_walk_speed: 900.0, ..STOCK }, session);
+    let flagged = sprints.lines().skip(1).map(|row| {
+        let mut cells: Vec<_> = row.split(',').collect();
+        cells[4] = "0x20";
+        format!("sprinter-{}\n", cells.join(","))
+    });
+    let desk = desk_with(&(log(&STOCK, session) + &flagged.collect::<String>()));
+
+    let found = calibrate(&desk, "moves.csv");
+
+    assert_recovers(&found, &[]);
+    assert_eq!(found["flags"][0]["flag"], 0x20);
+}

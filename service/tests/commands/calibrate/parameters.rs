@@ -1,0 +1,149 @@
+//! Recovering what a game has tuned.
+
+use super::formulas::{Game, ROUGH, STOCK, Session, draw, log};
+use super::{agreement, assert_recovers, calibrate, changed, desk_with, parameter};
+use crate::desk::Desk;
+use crate::matches::{plan, record};
+
+const TUNED: Game = Game {
+    max_walk_speed: 473.3,
+    max_acceleration: 3111.0,
+    ground_friction: 5.37,
+    jump_z_velocity: 637.7,
+    gravity_z: -1533.0,
+    capsule_half_height: 96.4,
+    braking_deceleration_walking: 1373.0,
+    air_control: 0.317,
+};
+
+fn truth(mut game: Game) -> Vec<(&'static str, f64)> {
+    game.values().map(|(name, value)| (name, *value)).to_vec()
+}
+
+#[test]
+fn the_right_profile_is_confirmed_and_left_alone() {
+    let desk = desk_with(&log(&STOCK, ROUGH));
+
+    let found = calibrate(&desk, "--level plain.json moves.csv");
+
+    assert_eq!(found["profile"], "version = 1\n");
+    for (name, _) in truth(STOCK) {
+        assert_eq!(parameter(&found, name)["finding"], "confirmed", "{name}");
+    }
+    assert_eq!(found["places"], serde_json::json!([]));
+    assert!(found["level_fit"]["better"].is_null());
+}
+
+#[test]
+fn each_parameter_is_recovered_alone() {
+    for (index, (name, value)) in truth(TUNED).into_iter().enumerate() {
+        let mut game = STOCK;
+        *game.values()[index].1 = value;
+        let desk = desk_with(&log(&game, Session { seed: index as u64, ..ROUGH }));
+
+        assert_recovers(&calibrate(&desk, "--level plain.json moves.csv"), &[(name, value)]);
+    }
+}
+
+#[test]
+fn all_are_recovered_together_in_a_profile_that_keeps_the_rest_and_that_check_accepts() {
+    let desk = desk_with(&log(&TUNED, ROUGH));
+    desk.write("old.toml", "[movement]\nmass = 80\n[abilities.dash]\nspeed = 1234\n");
+
+    let found =
+        calibrate(&desk, "--level plain.json --profile old.toml --output new.toml moves.csv");
+
+    assert_recovers(&found, &truth(TUNED));
+    assert!(
+        agreement(&found, "walking", "before") < 0.5 && agreement(&found, "walking", "after") > 0.8
+    );
+    let written = surefoot_formats::load_profile(&desk.path().join("new.toml")).unwrap();
+    assert_eq!(written.settings().movement.mass, 80.0);
+    assert_eq!(written.settings().abilities.dash.as_ref().unwrap().speed, 1234.0);
+
+    desk.write("later.csv", log(&TUNED, Session { seed: 2, seconds: 5.0, loss: 0.0, ..ROUGH }));
+    desk.run("check --level plain.json --profile new.toml later.csv").exits(0);
+    desk.run("check --level plain.json --profile old.toml later.csv").exits(1);
+}
+
+/// `SUREFOOT_TEST_GAMES` sets how many games are drawn.
+#[test]
+fn games_tuned_at_random_are_recovered() {
+    let games = std::env::var("SUREFOOT_TEST_GAMES").map_or(2, |it| it.parse().unwrap());
+    for number in 0..games {
+        let (mut game, mut seed) = (Game { air_control: 0.3, ..STOCK }, 1_000 + number);
+        for (_, value) in game.values() {
+            *value *= 2.0_f64.powf(2.0 * draw(&mut seed) - 1.0);
+        }
+        let desk = desk_with(&log(&game, Session { seed, ..ROUGH }));
+
+        assert_recovers(&calibrate(&desk, "--level plain.json moves.csv"), &truth(game));
+    }
+}
+
+#[test]
+fn with_no_level_and_no_modes_all_but_the_capsule_is_recovered() {
+    let without_mode = |row: &str| row.rsplit_once(',').unwrap().0.to_owned() + "\n";
+    let desk = desk_with(&log(&TUNED, ROUGH).lines().map(without_mode).collect::<String>());
+
+    let found = calibrate(&desk, "moves.csv");
+
+    let mut shown = truth(TUNED);
+    shown.retain(|it| it.0 != "capsule_half_height");
+    assert_recovers(&found, &shown);
+    assert_eq!(parameter(&found, "capsule_half_height")["finding"], "not_shown");
+}
+
+#[test]
+fn what_the_play_does_not_show_is_not_invented() {
+    let desk = desk_with(&log(&TUNED, Session { jumps: false, turns: false, ..ROUGH }));
+
+    let found = calibrate(&desk, "moves.csv");
+
+    let shown =
+        ["max_walk_speed", "max_acceleration", "ground_friction", "braking_deceleration_walking"];
+    assert_recovers(
+        &found,
+        &Vec::from_iter(truth(TUNED).into_iter().filter(|it| shown.contains(&it.0))),
+    );
+    for name in ["gravity_z", "jump_z_velocity", "air_control", "braking_friction_factor"] {
+        assert_eq!(parameter(&found, name)["finding"], "not_shown", "{name}");
+    }
+    desk.run("calibrate moves.csv").exits(0).prints("not shown; it needs jumping");
+}
+
+#[test]
+fn a_stick_that_is_never_pushed_fully_is_not_a_slower_game() {
+    let gentle = Game { max_walk_speed: 300.0, max_acceleration: 1024.0, ..STOCK };
+
+    assert_recovers(&calibrate(&desk_with(&log(&gentle, ROUGH)), "moves.csv"), &[]);
+}
+
+#[test]
+fn bots_on_bad_links_give_back_their_class() {
+    let (desk, arena) = (Desk::new(), surefoot_bots::arena());
+    let mut plan = plan(&arena, 60.0);
+    (plan.cheats, plan.honest, plan.worst_loss) = (Vec::new(), 12, 0.1);
+    record(&desk.path().join("match"), plan, Some(&arena));
+
+    for class in ["demo", "demo-parkour", "demo-scout", "demo-rail"] {
+        let found = calibrate(&desk, &format!("--class {class} match"));
+        assert_eq!(changed(&found), [""; 0], "{class}");
+        assert_eq!(found["places"], serde_json::json!([]), "{class}");
+    }
+    desk.write(
+        "wrong.toml",
+        "[movement]\nmax_walk_speed = 450\nmax_acceleration = 3000\nground_friction = 5\n\
+         jump_z_velocity = 600\ngravity_z = -1400\ncapsule_half_height = 96\ncapsule_radius = 42\n\
+         braking_deceleration_walking = 1000\nair_control = 0.3\nmax_walk_speed_crouched = 200\n\
+         crouched_half_height = 60\ncan_crouch = true\n[abilities.wall_run]\n",
+    );
+    let mut stock = truth(STOCK);
+    stock.extend([
+        ("capsule_radius", 34.0),
+        ("max_walk_speed_crouched", 300.0),
+        ("crouched_half_height", 40.0),
+    ]);
+    assert_recovers(&calibrate(&desk, "--class demo --profile wrong.toml match"), &stock);
+    desk.run("calibrate --class tank match").exits(2).tells("\"demo-scout\"");
+}
