@@ -33,6 +33,8 @@ pub(crate) struct Window<'a> {
     pub(crate) start: usize,
     /// The last claim that is compared.
     pub(crate) end: usize,
+    /// Whether its long moves are taken for several, of which all but the last were lost.
+    pub(crate) has_losses: bool,
 }
 
 impl<'a> Window<'a> {
@@ -47,7 +49,7 @@ impl<'a> Window<'a> {
         let start = clip.after(lead, LEAD_IN[usize::from(!first.mode.is_ground())])?;
         let is_plain = |it: &Claim| it.mode == first.mode && !it.has(Input::JUMP);
         clip.claims[lead + 1..=start].iter().all(is_plain).then_some(())?;
-        Self { clip, lead, start, end: start }
+        Self { clip, lead, start, end: start, has_losses: false }
             .extended(LENGTH[usize::from(!first.mode.is_ground())], allows)
     }
 
@@ -55,7 +57,8 @@ impl<'a> Window<'a> {
     pub(crate) fn of_jump(clip: &'a Clip, start: usize) -> Option<Self> {
         let [from, to] = clip.claims.get(start..)?.first_chunk()?;
         (from.mode.is_ground() && to.mode == Mode::Falling && to.has(Input::JUMP)).then_some(())?;
-        Self { clip, lead: start, start, end: start }.extended(LENGTH[1], needs_no_level)
+        Self { clip, lead: start, start, end: start, has_losses: false }
+            .extended(LENGTH[1], needs_no_level)
     }
 
     fn extended(mut self, seconds: f64, allows: impl Fn(&Claim, &Claim) -> bool) -> Option<Self> {
@@ -148,7 +151,7 @@ impl Arena {
             state = self.lead_in(character, window, state);
         }
         for index in window.start + 1..=window.end {
-            self.run(character, &mut state, clip, index..=index);
+            self.run(character, &mut state, window, index..=index);
             let claim = &clip.claims[index];
             visit(claim, self.error(&state, claim));
         }
@@ -170,7 +173,7 @@ impl Arena {
         self.place(character, &mut state, claim);
         for index in first + 1..=window.lead {
             state.velocity = clip.velocity(index - 1, index);
-            self.run(character, &mut state, clip, index..=index);
+            self.run(character, &mut state, window, index..=index);
             self.place(character, &mut state, &clip.claims[index]);
         }
         state
@@ -189,7 +192,7 @@ impl Arena {
         before.velocity = clip.velocity(lead, start) * free;
         let mut attempt = |before: &State| {
             let mut state = before.clone();
-            self.run(character, &mut state, clip, lead + 1..=start);
+            self.run(character, &mut state, window, lead + 1..=start);
             let error = self.error(&state, claim) * free;
             (state, error)
         };
@@ -218,13 +221,20 @@ impl Arena {
         &mut self,
         character: &Character,
         state: &mut State,
-        clip: &Clip,
+        window: &Window<'_>,
         to: RangeInclusive<usize>,
     ) {
-        for step in to.flat_map(|index| clip.steps_to(index)) {
+        for step in to.flat_map(|index| window.clip.steps_to(index)) {
             let custom = step.custom.iter().map(|(name, value)| CustomData { name, value: *value });
             let custom: Vec<_> = custom.collect();
-            character.step_with_data(&mut self.world, state, &step.input, &custom, step.seconds);
+            let parts = if window.has_losses { step.parts } else { 1 };
+            let seconds = step.seconds / f32::from(parts);
+            for left in (0..parts).rev() {
+                // A lost jump is sent again, so one that arrives as a new move was not lost.
+                let mut input = step.input;
+                input.flags &= if left > 0 && state.mode.is_ground() { !Input::JUMP } else { !0 };
+                character.step_with_data(&mut self.world, state, &input, &custom, seconds);
+            }
         }
     }
 

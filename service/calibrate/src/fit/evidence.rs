@@ -21,22 +21,25 @@ impl Problem<'_> {
         keys: &[Key],
     ) -> (Settings, Vec<Parameter>) {
         let is_changed = |key: &Key, it: &Trial| key.get(&it.settings) != key.get(given);
+        let is_slight = |key: &Key, it: &Trial| {
+            (key.get(&it.settings) - key.get(given)).abs() < key.least_change * key.scale(given)
+        };
         let mut free = keys.to_vec();
         for key in keys.iter().rev() {
             let is_needed = is_changed(key, &best)
                 && match self.alternative(&best, key, key.get(given), &free) {
-                    Some(plainer) if !best.beats(&plainer) => {
+                    Some(plainer) if is_slight(key, &best) || !best.beats(&plainer) => {
                         best = plainer;
                         false
                     }
                     _ => true,
                 };
             if !is_needed {
-                free.retain(|other| other.name != key.name);
+                free = key.others(&free);
             }
         }
         best = self.descend(best, &free, &SCALES[3..]);
-        for key in &free {
+        for key in free.iter().filter(|key| !key.is_known) {
             let value = key.get(&best.settings);
             let round = roundest(value, ROUNDING * key.scale(&best.settings));
             best = self.attempt(key.with(&best.settings, round.into())).unwrap_or(best);
@@ -64,8 +67,7 @@ impl Problem<'_> {
         if !key.is_understudy || !best.beats(&trial) {
             return Some(trial);
         }
-        let others: Vec<_> = keys.iter().filter(|other| other.name != key.name).copied().collect();
-        Some(self.descend(trial, &others, &SCALES))
+        Some(self.descend(trial, &key.others(keys), &SCALES[1..]))
     }
 
     fn is_pinned(&mut self, best: &Trial, key: &Key, keys: &[Key]) -> bool {

@@ -11,42 +11,57 @@ pub(super) struct Key {
     usual: f64,
     /// The greatest magnitude that is tried.
     pub(super) most: f64,
+    /// A smaller change than this share of its scale is within the fit's own error.
+    pub(super) least_change: f64,
     /// Whether an earlier key can do the same, and is then the likelier one to have been changed.
     pub(super) is_understudy: bool,
+    /// Whether its value has been read off the moves, and so is not to be adjusted.
+    pub(super) is_known: bool,
     pub(super) shown_by: &'static str,
 }
 
 macro_rules! key {
-    ($name:ident, $usual:expr, $shown_by:literal) => {
+    ($name:ident, $usual:expr, $least_change:expr, $shown_by:literal) => {
         Key {
             name: stringify!($name),
             field: |movement| &mut movement.$name,
             usual: $usual,
             most: 20.0 * f64::abs($usual),
+            least_change: $least_change,
             is_understudy: false,
+            is_known: false,
             shown_by: $shown_by,
         }
     };
 }
 
-pub(super) const SPEED: Key = key!(max_walk_speed, 600.0, "running at top speed");
-pub(super) const CROUCHED_SPEED: Key = key!(max_walk_speed_crouched, 300.0, "walking crouched");
-pub(super) const ACCELERATION: Key = key!(max_acceleration, 2048.0, "starting at full input");
-pub(super) const FRICTION: Key = key!(ground_friction, 8.0, "turning or stopping");
-pub(super) const BRAKING: Key = key!(braking_deceleration_walking, 2048.0, "stopping");
-pub(super) const BRAKING_FACTOR: Key =
-    Key { is_understudy: true, ..key!(braking_friction_factor, 2.0, "both turning and stopping") };
-pub(super) const BRAKING_FRICTION: Key = key!(braking_friction, 4.0, "stopping");
+/// For a key that shows throughout a window, and for one that shows only in how a path bends.
+const SHARP: f64 = 0.001;
+const SOFT: f64 = 0.0075;
 
-pub(super) const GRAVITY: Key = key!(gravity_z, -980.0, "jumping or falling");
-pub(super) const JUMP: Key = key!(jump_z_velocity, 420.0, "jumping");
-pub(super) const TERMINAL_VELOCITY: Key = key!(terminal_velocity, 4000.0, "a long fall");
-pub(super) const JUMP_HOLD: Key = key!(jump_max_hold_time, 0.2, "holding the jump button");
+pub(super) const SPEED: Key = key!(max_walk_speed, 600.0, SHARP, "running at top speed");
+pub(super) const CROUCHED_SPEED: Key =
+    key!(max_walk_speed_crouched, 300.0, SHARP, "walking crouched");
+pub(super) const ACCELERATION: Key =
+    key!(max_acceleration, 2048.0, SHARP, "starting at full input");
+pub(super) const FRICTION: Key = key!(ground_friction, 8.0, SOFT, "turning or stopping");
+pub(super) const BRAKING: Key = key!(braking_deceleration_walking, 2048.0, SOFT, "stopping");
+pub(super) const BRAKING_FACTOR: Key = Key {
+    is_understudy: true,
+    ..key!(braking_friction_factor, 2.0, SOFT, "both turning and stopping")
+};
+pub(super) const BRAKING_FRICTION: Key = key!(braking_friction, 4.0, SOFT, "stopping");
 
-pub(super) const AIR_CONTROL: Key = key!(air_control, 0.2, "steering in the air");
+pub(super) const GRAVITY: Key = key!(gravity_z, -980.0, SHARP, "jumping or falling");
+pub(super) const JUMP: Key = key!(jump_z_velocity, 420.0, SHARP, "jumping");
+pub(super) const TERMINAL_VELOCITY: Key = key!(terminal_velocity, 4000.0, SHARP, "a long fall");
+pub(super) const JUMP_HOLD: Key = key!(jump_max_hold_time, 0.2, SOFT, "holding the jump button");
+
+pub(super) const AIR_CONTROL: Key = key!(air_control, 0.2, SOFT, "steering in the air");
 pub(super) const AIR_BRAKING: Key =
-    key!(braking_deceleration_falling, 500.0, "letting go in the air");
-pub(super) const AIR_FRICTION: Key = key!(falling_lateral_friction, 1.0, "steering in the air");
+    key!(braking_deceleration_falling, 500.0, SOFT, "letting go in the air");
+pub(super) const AIR_FRICTION: Key =
+    key!(falling_lateral_friction, 1.0, SOFT, "steering in the air");
 
 impl Key {
     /// Its value as the profile has it.
@@ -69,6 +84,11 @@ impl Key {
     /// What a change in it is measured against: its magnitude, unless that is near 0.
     pub(super) fn scale(&self, settings: &Settings) -> f64 {
         self.get(settings).max(self.usual.abs() / 4.0)
+    }
+
+    /// The rest of `keys`.
+    pub(super) fn others(&self, keys: &[Self]) -> Vec<Self> {
+        keys.iter().filter(|other| other.name != self.name).copied().collect()
     }
 
     /// Magnitudes across its whole range.

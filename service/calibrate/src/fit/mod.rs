@@ -11,7 +11,7 @@ use surefoot_sim::{DVec3, Input, Settings};
 
 use self::keys::Key;
 use self::situations::{Situation, Situations};
-use self::solver::Problem;
+use self::solver::{Problem, SCALES};
 use crate::numbers::{quantile, roundest, share};
 use crate::play::Sample;
 use crate::report::{Finding, Parameter};
@@ -56,10 +56,18 @@ fn fit_ground(
         keys::BRAKING_FACTOR
     };
     let paced = [keys::SPEED, acceleration, keys::CROUCHED_SPEED];
-    let keys = [&paced[..], &[keys::FRICTION, keys::BRAKING, braking_friction]].concat();
+    let mut keys = [&paced[..], &[keys::FRICTION, keys::BRAKING, braking_friction]].concat();
 
     let start = problem.attempt(acceleration.with(given, acceleration.most))?;
     let best = problem.search(&start, &keys);
+    let mut best = problem.allow_for_loss(best, &keys)?;
+    if acceleration.get(&best.settings) > 0.98 * acceleration.most {
+        // The clients' own number is exact, and no fit is.
+        let exact = problem.attempt(acceleration.with(&best.settings, acceleration.most))?;
+        best = problem.descend(exact, &acceleration.others(&keys), &SCALES[3..]);
+        acceleration.is_known = true;
+        keys[1] = acceleration;
+    }
     let restore = |settings: Settings, key: &Key| key.with(&settings, key.get(given));
     let as_given = problem.attempt(paced.iter().fold(best.settings.clone(), restore))?;
     Some(problem.settle(if best.beats(&as_given) { best } else { as_given }, given, &keys))

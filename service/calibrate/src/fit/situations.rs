@@ -72,7 +72,7 @@ fn situation(window: &Window<'_>) -> Option<Situation> {
     /// The cosine of the least angle between velocity and input that counts as a turn.
     const TURNING: f64 = 0.94;
 
-    let Window { clip, lead, start, end } = *window;
+    let Window { clip, lead, start, end, .. } = *window;
     let (first, last) = (clip.velocity(lead, start), clip.velocity(end - 1, end));
     let (heading, speed) = (first.truncate().normalize_or_zero(), first.truncate().length());
     // What comes late in a window has no time to show.

@@ -33,9 +33,13 @@ pub(super) struct Trial {
     pub(super) errors: Vec<DVec3>,
 }
 
+fn cost(error: DVec3, scale: f64) -> f64 {
+    (error.length_squared() / (scale * scale)).ln_1p()
+}
+
 impl Trial {
     pub(super) fn cost(&self, scale: f64) -> f64 {
-        self.errors.iter().map(|error| (error.length_squared() / (scale * scale)).ln_1p()).sum()
+        self.errors.iter().map(|&error| cost(error, scale)).sum()
     }
 
     /// Whether the claims speak clearly for these settings and against `other`. Only claims on
@@ -87,6 +91,31 @@ impl Problem<'_> {
         if far.cost(SCALES[4]) < near.cost(SCALES[4]) { far } else { near }
     }
 
+    /// Decides for each window whether its long moves were long frames, or hide lost moves.
+    ///
+    /// The engine's steps are first-order, so one move ends a little further than its two halves.
+    /// That is too small for an outlier and always the same way, and would bend the fit by 1%.
+    pub(super) fn allow_for_loss(&mut self, whole: Trial, keys: &[Key]) -> Option<Trial> {
+        let scale = SCALES[4];
+        self.windows.iter_mut().for_each(|window| window.has_losses = true);
+        let split = self.attempt(whole.settings.clone())?;
+        let split = self.descend(split, keys, &SCALES[3..]);
+        let best = if split.cost(scale) < whole.cost(scale) { split } else { whole };
+
+        let character = Character::new(best.settings.clone()).ok()?;
+        for window in &mut self.windows {
+            let [whole, split] = [false, true].map(|has_losses| {
+                let mut sum = 0.0;
+                let add = |_: &_, error| sum += cost(error * self.axes, scale);
+                self.arena.replay(&character, &Window { has_losses, ..*window }, add);
+                sum
+            });
+            window.has_losses = split < whole;
+        }
+        let best = self.attempt(best.settings)?;
+        Some(self.descend(best, keys, &SCALES[4..]))
+    }
+
     /// Goes downhill at each of `scales` in turn.
     pub(super) fn descend(&mut self, mut best: Trial, keys: &[Key], scales: &[f64]) -> Trial {
         for &scale in scales {
@@ -111,7 +140,7 @@ impl Problem<'_> {
         };
 
         let mut columns = Vec::new();
-        for key in keys {
+        for key in keys.iter().filter(|key| !key.is_known) {
             let Some(slopes) = self.slopes(from, key) else { continue };
             let (value, downhill) = (key.get(&from.settings), -product(&slopes, &from.errors));
             let is_cornered =

@@ -23,6 +23,8 @@ pub(crate) struct Clip {
 pub(crate) struct Step {
     pub(crate) input: Input,
     pub(crate) seconds: f32,
+    /// How many of the player's usual moves it is as long as. Over 1, the others may be lost.
+    pub(crate) parts: u8,
     pub(crate) custom: Vec<(String, CustomValue)>,
 }
 

@@ -142,6 +142,7 @@ impl Play {
             if clip.lacks_modes {
                 reading::infer_modes(&mut clip);
             }
+            reading::count_parts(&mut clip);
             reading::find_pressing(&mut clip);
             clip
         };
@@ -158,7 +159,7 @@ impl Play {
         if clip.steps.is_empty() {
             (clip.player, clip.grants) = (number, pawn.grants.clone());
         }
-        clip.steps.push(Step { input, seconds, custom });
+        clip.steps.push(Step { input, seconds, parts: 1, custom });
         self.open_steps += 1;
 
         let Some(location) = sent.location.filter(|_| sent.kind == MoveKind::New) else { return };

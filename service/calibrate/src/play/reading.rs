@@ -3,6 +3,7 @@
 use surefoot_sim::{DVec3, Input, Mode};
 
 use super::Clip;
+use crate::numbers::quantile;
 
 /// The most that rounding adds to the distance between two claims, in cm.
 const ROUNDING: f64 = 0.02;
@@ -33,6 +34,21 @@ pub(super) fn infer_modes(clip: &mut Clip) {
     }
     for (claim, is_airborne) in clip.claims.iter_mut().zip(is_airborne) {
         claim.mode = if is_airborne { Mode::Falling } else { Mode::Walking };
+    }
+}
+
+/// Marks the moves that are so much longer than those around them that they may stand for several.
+pub(super) fn count_parts(clip: &mut Clip) {
+    /// Moves over which a frame rate is taken to hold.
+    const STRETCH: usize = 64;
+    /// One frame is seldom this many times the usual length, and two seldom less.
+    const LONG: f64 = 1.4;
+    for steps in clip.steps.chunks_mut(STRETCH) {
+        let mut lengths: Vec<_> = steps.iter().map(|step| f64::from(step.seconds)).collect();
+        let Some(usual) = quantile(&mut lengths, 0.4).filter(|&it| it > 0.0) else { continue };
+        for step in steps.iter_mut().filter(|step| f64::from(step.seconds) > LONG * usual) {
+            step.parts = (f64::from(step.seconds) / usual).round().clamp(2.0, 8.0) as u8;
+        }
     }
 }
 
