@@ -13,6 +13,16 @@ const SHOWN_WITHIN: f64 = 0.1;
 const ROUNDING: f64 = 5e-4;
 
 impl Problem<'_> {
+    /// Searches for the values of `keys`, and settles them.
+    pub(super) fn fit(
+        &mut self,
+        given: &Settings,
+        keys: &[Key],
+    ) -> Option<(Settings, Vec<Parameter>)> {
+        let best = self.search(given.clone(), keys)?;
+        Some(self.settle(best, given, keys))
+    }
+
     /// Takes back what `best` changes in `given` without need, and tidies the rest.
     pub(super) fn settle(
         &mut self,
@@ -38,7 +48,7 @@ impl Problem<'_> {
                 free = key.others(&free);
             }
         }
-        best = self.descend(best, &free, &SCALES[3..]);
+        best = self.descend(best, &free, &SCALES[4..]);
         for key in free.iter().filter(|key| !key.is_known) {
             let value = key.get(&best.settings);
             let round = roundest(value, ROUNDING * key.scale(&best.settings));
@@ -61,13 +71,15 @@ impl Problem<'_> {
         (best.settings, parameters)
     }
 
-    /// `best` with another value for one key. Other `keys` make up for an understudy if they can.
+    /// `best` with another value for one key. Other `keys` make up for it if they can.
     fn alternative(&mut self, best: &Trial, key: &Key, value: f64, keys: &[Key]) -> Option<Trial> {
         let trial = self.attempt(key.with(&best.settings, value))?;
-        if !key.is_understudy || !best.beats(&trial) {
+        if key.stands_in_for.is_empty() || !best.beats(&trial) {
             return Some(trial);
         }
-        Some(self.descend(trial, &key.others(keys), &SCALES[1..]))
+        let mut others = key.others(keys);
+        others.retain(|other| key.stands_in_for.contains(&other.name));
+        Some(self.descend(trial, &others, &[SCALES[1], SCALES[3], SCALES[4]]))
     }
 
     fn is_pinned(&mut self, best: &Trial, key: &Key, keys: &[Key]) -> bool {
@@ -78,12 +90,15 @@ impl Problem<'_> {
 
     /// Moves a key as near to `given` as the claims allow, by bisection.
     fn nearest(&mut self, best: Trial, key: &Key, given: f64) -> Trial {
+        /// What one claim costs when it is well beyond its rounding.
+        const ONE_CLAIM: f64 = 3.0;
+        let most = best.cost(SCALES[4]) + ONE_CLAIM;
         let (mut allowed, mut ruled_out) = (best.clone(), given);
         for _ in 0..8 {
             let middle = key.get(&allowed.settings).midpoint(ruled_out);
             let middle = roundest(middle, ROUNDING * middle).into();
             match self.attempt(key.with(&best.settings, middle)) {
-                Some(trial) if !best.beats(&trial) => allowed = trial,
+                Some(trial) if trial.cost(SCALES[4]) < most => allowed = trial,
                 _ => ruled_out = middle,
             }
         }

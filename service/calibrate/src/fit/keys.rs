@@ -13,8 +13,8 @@ pub(super) struct Key {
     pub(super) most: f64,
     /// A smaller change than this share of its scale is within the fit's own error.
     pub(super) least_change: f64,
-    /// Whether an earlier key can do the same, and is then the likelier one to have been changed.
-    pub(super) is_understudy: bool,
+    /// Earlier keys that can do the same as it, and are the likelier ones to have been changed.
+    pub(super) stands_in_for: &'static [&'static str],
     /// Whether its value has been read off the moves, and so is not to be adjusted.
     pub(super) is_known: bool,
     pub(super) shown_by: &'static str,
@@ -28,7 +28,7 @@ macro_rules! key {
             usual: $usual,
             most: 20.0 * f64::abs($usual),
             least_change: $least_change,
-            is_understudy: false,
+            stands_in_for: &[],
             is_known: false,
             shown_by: $shown_by,
         }
@@ -47,7 +47,7 @@ pub(super) const ACCELERATION: Key =
 pub(super) const FRICTION: Key = key!(ground_friction, 8.0, SOFT, "turning or stopping");
 pub(super) const BRAKING: Key = key!(braking_deceleration_walking, 2048.0, SOFT, "stopping");
 pub(super) const BRAKING_FACTOR: Key = Key {
-    is_understudy: true,
+    stands_in_for: &[FRICTION.name, BRAKING.name],
     ..key!(braking_friction_factor, 2.0, SOFT, "both turning and stopping")
 };
 pub(super) const BRAKING_FRICTION: Key = key!(braking_friction, 4.0, SOFT, "stopping");

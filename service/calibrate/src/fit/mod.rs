@@ -23,8 +23,10 @@ pub(crate) fn fit_motion(sample: &Sample, settings: &mut Settings) -> Vec<Parame
     use Situation::*;
     type Fit = fn(&mut Problem<'_>, &Sample, &Settings) -> Option<(Settings, Vec<Parameter>)>;
     // Steering in the air depends on the speed and acceleration that the ground shows.
-    let stages: [(Fit, _, &[_]); 3] = [
-        (fit_ground, LEVEL_AXES, &[Running, Starting, Turning, Stopping, Crouching]),
+    let stages: [(Fit, _, &[_]); 4] = [
+        (fit_ground, LEVEL_AXES, &[Running, Starting, Turning, Stopping]),
+        // Apart, since a game's slide would pass for a change in braking.
+        (fit_crouch, LEVEL_AXES, &[Crouching]),
         (fit_heights, DVec3::Z, &[Jumping, Steering, Coasting, Dropping, Plunging]),
         (fit_air, LEVEL_AXES, &[Steering, Coasting]),
     ];
@@ -55,16 +57,15 @@ fn fit_ground(
     } else {
         keys::BRAKING_FACTOR
     };
-    let paced = [keys::SPEED, acceleration, keys::CROUCHED_SPEED];
+    let paced = [keys::SPEED, acceleration];
     let mut keys = [&paced[..], &[keys::FRICTION, keys::BRAKING, braking_friction]].concat();
 
-    let start = problem.attempt(acceleration.with(given, acceleration.most))?;
-    let best = problem.search(&start, &keys);
+    let best = problem.search(acceleration.with(given, acceleration.most), &keys)?;
     let mut best = problem.allow_for_loss(best, &keys)?;
     if acceleration.get(&best.settings) > 0.98 * acceleration.most {
         // The clients' own number is exact, and no fit is.
         let exact = problem.attempt(acceleration.with(&best.settings, acceleration.most))?;
-        best = problem.descend(exact, &acceleration.others(&keys), &SCALES[3..]);
+        best = problem.descend(exact, &acceleration.others(&keys), &SCALES[4..]);
         acceleration.is_known = true;
         keys[1] = acceleration;
     }
@@ -88,22 +89,28 @@ fn full_input(sample: &Sample, given: f64) -> f64 {
     if is_limit && (top - given).abs() > ROUNDING { roundest(top, ROUNDING).into() } else { given }
 }
 
+fn fit_crouch(
+    problem: &mut Problem<'_>,
+    _: &Sample,
+    given: &Settings,
+) -> Option<(Settings, Vec<Parameter>)> {
+    problem.fit(given, &[keys::CROUCHED_SPEED])
+}
+
 fn fit_heights(
     problem: &mut Problem<'_>,
     _: &Sample,
     given: &Settings,
 ) -> Option<(Settings, Vec<Parameter>)> {
     let keys = [keys::GRAVITY, keys::JUMP, keys::TERMINAL_VELOCITY];
-    let start = problem.attempt(given.clone())?;
-    let (mut best, mut hold) = (problem.search(&start, &keys), None);
+    let (mut best, mut hold) = (problem.search(given.clone(), &keys)?, None);
 
     // A client stops sending the jump flag when the hold time is up, so the flags give a bound.
     let mut holds: Vec<_> = problem.windows.iter().filter_map(held_for).collect();
     let longest = quantile(&mut holds, 1.0).filter(|&it| it > keys::JUMP_HOLD.get(given));
     if let Some(longest) = longest {
-        let start =
-            problem.attempt(keys::JUMP_HOLD.with(given, (longest * 100.0).ceil() / 100.0))?;
-        let held = problem.search(&start, &keys);
+        let held =
+            problem.search(keys::JUMP_HOLD.with(given, (longest * 100.0).ceil() / 100.0), &keys)?;
         if held.beats(&best) {
             hold = Some(keys::JUMP_HOLD.parameter(given, &held.settings, Finding::Bounded));
             best = held;
@@ -129,8 +136,5 @@ fn fit_air(
     _: &Sample,
     given: &Settings,
 ) -> Option<(Settings, Vec<Parameter>)> {
-    let keys = [keys::AIR_CONTROL, keys::AIR_BRAKING, keys::AIR_FRICTION];
-    let start = problem.attempt(given.clone())?;
-    let best = problem.search(&start, &keys);
-    Some(problem.settle(best, given, &keys))
+    problem.fit(given, &[keys::AIR_CONTROL, keys::AIR_BRAKING, keys::AIR_FRICTION])
 }

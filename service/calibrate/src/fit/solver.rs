@@ -8,6 +8,7 @@ use nalgebra::{DMatrix, DVector};
 use surefoot_sim::{Character, DVec3, Settings};
 
 use super::keys::Key;
+use crate::numbers::spread;
 use crate::window::{Arena, Window};
 
 /// The scales, in cm.
@@ -74,21 +75,30 @@ impl Problem<'_> {
         Some(Trial { settings, errors })
     }
 
-    /// The best of a search across each key's whole range, and of one near `start`.
-    pub(super) fn search(&mut self, start: &Trial, keys: &[Key]) -> Trial {
+    /// The better of a search near `start`, and one across each key's whole range.
+    pub(super) fn search(&mut self, start: Settings, keys: &[Key]) -> Option<Trial> {
+        /// Windows that it takes to find the right valley.
+        const ROUGH_WINDOWS: usize = 80;
+        let windows = spread(&self.windows, ROUGH_WINDOWS);
+        let mut rough = Problem { arena: self.arena, windows, axes: self.axes };
+        let start = rough.attempt(start)?;
+
         let mut far = start.clone();
         for key in keys {
             let from = far.settings.clone();
-            for trial in key.grid().filter_map(|value| self.attempt(key.with(&from, value))) {
+            for trial in key.grid().filter_map(|value| rough.attempt(key.with(&from, value))) {
                 // A key that makes no real difference stays where it is.
                 if trial.cost(SCALES[0]) < 0.99 * far.cost(SCALES[0]) {
                     far = trial;
                 }
             }
         }
-        let far = self.descend(far, keys, &SCALES);
-        let near = self.descend(start.clone(), keys, &SCALES[3..]);
-        if far.cost(SCALES[4]) < near.cost(SCALES[4]) { far } else { near }
+        let far = rough.descend(far, keys, &SCALES[..4]);
+        let near = rough.descend(start, keys, &SCALES[3..4]);
+
+        let (far, near) = (self.attempt(far.settings)?, self.attempt(near.settings)?);
+        let best = if far.cost(SCALES[3]) < near.cost(SCALES[3]) { far } else { near };
+        Some(self.descend(best, keys, &SCALES[3..]))
     }
 
     /// Decides for each window whether its long moves were long frames, or hide lost moves.
@@ -99,7 +109,7 @@ impl Problem<'_> {
         let scale = SCALES[4];
         self.windows.iter_mut().for_each(|window| window.has_losses = true);
         let split = self.attempt(whole.settings.clone())?;
-        let split = self.descend(split, keys, &SCALES[3..]);
+        let split = self.descend(split, keys, &SCALES[4..]);
         let best = if split.cost(scale) < whole.cost(scale) { split } else { whole };
 
         let character = Character::new(best.settings.clone()).ok()?;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use surefoot_sim::{Capsule, Character, DVec3, Input, Level, Settings, Surroundings};
 
 use super::{half_height_over, standing};
-use crate::numbers::{densest, roundest, share, spread};
+use crate::numbers::{densest, quantile, roundest, share, spread};
 use crate::play::{Claim, Sample};
 use crate::report::{Finding, Parameter};
 
@@ -139,7 +139,7 @@ fn radii(sample: &Sample, world: &mut Surroundings, upright: Capsule) -> Vec<f64
 
     // Where players come nearer to walls at other times, what stopped them was something else.
     let mut passing: Vec<_> = standing(sample, MOST_CLAIMS).into_iter().map(to_wall).collect();
-    let nearest = crate::numbers::quantile(&mut passing, 0.02).unwrap_or(f64::INFINITY);
+    let nearest = quantile(&mut passing, 0.02).unwrap_or(f64::INFINITY);
     radii.retain(|&radius| radius < nearest + 1.0);
     radii
 }
@@ -148,13 +148,18 @@ fn radii(sample: &Sample, world: &mut Surroundings, upright: Capsule) -> Vec<f64
 fn crouch_drops(sample: &Sample) -> impl Iterator<Item = f64> {
     /// Less than this, in cm, is the floor's doing.
     const LEAST: f64 = 5.0;
-    let pairs = sample.clips.iter().flat_map(|clip| clip.claims.windows(2));
-    let starts = pairs.filter(|pair| {
-        pair.iter().all(|it| it.mode.is_ground())
-            && !pair[0].has(Input::CROUCH)
-            && pair[1].input.has(Input::CROUCH)
-    });
-    let drops: Vec<_> = starts.map(|pair| pair[0].location.z - pair[1].location.z).collect();
+    let runs = sample.clips.iter().flat_map(|clip| clip.claims.windows(4));
+    let drop = |run: &[Claim]| {
+        let is_start = run.iter().all(|it| it.mode.is_ground())
+            && run[..2].iter().all(|it| !it.has(Input::CROUCH))
+            && run[2..].iter().all(|it| it.input.has(Input::CROUCH));
+        // The ways before and after it tell how much of the drop is the slope's.
+        let [before, during, after] = [0, 1, 2].map(|at| run[at + 1].location - run[at].location);
+        let level = before.truncate().length() + after.truncate().length();
+        let slope = (before.z + after.z) / level.max(1.0);
+        is_start.then(|| slope * during.truncate().length() - during.z)
+    };
+    let drops: Vec<_> = runs.filter_map(drop).collect();
     let mostly_sinks = 2 * drops.iter().filter(|&&drop| drop > LEAST).count() > drops.len();
     drops.into_iter().filter(move |&drop| mostly_sinks && drop > LEAST)
 }

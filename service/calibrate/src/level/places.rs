@@ -31,8 +31,9 @@ pub(crate) fn find_places(
     let mut cells = BTreeMap::<Cell, Vec<Witness>>::new();
     let stride = sample.claim_count().div_ceil(MOST_CLAIMS).max(1);
     for clip in &sample.clips {
-        for claim in clip.claims.iter().step_by(stride) {
-            if let Some(fault) = fault_at(claim, &mut world, character) {
+        for pair in clip.claims.windows(2).step_by(stride) {
+            let (claim, travel) = (&pair[1], pair[1].location - pair[0].location);
+            if let Some(fault) = fault_at(claim, travel, &mut world, character) {
                 let cell = (claim.location / CELL).floor().to_array().map(|it| it as i64);
                 cells.entry((fault, cell)).or_default().push((claim.location, clip.player));
             }
@@ -48,7 +49,12 @@ pub(crate) fn find_places(
     places
 }
 
-fn fault_at(claim: &Claim, world: &mut Surroundings, character: &Character) -> Option<Fault> {
+fn fault_at(
+    claim: &Claim,
+    travel: DVec3,
+    world: &mut Surroundings,
+    character: &Character,
+) -> Option<Fault> {
     if !matches!(claim.mode, Mode::Walking | Mode::Falling) {
         return None;
     }
@@ -59,30 +65,46 @@ fn fault_at(claim: &Claim, world: &mut Surroundings, character: &Character) -> O
     let smaller = |a: &Capsule, b: &Capsule| a.half_height.total_cmp(&b.half_height);
     let (smallest, largest) = (sizes.clone().min_by(smaller)?, sizes.max_by(smaller)?);
 
-    if world.overlaps(smallest.inflated(-SLACK.min(smallest.radius / 2.0))) {
+    if passes_through(world, smallest.inflated(-SLACK.min(smallest.radius / 2.0)), travel) {
         return Some(Fault::ExtraCollision);
     }
     if claim.mode != Mode::Walking || claim.is_crowded {
         return None;
     }
     // A perched capsule hangs over an edge, and one that steps down is still above its floor.
-    let reach = f64::from(largest.half_height - smallest.half_height + 2.0 * SLACK);
+    // One with a flat base rests on that base's corner, outside the capsule.
+    let movement = &character.settings().movement;
+    let corner = if movement.use_flat_base_for_floor_checks { largest.radius / 2.0 } else { 0.0 };
+    let slack = 2.0 * SLACK + corner;
+    let reach = f64::from(largest.half_height - smallest.half_height + slack);
     let mut has_floor = false;
     world.visit_contacts(smallest, reach, |contact, _| {
         let sinks = f64::from(largest.half_height - smallest.half_height) * contact.normal.z;
-        has_floor |= contact.normal.z > 0.05 && contact.gap - sinks < f64::from(2.0 * SLACK);
+        has_floor |= contact.normal.z > 0.05 && contact.gap - sinks < f64::from(slack);
     });
     if !has_floor {
         return Some(Fault::MissingFloor);
     }
 
     // A ledge or a rule of the game can hold a walker back too.
-    let movement = &character.settings().movement;
     let is_free = movement.can_walk_off_ledges && !movement.constrain_to_plane;
     let push = claim.pressing.filter(|_| is_free && !claim.has(Input::CROUCH | GAME_FLAGS))?;
     let mut has_wall = false;
     world.visit_contacts(largest, SLACK.into(), |it, _| has_wall |= it.normal.dot(push) < -0.2);
     (!has_wall).then_some(Fault::MissingWall)
+}
+
+/// Whether `capsule` is in something that should have stopped it. A one-sided face stops nobody who
+/// comes from behind.
+fn passes_through(world: &mut Surroundings, capsule: Capsule, travel: DVec3) -> bool {
+    let mut overlaps = Vec::new();
+    world.visit_contacts(capsule, 0.0, |contact, _| overlaps.push(contact));
+    overlaps.iter().any(|contact| {
+        let [front, back] = [contact.face_normal, -contact.face_normal]
+            .map(|side| world.cast_ray(contact.point + side, -2.0 * side).map(|_| side));
+        (front.is_some() && back.is_some())
+            || front.or(back).is_some_and(|side| side.dot(travel.normalize_or_zero()) < -0.2)
+    })
 }
 
 /// Takes every cell that is joined to `first` out of `cells`, and gives all their claims.

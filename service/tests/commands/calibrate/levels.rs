@@ -54,13 +54,20 @@ fn play(settings: Settings) -> String {
     let mut state = character.spawn(&mut world, DVec3::new(1000.0, 600.0, 320.0), Mode::Falling);
     let mut log = "timestamp,accel_x,accel_y,flags,x,y,z,mode\n".to_owned();
     let (mut seed, mut clock, mut input) = (7, 0.0_f32, Input::default());
+    let mut pressed = 0.0;
     for frame in 0..14_000 {
-        input.flags &= !Input::JUMP;
+        if clock - pressed >= character.settings().movement.jump_max_hold_time {
+            input.flags &= !Input::JUMP;
+        }
         if frame % 70 == 0 {
             let (angle, act) = (TAU * draw(&mut seed), draw(&mut seed));
+            pressed = clock;
             let push = if act < 0.15 { 0.0 } else { strength };
             let flags = if act > 0.85 { Input::JUMP } else { Input::CROUCH * u8::from(act > 0.75) };
             input = Input::new(DVec3::new(angle.cos(), angle.sin(), 0.0) * push, flags).quantised();
+        }
+        if frame % 140 == 20 && state.mode == Mode::Falling {
+            input.acceleration = DVec3::ZERO;
         }
         let before = clock;
         clock += 0.012 + 0.009 * draw(&mut seed) as f32;
@@ -100,6 +107,22 @@ fn a_changed_character_is_recovered_among_walls_and_ledges() {
     assert_eq!(parameter(&found, "max_step_height")["finding"], "bounded");
     assert!(agreement(&found, "walking", "after") > 0.97);
     assert_eq!(found["places"], json!([]));
+}
+
+#[test]
+fn a_held_jump_and_braking_in_the_air_are_not_taken_for_a_higher_jump() {
+    let mut settings = Settings::default();
+    settings.movement.jump_max_hold_time = 0.2;
+    settings.movement.braking_deceleration_falling = 1500.0;
+
+    let found = calibrate(&desk_with(&play(settings)), "moves.csv");
+
+    let hold = parameter(&found, "jump_max_hold_time")["value"].as_f64().unwrap();
+    assert!((0.2..0.25).contains(&hold), "{hold}");
+    assert_recovers(
+        &found,
+        &[("jump_max_hold_time", hold), ("braking_deceleration_falling", 1500.0)],
+    );
 }
 
 #[test]
