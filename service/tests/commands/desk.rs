@@ -106,13 +106,16 @@ impl Ran {
 
 /// A third-party level from beside the repository.
 pub(crate) fn sample_level(name: &str) -> Option<PathBuf> {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shared/data/levels").join(name);
+    sample(&format!("levels/{name}"))
+}
+
+/// Any third-party file from there.
+pub(crate) fn sample(name: &str) -> Option<PathBuf> {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shared/data").join(name);
     if !path.exists() {
         // Past the test harness, which hides what a passing test prints.
-        let _ = writeln!(
-            std::io::stderr(),
-            "skipped the demo on ../shared/data/levels/{name}: it is absent"
-        );
+        let _ =
+            writeln!(std::io::stderr(), "skipped a test on ../shared/data/{name}: it is absent");
     }
     path.exists().then_some(path)
 }

@@ -3,6 +3,7 @@
 use std::os::unix::fs::PermissionsExt;
 
 use serde_json::{Value, json};
+use surefoot_bots::{Exploit, Server};
 use surefoot_formats::RecordingWriter;
 use surefoot_proto::v1::{self, event::Kind};
 
@@ -138,4 +139,43 @@ fn a_recording_gives_the_verdicts_and_incidents_that_the_service_gave() {
         std::collections::BTreeMap::from_iter(all["players"].as_array().unwrap().iter().map(of))
     };
     assert_eq!(findings(&checked), findings(&served));
+}
+
+#[test]
+fn advantages_notes_and_shadow_incidents_are_shown_and_only_incidents_count() {
+    let (desk, arena) = (Desk::new(), surefoot_bots::arena());
+    let mut plan = crate::matches::plan(&arena, 40.0);
+    (plan.honest, plan.eventful, plan.cheats) = (0, false, Vec::new());
+    plan.exploits = vec![Exploit::Speed(1.5), Exploit::LagSwitch];
+    crate::matches::record(&desk.path().join("trusted"), plan.clone(), Some(&arena));
+    plan.server = Server::Corrects;
+    crate::matches::record(&desk.path().join("corrected"), plan, Some(&arena));
+    desk.write(
+        "shadow.toml",
+        "[movement]\ncan_crouch = true\n[abilities.wall_run]\n[rules]\nstate = \"shadow\"\n",
+    );
+
+    let trusted = desk.run("check --json trusted").exits(1).json();
+    let [speeder, staller] = [0, 1].map(|index| &trusted["players"][index]);
+    let advantage = &speeder["incidents"][0]["advantage"];
+    assert!(
+        advantage["gained"].as_f64().unwrap() > 100.0 && advantage["unit"] == "cm",
+        "{speeder}"
+    );
+    assert_eq!(
+        (&staller["notes"][0]["pattern"], &staller["incidents"]),
+        (&json!("lag_switch"), &json!([]))
+    );
+    desk.run("check corrected")
+        .exits(1)
+        .prints("the server corrected all of it")
+        .prints("Notes on");
+
+    let shadowed =
+        &desk.run("check --json --profile shadow.toml trusted").exits(0).json()["players"][0];
+    assert_eq!(
+        (&shadowed["incidents"], &shadowed["shadow_incidents"][0]["rule"]),
+        (&json!([]), &json!("speed"))
+    );
+    desk.run("check --profile shadow.toml trusted").exits(0).prints("which count against nobody");
 }

@@ -69,9 +69,18 @@ fn fit_ground(
         acceleration.is_known = true;
         keys[1] = acceleration;
     }
+    // No client sends more than its game's maximum, so that needs no other evidence.
+    let is_raised = acceleration.is_known && acceleration.most > acceleration.get(given);
+    let (original, raised) = (given, acceleration.with(given, acceleration.most));
+    let given = if is_raised { &raised } else { original };
     let restore = |settings: Settings, key: &Key| key.with(&settings, key.get(given));
     let as_given = problem.attempt(paced.iter().fold(best.settings.clone(), restore))?;
-    Some(problem.settle(if best.beats(&as_given) { best } else { as_given }, given, &keys))
+    let best = if best.beats(&as_given) { best } else { as_given };
+    let (settings, mut parameters) = problem.settle(best, given, &keys);
+    if is_raised {
+        parameters[1] = acceleration.parameter(original, &settings, Finding::Fitted);
+    }
+    Some((settings, parameters))
 }
 
 /// The acceleration that the clients send at full input, in cm/s², as far as the play shows.

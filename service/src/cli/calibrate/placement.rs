@@ -16,7 +16,7 @@ pub(super) const POOR_FIT: f64 = 0.5;
 const CLEARLY_BETTER: f64 = 0.15;
 
 /// Scales that mistakes and units give, likeliest first: powers of ten, inches and feet.
-const LIKELY_SCALES: [f64; 10] = [1.0, 100.0, 0.01, 10.0, 0.1, 2.54, 30.48, 0.0254, 0.3048, 1000.0];
+const LIKELY_SCALES: [f64; 9] = [100.0, 0.01, 10.0, 0.1, 2.54, 30.48, 0.0254, 0.3048, 1000.0];
 /// Scales that people choose, in hundredths. Each is tried at several powers of ten.
 const CHOSEN_SCALES: [u16; 13] = [200, 500, 150, 125, 250, 400, 300, 800, 750, 120, 600, 110, 900];
 
@@ -75,10 +75,10 @@ fn choices(given_axes: Axes, given_scale: f64) -> Vec<(Axes, f64)> {
     let chosen = [1e2, 1e3, 1e1, 1e4, 1e0]
         .into_iter()
         .flat_map(|divisor| CHOSEN_SCALES.map(|hundredths| f64::from(hundredths) / divisor));
-    let scales = [given_scale].into_iter().chain(LIKELY_SCALES).chain(chosen);
+    let scales = [1.0, given_scale].into_iter().chain(LIKELY_SCALES).chain(chosen);
     let axes = || [given_axes].into_iter().chain(Axes::ALL.iter().copied());
 
-    let mut choices: Vec<(Axes, f64)> = Vec::new();
+    let mut choices = vec![(given_axes, given_scale)];
     for (axes, scale) in scales.flat_map(|scale| axes().map(move |axes| (axes, scale))) {
         let matrix = axes.to_unreal() * scale;
         let is_same =

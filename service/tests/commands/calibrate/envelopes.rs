@@ -6,8 +6,9 @@ use surefoot_formats::parse_profile;
 use surefoot_sim::Mode;
 
 use super::formulas::{Game, ROUGH, STOCK, Session, log};
-use super::{assert_recovers, calibrate, desk_with};
-use crate::desk::STANDING;
+use super::{assert_recovers, calibrate, desk_with, list};
+use crate::desk::{Desk, STANDING};
+use crate::matches::{plan, record};
 
 #[test]
 fn an_unknown_mode_gets_an_envelope_with_a_margin_that_a_correction_does_not_widen() {
@@ -57,4 +58,24 @@ fn a_sprint_that_the_profile_lacks_is_blamed_on_its_flag() {
 
     assert_recovers(&found, &[]);
     assert_eq!(found["flags"][0]["flag"], 0x20);
+}
+
+#[test]
+fn an_envelope_from_one_match_of_wall_runs_accuses_nobody_in_another() {
+    let (desk, arena) = (Desk::new(), surefoot_bots::arena());
+    for (name, seed) in [("first", 1), ("second", 2)] {
+        let mut plan = plan(&arena, 60.0);
+        (plan.cheats, plan.honest, plan.eventful, plan.seed) = (Vec::new(), 8, false, seed);
+        record(&desk.path().join(name), plan, Some(&arena));
+    }
+
+    let found = calibrate(&desk, "--profile stock --output new.toml first");
+
+    assert_eq!(found["envelopes"][0]["custom_mode"], 1);
+    println!("{}", found["profile"].as_str().unwrap());
+    let checked = desk.run("check --json --profile new.toml second").exits(0).json();
+    assert!(
+        list(&checked, "players").all(|it| it["unverified"]["unknown_mode"].is_null()),
+        "{checked}"
+    );
 }

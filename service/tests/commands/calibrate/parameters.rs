@@ -2,7 +2,7 @@
 
 use super::formulas::{Game, ROUGH, STOCK, Session, draw, log};
 use super::{agreement, assert_recovers, calibrate, changed, desk_with, parameter};
-use crate::desk::Desk;
+use crate::desk::{Desk, sample};
 use crate::matches::{plan, record};
 
 const TUNED: Game = Game {
@@ -146,4 +146,17 @@ fn bots_on_bad_links_give_back_their_class() {
     ]);
     assert_recovers(&calibrate(&desk, "--class demo --profile wrong.toml match"), &stock);
     desk.run("calibrate --class tank match").exits(2).tells("\"demo-scout\"");
+}
+
+/// Nineteen moves of a retail game's client. An independent parabola gave the expected values.
+#[test]
+fn one_real_jump_gives_its_games_gravity_and_jump_speed() {
+    let Some(path) = sample("engine-traces/servermovepacked-jump.csv") else { return };
+    let log =
+        std::fs::read_to_string(path).unwrap().replacen("ax,ay,az", "accel_x,accel_y,accel_z", 1);
+
+    let found = calibrate(&desk_with(&log), "moves.csv");
+
+    let truth = [("gravity_z", -2450.0), ("jump_z_velocity", 900.0), ("max_acceleration", 8192.0)];
+    assert_recovers(&found, &truth);
 }
