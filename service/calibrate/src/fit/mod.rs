@@ -7,7 +7,7 @@ mod keys;
 mod situations;
 mod solver;
 
-use surefoot_sim::{DVec3, Input, Settings};
+use surefoot_sim::{Character, DVec3, Input, Settings};
 
 use self::keys::Key;
 use self::situations::{Situation, Situations};
@@ -15,20 +15,20 @@ use self::solver::{Problem, SCALES};
 use crate::numbers::{quantile, roundest, share};
 use crate::play::Sample;
 use crate::report::{Finding, Parameter};
-use crate::window::{Arena, Window};
+use crate::window::{Arena, Window, needs_no_level};
 
 const LEVEL_AXES: DVec3 = DVec3::new(1.0, 1.0, 0.0);
 
 pub(crate) fn fit_motion(sample: &Sample, settings: &mut Settings) -> Vec<Parameter> {
     use Situation::*;
     type Fit = fn(&mut Problem<'_>, &Sample, &Settings) -> Option<(Settings, Vec<Parameter>)>;
-    // Steering in the air depends on the speed and acceleration that the ground shows.
+    // Each stage builds on those before it.
     let stages: [(Fit, _, &[_]); 4] = [
         (fit_ground, LEVEL_AXES, &[Running, Starting, Turning, Stopping]),
         // Apart, since a game's slide would pass for a change in braking.
         (fit_crouch, LEVEL_AXES, &[Crouching]),
-        (fit_heights, DVec3::Z, &[Jumping, Steering, Coasting, Dropping, Plunging]),
         (fit_air, LEVEL_AXES, &[Steering, Coasting]),
+        (fit_heights, DVec3::Z, &[Jumping, Steering, Coasting, Dropping, Plunging]),
     ];
 
     let (situations, mut parameters) = (Situations::of(sample), Vec::new());
@@ -111,6 +111,7 @@ fn fit_heights(
     _: &Sample,
     given: &Settings,
 ) -> Option<(Settings, Vec<Parameter>)> {
+    keep_free_flight(problem, given)?;
     let keys = [keys::GRAVITY, keys::JUMP, keys::TERMINAL_VELOCITY];
     let (mut best, mut hold) = (problem.search(given.clone(), &keys)?, None);
 
@@ -128,6 +129,33 @@ fn fit_heights(
     let (settings, mut parameters) = problem.settle(best, given, &keys);
     parameters.extend(hold);
     Some((settings, parameters))
+}
+
+/// Drops the windows whose level path shows that they touched something. A slide along a wall loses
+/// a little height in every move, which looks just like a weaker jump.
+fn keep_free_flight(problem: &mut Problem<'_>, settings: &Settings) -> Option<()> {
+    /// In cm.
+    const STRAY: f64 = 0.5;
+    let (character, mut free) = (Character::new(settings.clone()).ok()?, problem.windows.clone());
+    free.retain(|window| {
+        // A jump's own window has no lead-in, so the one that follows its take-off stands for it.
+        let flight = if window.lead == window.start {
+            Window::at(window.clip, window.start + 1, needs_no_level)
+        } else {
+            Some(*window)
+        };
+        let mut worst = 0.0_f64;
+        if let Some(flight) = flight {
+            let note = |_: &_, error: DVec3| worst = worst.max(error.truncate().length());
+            problem.arena.replay(&character, &flight, note);
+        }
+        worst < STRAY
+    });
+    // If hardly any are free, it is the steering that is wrong, and heights do not depend on it.
+    if share(free.len(), problem.windows.len()) >= 0.15 {
+        problem.windows = free;
+    }
+    Some(())
 }
 
 /// For how long a window's jump was held, in seconds, if that was for more than one move.

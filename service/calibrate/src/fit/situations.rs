@@ -82,6 +82,7 @@ fn situation(window: &Window<'_>) -> Option<Situation> {
     let mode = clip.claims[start].mode;
 
     Some(match mode {
+        Mode::Falling if window.claims().iter().any(|it| it.is_scraping) => return None,
         Mode::Falling if last.z < -PLUNGING => Situation::Plunging,
         Mode::Falling if !lets_go => Situation::Steering,
         Mode::Falling if speed > MOVING => Situation::Coasting,

@@ -45,6 +45,8 @@ pub(crate) struct Claim {
     pub(crate) is_crowded: bool,
     /// The way that it pushed, if something unseen held it back.
     pub(crate) pressing: Option<DVec3>,
+    /// Whether the same happened in the air, or the game has no air control.
+    pub(crate) is_scraping: bool,
 }
 
 impl Claim {

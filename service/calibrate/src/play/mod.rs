@@ -174,6 +174,7 @@ impl Play {
             steps: clip.steps.len(),
             is_crowded: self.traffic.enter(number, location),
             pressing: None,
+            is_scraping: false,
         });
     }
 

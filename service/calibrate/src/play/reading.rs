@@ -52,35 +52,43 @@ pub(super) fn count_parts(clip: &mut Clip) {
     }
 }
 
-/// Marks the claims at which a walker pushes one way and does not go that way. On free ground,
-/// friction would turn them towards their input.
+/// Marks the claims at which a player pushes one way and does not go that way. With nothing there,
+/// their path would bend towards their input.
 pub(super) fn find_pressing(clip: &mut Clip) {
     for first in 0..clip.claims.len() {
         let Some(last) = clip.after(first, PRESSING_TIME).map(|it| it.max(first + 3)) else {
             break;
         };
-        if let Some(push) = blocked_push(clip, first, last) {
-            clip.claims[first + 1..last].iter_mut().for_each(|it| it.pressing = Some(push));
+        let Some(push) = blocked_push(clip, first, last) else { continue };
+        for claim in &mut clip.claims[first + 1..last] {
+            match claim.mode {
+                Mode::Walking => claim.pressing = Some(push),
+                _ => claim.is_scraping = true,
+            }
         }
     }
 }
 
 fn blocked_push(clip: &Clip, first: usize, last: usize) -> Option<DVec3> {
-    /// Further than this, in cm, is getting somewhere.
-    const STUCK: f64 = 0.3;
     /// The sine of the least angle between the input and a wall that it slides along.
     const LEAST_PUSH: f64 = 0.3;
 
     let claims = clip.claims.get(first..=last)?;
+    // Further than this, in cm, is getting somewhere. Air control is weak, so little counts there.
+    let stuck = match claims[0].mode {
+        Mode::Walking => 0.3,
+        Mode::Falling => ROUNDING,
+        _ => return None,
+    };
     let flat = |vector: DVec3| vector.with_z(0.0);
     let (start, wish) = (claims[0].location, flat(claims[0].input.acceleration).try_normalize()?);
     let travel = flat(clip.claims[last].location - start);
     let push =
-        if travel.length() < STUCK { wish } else { wish.reject_from(travel).try_normalize()? };
+        if travel.length() < stuck { wish } else { wish.reject_from(travel).try_normalize()? };
     let is_held = claims.iter().all(|claim| {
-        claim.mode == Mode::Walking
+        claim.mode == claims[0].mode
             && flat(claim.input.acceleration).normalize_or_zero().dot(push) > LEAST_PUSH
-            && (claim.location - start).dot(push).abs() < STUCK
+            && (claim.location - start).dot(push).abs() < stuck
     });
     is_held.then_some(push)
 }

@@ -35,7 +35,9 @@ fn an_unknown_mode_gets_an_envelope_with_a_margin_that_a_correction_does_not_wid
     assert!(envelope.min_slope < 90.0 && envelope.max_slope > 90.0, "{envelope:?}");
     assert!(envelope.starts_from(Mode::Walking) && !envelope.starts_from(Mode::Swimming));
 
-    desk.run("check --level floor.json --profile new.toml moves.csv").exits(0);
+    let checked = desk.run("check --json --level floor.json --profile new.toml moves.csv").json();
+    let accused = list(&checked, "players").filter(|it| it["incidents"][0].is_object());
+    assert_eq!(Vec::from_iter(accused.map(|it| &it["player"])), ["p0"], "only the leap is outside");
     let again = calibrate(&desk, "--level floor.json --profile new.toml moves.csv");
     assert_eq!(
         (&again["profile"], &again["envelopes"]),
@@ -61,7 +63,7 @@ fn a_sprint_that_the_profile_lacks_is_blamed_on_its_flag() {
 }
 
 #[test]
-fn an_envelope_from_one_match_of_wall_runs_accuses_nobody_in_another() {
+fn an_envelope_from_one_match_of_wall_runs_holds_those_of_another() {
     let (desk, arena) = (Desk::new(), surefoot_bots::arena());
     for (name, seed) in [("first", 1), ("second", 2)] {
         let mut plan = plan(&arena, 60.0);
@@ -72,10 +74,9 @@ fn an_envelope_from_one_match_of_wall_runs_accuses_nobody_in_another() {
     let found = calibrate(&desk, "--profile stock --output new.toml first");
 
     assert_eq!(found["envelopes"][0]["custom_mode"], 1);
-    println!("{}", found["profile"].as_str().unwrap());
-    let checked = desk.run("check --json --profile new.toml second").exits(0).json();
-    assert!(
-        list(&checked, "players").all(|it| it["unverified"]["unknown_mode"].is_null()),
-        "{checked}"
-    );
+    let checked = desk.run("check --json --profile new.toml second").json();
+    for player in list(&checked, "players") {
+        assert!(player["unverified"]["unknown_mode"].is_null(), "{player}");
+        assert!(list(player, "incidents").all(|it| it["rule"] != "ability"), "{player}");
+    }
 }

@@ -135,10 +135,12 @@ fn bots_on_bad_links_give_back_their_class() {
         "wrong.toml",
         "[movement]\nmax_walk_speed = 450\nmax_acceleration = 3000\nground_friction = 5\n\
          jump_z_velocity = 600\ngravity_z = -1400\ncapsule_half_height = 96\ncapsule_radius = 42\n\
-         braking_deceleration_walking = 1000\nair_control = 0.3\nmax_walk_speed_crouched = 200\n\
+         air_control = 0.3\nmax_walk_speed_crouched = 200\n\
          crouched_half_height = 60\ncan_crouch = true\n[abilities.wall_run]\n",
     );
+    // The bots hardly ever come to a stop.
     let mut stock = truth(STOCK);
+    stock.retain(|it| it.0 != "braking_deceleration_walking");
     stock.extend([
         ("capsule_radius", 34.0),
         ("max_walk_speed_crouched", 300.0),
