@@ -34,6 +34,11 @@ impl Problem<'_> {
         let is_slight = |key: &Key, it: &Trial| {
             (key.get(&it.settings) - key.get(given)).abs() < key.least_change * key.scale(given)
         };
+        // Two changes may cancel out, so that neither can be taken back alone.
+        let restore = |settings: Settings, key: &Key| key.with(&settings, key.get(given));
+        let as_given = self.attempt(keys.iter().fold(best.settings.clone(), restore));
+        best = as_given.filter(|it| !best.beats(it)).unwrap_or(best);
+
         let mut free = keys.to_vec();
         for key in keys.iter().rev() {
             let is_needed = is_changed(key, &best)

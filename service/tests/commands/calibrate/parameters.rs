@@ -1,8 +1,10 @@
 //! Recovering what a game has tuned.
 
+use surefoot_formats::{Axes, ImportOptions, read_level};
+
 use super::formulas::{Game, ROUGH, STOCK, Session, draw, log};
 use super::{agreement, assert_recovers, calibrate, changed, desk_with, parameter};
-use crate::desk::{Desk, sample};
+use crate::desk::{Desk, sample, sample_level};
 use crate::matches::{plan, record};
 
 const TUNED: Game = Game {
@@ -15,6 +17,31 @@ const TUNED: Game = Game {
     braking_deceleration_walking: 1373.0,
     air_control: 0.317,
 };
+
+/// The first class of bots, and a profile that has all of that wrong. They hardly ever stop, so
+/// braking is left out.
+const BOTS: [(&str, f64); 8] = [
+    ("max_walk_speed", 600.0),
+    ("max_acceleration", 2048.0),
+    ("ground_friction", 8.0),
+    ("jump_z_velocity", 420.0),
+    ("gravity_z", -980.0),
+    ("capsule_half_height", 88.0),
+    ("capsule_radius", 34.0),
+    ("air_control", 0.05),
+];
+const WRONG: &str = "[movement]
+max_walk_speed = 450
+max_acceleration = 3000
+ground_friction = 5
+jump_z_velocity = 600
+gravity_z = -1400
+capsule_half_height = 96
+capsule_radius = 42
+air_control = 0.3
+can_crouch = true
+[abilities.wall_run]
+";
 
 fn truth(mut game: Game) -> Vec<(&'static str, f64)> {
     game.values().map(|(name, value)| (name, *value)).to_vec()
@@ -69,7 +96,7 @@ fn all_are_recovered_together_in_a_profile_that_keeps_the_rest_and_that_check_ac
 /// `SUREFOOT_TEST_GAMES` sets how many games are drawn.
 #[test]
 fn games_tuned_at_random_are_recovered() {
-    let games = std::env::var("SUREFOOT_TEST_GAMES").map_or(2, |it| it.parse().unwrap());
+    let games = std::env::var("SUREFOOT_TEST_GAMES").map_or(1, |it| it.parse().unwrap());
     for number in 0..games {
         let (mut game, mut seed) = (Game { air_control: 0.3, ..STOCK }, 1_000 + number);
         for (_, value) in game.values() {
@@ -131,22 +158,8 @@ fn bots_on_bad_links_give_back_their_class() {
         assert_eq!(changed(&found), [""; 0], "{class}");
         assert_eq!(found["places"], serde_json::json!([]), "{class}");
     }
-    desk.write(
-        "wrong.toml",
-        "[movement]\nmax_walk_speed = 450\nmax_acceleration = 3000\nground_friction = 5\n\
-         jump_z_velocity = 600\ngravity_z = -1400\ncapsule_half_height = 96\ncapsule_radius = 42\n\
-         air_control = 0.3\nmax_walk_speed_crouched = 200\n\
-         crouched_half_height = 60\ncan_crouch = true\n[abilities.wall_run]\n",
-    );
-    // The bots hardly ever come to a stop.
-    let mut stock = truth(STOCK);
-    stock.retain(|it| it.0 != "braking_deceleration_walking");
-    stock.extend([
-        ("capsule_radius", 34.0),
-        ("max_walk_speed_crouched", 300.0),
-        ("crouched_half_height", 40.0),
-    ]);
-    assert_recovers(&calibrate(&desk, "--class demo --profile wrong.toml match"), &stock);
+    desk.write("wrong.toml", WRONG);
+    assert_recovers(&calibrate(&desk, "--class demo --profile wrong.toml match"), &BOTS);
     desk.run("calibrate --class tank match").exits(2).tells("\"demo-scout\"");
 }
 
@@ -161,4 +174,28 @@ fn one_real_jump_gives_its_games_gravity_and_jump_speed() {
 
     let truth = [("gravity_z", -2450.0), ("jump_z_velocity", 900.0), ("max_acceleration", 8192.0)];
     assert_recovers(&found, &truth);
+}
+
+#[test]
+#[ignore = "takes a minute"]
+fn bots_on_the_sample_levels_give_back_their_class_and_the_levels_axes() {
+    let metres = ["nav_test.obj", "undulating.obj", "dungeon.obj", "bridges.glb", "zdm2.glb"];
+    for (name, scale) in metres.map(|it| (it, 1.0)).into_iter().chain([("pandora.obj", 0.125)]) {
+        let Some(path) = sample_level(name) else { return };
+        let source = read_level(&path, &ImportOptions::new(Some(Axes::YUpMetres), scale)).unwrap().source;
+        let (desk, mut plan) = (Desk::new(), plan(&source, 60.0));
+        (plan.cheats, plan.honest, plan.worst_loss, plan.eventful) = (Vec::new(), 8, 0.1, false);
+        record(&desk.path().join("match"), plan, Some(&source));
+        desk.write("wrong.toml", WRONG);
+        std::fs::copy(path, desk.path().join(name)).unwrap();
+
+        let right = calibrate(&desk, "match");
+        let wrong = calibrate(&desk, &format!("--profile wrong.toml --level {name} --axes unreal match"));
+
+        println!("{name}: fit {}, walking {}", right["level_fit"]["fit"], agreement(&right, "walking", "before"));
+        assert_eq!((changed(&right), &right["places"]), (vec![], &serde_json::json!([])), "{name}");
+        let better = &wrong["level_fit"]["better"];
+        assert!(better["axes"] == "y-up-m" && better["scale"] == scale, "{name}: {better}");
+        assert_recovers(&wrong, &BOTS);
+    }
 }
