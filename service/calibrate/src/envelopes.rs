@@ -22,6 +22,9 @@ const LEAST_STAYS: usize = 5;
 /// A surface further than this from the capsule, in cm, is not what a mode holds on to.
 const SURFACE_REACH: f64 = 100.0;
 
+/// Takes one part of a velocity, such as the upward one.
+type Part = fn(DVec3) -> f64;
+
 /// One unbroken run of claims in a mode.
 struct Stay<'a> {
     clip: &'a Clip,
@@ -36,7 +39,7 @@ impl Stay<'_> {
 
     /// The most of `part` of the velocity on the way to the claims in `range`, in cm/s. A correction
     /// makes one stretch look fast, so each counts for no more than the faster of its neighbours.
-    fn fastest(&self, range: RangeInclusive<usize>, part: fn(DVec3) -> f64) -> f64 {
+    fn fastest(&self, range: RangeInclusive<usize>, part: Part) -> f64 {
         let known = range.filter(|index| (1..self.clip.claims.len()).contains(index));
         let speeds: Vec<_> =
             known.map(|index| part(self.clip.velocity(index - 1, index))).collect();
@@ -106,8 +109,7 @@ fn generous(seen: f64, unit: f64) -> f32 {
 }
 
 fn limit_speeds(envelope: &mut Envelope, stays: &[Stay<'_>]) {
-    let (level, upward): (fn(DVec3) -> f64, fn(DVec3) -> f64) =
-        (|it| it.truncate().length(), |it| it.z);
+    let (level, upward): (Part, Part) = (|it| it.truncate().length(), |it| it.z);
     let within =
         |part| stays.iter().map(|it| it.fastest(it.first..=it.last, part)).fold(0.0, f64::max);
     (envelope.max_speed, envelope.max_climb_speed) =

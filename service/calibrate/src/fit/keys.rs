@@ -60,7 +60,10 @@ pub(super) const JUMP_HOLD: Key = key!(jump_max_hold_time, 0.2, SOFT, "holding t
 pub(super) const AIR_CONTROL: Key = key!(air_control, 0.2, SOFT, "steering in the air");
 pub(super) const AIR_BRAKING: Key =
     key!(braking_deceleration_falling, 500.0, SOFT, "letting go in the air");
-pub(super) const AIR_FRICTION: Key = Key { stands_in_for: &[AIR_CONTROL.name], ..key!(falling_lateral_friction, 1.0, SOFT, "steering in the air") };
+pub(super) const AIR_FRICTION: Key = Key {
+    stands_in_for: &[AIR_CONTROL.name],
+    ..key!(falling_lateral_friction, 1.0, SOFT, "steering in the air")
+};
 
 impl Key {
     /// Its value as the profile has it.

@@ -3,19 +3,21 @@
 //! This is done in the open even if there is a level, so that a wrong level cannot bend them.
 
 mod evidence;
+mod heights;
 mod keys;
 mod situations;
 mod solver;
 
-use surefoot_sim::{Character, DVec3, Input, Settings};
+use surefoot_sim::{DVec3, Settings};
 
+use self::heights::fit_heights;
 use self::keys::Key;
 use self::situations::{Situation, Situations};
 use self::solver::{Problem, SCALES};
 use crate::numbers::{quantile, roundest, share};
 use crate::play::Sample;
 use crate::report::{Finding, Parameter};
-use crate::window::{Arena, Window, needs_no_level};
+use crate::window::Arena;
 
 const LEVEL_AXES: DVec3 = DVec3::new(1.0, 1.0, 0.0);
 
@@ -104,68 +106,6 @@ fn fit_crouch(
     given: &Settings,
 ) -> Option<(Settings, Vec<Parameter>)> {
     problem.fit(given, &[keys::CROUCHED_SPEED])
-}
-
-fn fit_heights(
-    problem: &mut Problem<'_>,
-    _: &Sample,
-    given: &Settings,
-) -> Option<(Settings, Vec<Parameter>)> {
-    keep_free_flight(problem, given)?;
-    let keys = [keys::GRAVITY, keys::JUMP, keys::TERMINAL_VELOCITY];
-    let (mut best, mut hold) = (problem.search(given.clone(), &keys)?, None);
-
-    // A client stops sending the jump flag when the hold time is up, so the flags give a bound.
-    let mut holds: Vec<_> = problem.windows.iter().filter_map(held_for).collect();
-    let longest = quantile(&mut holds, 1.0).filter(|&it| it > keys::JUMP_HOLD.get(given));
-    if let Some(longest) = longest {
-        let held =
-            problem.search(keys::JUMP_HOLD.with(given, (longest * 100.0).ceil() / 100.0), &keys)?;
-        if held.beats(&best) {
-            hold = Some(keys::JUMP_HOLD.parameter(given, &held.settings, Finding::Bounded));
-            best = held;
-        }
-    }
-    let (settings, mut parameters) = problem.settle(best, given, &keys);
-    parameters.extend(hold);
-    Some((settings, parameters))
-}
-
-/// Drops the windows whose level path shows that they touched something. A slide along a wall loses
-/// a little height in every move, which looks just like a weaker jump.
-fn keep_free_flight(problem: &mut Problem<'_>, settings: &Settings) -> Option<()> {
-    /// In cm.
-    const STRAY: f64 = 0.5;
-    let (character, mut free) = (Character::new(settings.clone()).ok()?, problem.windows.clone());
-    free.retain(|window| {
-        // A jump's own window has no lead-in, so the one that follows its take-off stands for it.
-        let flight = if window.lead == window.start {
-            Window::at(window.clip, window.start + 1, needs_no_level)
-        } else {
-            Some(*window)
-        };
-        let mut worst = 0.0_f64;
-        if let Some(flight) = flight {
-            let note = |_: &_, error: DVec3| worst = worst.max(error.truncate().length());
-            problem.arena.replay(&character, &flight, note);
-        }
-        worst < STRAY
-    });
-    // If hardly any are free, it is the steering that is wrong, and heights do not depend on it.
-    if share(free.len(), problem.windows.len()) >= 0.15 {
-        problem.windows = free;
-    }
-    Some(())
-}
-
-/// For how long a window's jump was held, in seconds, if that was for more than one move.
-fn held_for(window: &Window<'_>) -> Option<f64> {
-    let Window { clip, lead, start, .. } = *window;
-    let steps = (start + 1..clip.claims.len()).flat_map(|index| clip.steps_to(index));
-    let is_held = |input: &Input| input.has(Input::JUMP);
-    let held = steps.skip_while(|it| lead == start && !is_held(&it.input));
-    let held: Vec<_> = held.take_while(|it| is_held(&it.input)).map(|it| it.seconds).collect();
-    (lead == start && held.len() > 1).then(|| held.iter().sum::<f32>().into())
 }
 
 fn fit_air(

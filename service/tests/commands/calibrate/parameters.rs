@@ -182,7 +182,8 @@ fn bots_on_the_sample_levels_give_back_their_class_and_the_levels_axes() {
     let metres = ["nav_test.obj", "undulating.obj", "dungeon.obj", "bridges.glb", "zdm2.glb"];
     for (name, scale) in metres.map(|it| (it, 1.0)).into_iter().chain([("pandora.obj", 0.125)]) {
         let Some(path) = sample_level(name) else { return };
-        let source = read_level(&path, &ImportOptions::new(Some(Axes::YUpMetres), scale)).unwrap().source;
+        let source =
+            read_level(&path, &ImportOptions::new(Some(Axes::YUpMetres), scale)).unwrap().source;
         let (desk, mut plan) = (Desk::new(), plan(&source, 60.0));
         (plan.cheats, plan.honest, plan.worst_loss, plan.eventful) = (Vec::new(), 8, 0.1, false);
         record(&desk.path().join("match"), plan, Some(&source));
@@ -190,9 +191,14 @@ fn bots_on_the_sample_levels_give_back_their_class_and_the_levels_axes() {
         std::fs::copy(path, desk.path().join(name)).unwrap();
 
         let right = calibrate(&desk, "match");
-        let wrong = calibrate(&desk, &format!("--profile wrong.toml --level {name} --axes unreal match"));
+        let wrong =
+            calibrate(&desk, &format!("--profile wrong.toml --level {name} --axes unreal match"));
 
-        println!("{name}: fit {}, walking {}", right["level_fit"]["fit"], agreement(&right, "walking", "before"));
+        println!(
+            "{name}: fit {}, walking {}",
+            right["level_fit"]["fit"],
+            agreement(&right, "walking", "before")
+        );
         assert_eq!((changed(&right), &right["places"]), (vec![], &serde_json::json!([])), "{name}");
         let better = &wrong["level_fit"]["better"];
         assert!(better["axes"] == "y-up-m" && better["scale"] == scale, "{name}: {better}");
