@@ -16,7 +16,7 @@ pub(crate) use self::clip::{Claim, Clip, GAME_FLAGS};
 use self::pawn::{Pawn, Timing};
 use self::traffic::Traffic;
 
-/// Moves in a sample: an hour of one player at 60 Hz, in about 60 MB. More is thinned evenly.
+/// Moves in a sample: an hour of one player at 60 Hz. More is thinned evenly.
 const MOST_STEPS: usize = 250_000;
 /// Moves in a clip, so that thinning keeps something of every part of a match.
 const LONGEST_CLIP: usize = 2_000;
