@@ -26,6 +26,8 @@ pub(super) enum Refusal {
     UnknownProfile(String),
     #[error("player {0:?} has never been seen: check the id, or wait about 10 s for a live match")]
     UnknownPlayer(String),
+    #[error("there is no fault {0}: list the faults for their ids")]
+    UnknownFault(u64),
     #[error("no part of the upload came for {0} s: send it again")]
     StalledUpload(u64),
 
@@ -100,7 +102,7 @@ impl Refusal {
             Self::NoToken | Self::WrongToken => Code::Unauthenticated,
             Self::Invalid { .. } => Code::InvalidArgument,
             Self::OverLimit { .. } => Code::ResourceExhausted,
-            Self::UnknownProfile(_) | Self::UnknownPlayer(_) => Code::NotFound,
+            Self::UnknownProfile(_) | Self::UnknownPlayer(_) | Self::UnknownFault(_) => Code::NotFound,
             Self::StalledUpload(_) => Code::DeadlineExceeded,
             Self::SequenceGap { .. } => Code::OutOfRange,
             Self::MatchClosed { .. } => Code::FailedPrecondition,

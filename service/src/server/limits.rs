@@ -24,3 +24,7 @@ pub(super) const OPEN_MATCHES: usize = 16_384;
 
 /// Incidents listed in one report, which then fits a gRPC client's usual 4 MiB.
 pub(super) const REPORT_INCIDENTS: u32 = 4_000;
+/// Entries in each of a report's lists of what accuses nobody.
+pub(super) const REPORT_ASIDES: u32 = 200;
+/// Entries in one page of a listing.
+pub(super) const PAGE: u32 = 1_000;

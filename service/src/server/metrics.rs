@@ -23,6 +23,8 @@ pub(super) struct Metrics {
     pub(super) moves: Counters,
     pub(super) batches: Counters,
     pub(super) incidents: Counters,
+    pub(super) shadow_incidents: Counters,
+    pub(super) suspected_faults: Gauge,
     pub(super) open_matches: Gauge,
     pub(super) replay_seconds: Histogram,
     pub(super) write_seconds: Histogram,
@@ -43,6 +45,17 @@ impl Metrics {
             moves: counters("moves", "verdict", "Moves judged"),
             batches: counters("batches", "outcome", "Batches answered"),
             incidents: counters("incidents", "rule", "Incidents begun"),
+            shadow_incidents: counters(
+                "shadow_incidents",
+                "rule",
+                "Incidents begun under rules in shadow",
+            ),
+            suspected_faults: register(
+                &mut registry,
+                "suspected_faults",
+                "Faults that hold incidents back and await an operator's decision",
+                Gauge::default(),
+            ),
             open_matches: register(
                 &mut registry,
                 "open_matches",

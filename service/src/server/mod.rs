@@ -16,6 +16,7 @@ mod ops;
 mod options;
 mod postgres;
 mod running;
+mod self_checks;
 mod signals;
 mod store;
 #[cfg(test)]

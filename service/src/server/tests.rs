@@ -70,8 +70,8 @@ async fn a_commit_whose_acknowledgement_was_lost_counts_once() {
         minute: lease.started_at.floor_to_minute(),
         counts: Counts { clean: 7, ..Default::default() },
     }];
-    let commit = Commit { sequence: 1, minutes, episodes: Vec::new(), checkpoint: None };
-    let write = Write { incidents: Vec::new(), commit: Some(commit) };
+    let commit = Commit { sequence: 1, minutes, ..Default::default() };
+    let write = Write { commit: Some(commit), ..Default::default() };
 
     for _ in 0..2 {
         store.write_match(lease, &write).await.unwrap().unwrap();

@@ -25,11 +25,16 @@ impl Time {
     /// The end of the year 9999, the latest that protobuf allows.
     pub(super) const MAX: Self = Self(253_402_300_800 * SECOND);
 
+    /// Whether it lies between [`Self::MIN`] and [`Self::MAX`].
+    pub(super) fn is_valid(self) -> bool {
+        (Self::MIN..Self::MAX).contains(&self)
+    }
+
     /// `None` if the timestamp is not a valid one.
     pub(super) fn from_proto(timestamp: prost_types::Timestamp) -> Option<Self> {
         let nanos = u32::try_from(timestamp.nanos).ok().filter(|&nanos| nanos < 1_000_000_000)?;
         let micros = timestamp.seconds.checked_mul(SECOND)?.checked_add((nanos / 1_000).into())?;
-        Some(Self(micros)).filter(|time| (Self::MIN..Self::MAX).contains(time))
+        Some(Self(micros)).filter(|time| time.is_valid())
     }
 
     pub(super) fn to_proto(self) -> prost_types::Timestamp {

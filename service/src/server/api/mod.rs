@@ -5,7 +5,9 @@ mod batch;
 mod gate;
 mod moves;
 mod names;
+mod paging;
 mod reports;
+mod self_checks;
 
 use std::sync::Arc;
 
@@ -17,6 +19,7 @@ use surefoot_proto::v1::level_service_server::{self, LevelServiceServer};
 use surefoot_proto::v1::move_service_server::{self, MoveServiceServer};
 use surefoot_proto::v1::profile_service_server::{self, ProfileServiceServer};
 use surefoot_proto::v1::report_service_server::{self, ReportServiceServer};
+use surefoot_proto::v1::self_check_service_server::{self, SelfCheckServiceServer};
 use surefoot_sim::DVec3;
 use tonic::service::Routes;
 use tonic_health::ServingStatus;
@@ -27,12 +30,13 @@ use super::limits::MESSAGE_BYTES;
 use super::matches::Matches;
 
 /// The names that the health check knows. The empty one is the server as a whole.
-const SERVICE_NAMES: [&str; 5] = [
+const SERVICE_NAMES: [&str; 6] = [
     "",
     level_service_server::SERVICE_NAME,
     move_service_server::SERVICE_NAME,
     profile_service_server::SERVICE_NAME,
     report_service_server::SERVICE_NAME,
+    self_check_service_server::SERVICE_NAME,
 ];
 
 /// Every service, behind the gate.
@@ -46,12 +50,14 @@ pub(super) fn routes(shared: &Arc<Shared>, matches: &Arc<Matches>) -> Result<(Ro
     let moves = moves::Moves::new(Arc::clone(shared), Arc::clone(matches));
     let assets = Arc::new(assets::Assets::new(Arc::clone(shared)));
     let reports = reports::Reports::new(shared.store.clone());
+    let checks = self_checks::SelfChecks::new(Arc::clone(shared));
 
     let routes = Routes::new(health)
         .add_service(reflection().build_v1()?)
         .add_service(reflection().build_v1alpha()?)
         .add_service(MoveServiceServer::new(moves).max_decoding_message_size(MESSAGE_BYTES))
         .add_service(ReportServiceServer::new(reports).max_decoding_message_size(MESSAGE_BYTES))
+        .add_service(SelfCheckServiceServer::new(checks).max_decoding_message_size(MESSAGE_BYTES))
         .add_service(
             LevelServiceServer::from_arc(Arc::clone(&assets))
                 .max_decoding_message_size(MESSAGE_BYTES),

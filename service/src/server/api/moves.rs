@@ -15,7 +15,7 @@ use super::{batch, to_wire};
 use crate::server::Shared;
 use crate::server::error::{Refusal, oversized_message};
 use crate::server::matches::{Answer, Matches, Ticket};
-use crate::server::store::IncidentRow;
+use crate::server::store::{IncidentRow, NoteRow};
 
 /// Batches that one stream may have unanswered. Past that it is not read, and flow control holds
 /// the sender up.
@@ -148,12 +148,13 @@ fn fill(result: &mut BatchResult, Answer { progress, judged }: Answer) {
         let error = judgement.error;
         result.details.extend(label.map(|it| wire::MoveDetail { index, label: it.into(), error }));
     }
-    result.incidents =
-        judged.incidents.into_iter().map(|row| incident(&result.match_id, row)).collect();
+    let incidents = judged.incidents.into_iter().map(|row| incident(&result.match_id, row));
+    (result.shadow_incidents, result.incidents) = incidents.partition(|it| it.shadow);
+    result.notes = judged.notes.into_iter().map(|row| note(&result.match_id, row)).collect();
     result.warnings = judged.warnings;
 }
 
-fn incident(match_id: &str, IncidentRow { began_at, incident }: IncidentRow) -> wire::Incident {
+fn incident(match_id: &str, IncidentRow { began_at, incident, .. }: IncidentRow) -> wire::Incident {
     wire::Incident {
         match_id: match_id.to_owned(),
         player: incident.player,
@@ -167,6 +168,27 @@ fn incident(match_id: &str, IncidentRow { began_at, incident }: IncidentRow) -> 
         limit: incident.limit,
         unit: incident.unit,
         summary: incident.summary,
+        time: Some(began_at.to_proto()),
+        shadow: incident.shadow,
+        advantage: incident.advantage.map(|it| wire::Advantage {
+            attempted: it.attempted,
+            gained: it.gained,
+            unit: it.unit,
+        }),
+        held_by: 0,
+    }
+}
+
+fn note(match_id: &str, NoteRow { began_at, note }: NoteRow) -> wire::Note {
+    wire::Note {
+        match_id: match_id.to_owned(),
+        player: note.player,
+        number: note.number,
+        pattern: note.pattern.label().to_owned(),
+        from_timestamp: note.from,
+        to_timestamp: note.to,
+        count: note.count,
+        summary: note.summary,
         time: Some(began_at.to_proto()),
     }
 }

@@ -1,16 +1,16 @@
-//! Reports and correction statistics.
+//! Reports, corrections and risk.
 
 use surefoot_proto::v1::report_service_server::ReportService;
 use surefoot_proto::v1::{
     self as wire, CorrectionStatistics, GetCorrectionStatisticsRequest, GetPlayerReportRequest,
-    PlayerReport,
+    ListCorrectionsRequest, ListCorrectionsResponse, ListPlayersByRiskRequest, ListPlayersByRiskResponse, PlayerReport,
 };
 use tonic::{Request, Response, Status};
 
-use super::names;
+use super::{names, paging};
 use crate::server::error::Refusal;
 use crate::server::limits;
-use crate::server::store::{Filter, Period, Store};
+use crate::server::store::{EpisodeFilter, Filter, Period, Store};
 use crate::server::time::Time;
 
 const DEFAULT_INCIDENTS: u32 = 1_000;
@@ -46,16 +46,46 @@ impl ReportService for Reports {
         &self,
         request: Request<GetCorrectionStatisticsRequest>,
     ) -> Result<Response<CorrectionStatistics>, Status> {
-        let request = request.into_inner();
-        let GetCorrectionStatisticsRequest { player, match_id, level, build, .. } = &request;
-        names::optional("player", player)?;
-        names::optional("match_id", match_id)?;
-        names::optional("level", level)?;
-        names::optional("build", build)?;
-        let filter = Filter { player, match_id, level, build, period: period(request.period)? };
-        let statistics = self.store.correction_statistics(&filter).await;
+        let statistics = self.store.correction_statistics(&episodes(request.get_ref())?).await;
         Ok(Response::new(statistics.map_err(Refusal::from)?))
     }
+
+    async fn list_corrections(
+        &self,
+        request: Request<ListCorrectionsRequest>,
+    ) -> Result<Response<ListCorrectionsResponse>, Status> {
+        let ListCorrectionsRequest { filter, page_size, page_token } = request.into_inner();
+        let (filter, size) = (filter.unwrap_or_default(), paging::size(page_size));
+        let after = paging::after(&page_token, |(time, _, _, player): &(Time, _, _, String)| {
+            time.is_valid() && !player.contains('\0')
+        })?;
+        let page = self.store.list_corrections(&episodes(&filter)?, size, after).await;
+        let (corrections, next_page_token) = paging::split(page.map_err(Refusal::from)?);
+        Ok(Response::new(ListCorrectionsResponse { corrections, next_page_token }))
+    }
+
+    async fn list_players_by_risk(
+        &self,
+        request: Request<ListPlayersByRiskRequest>,
+    ) -> Result<Response<ListPlayersByRiskResponse>, Status> {
+        let ListPlayersByRiskRequest { page_size, page_token } = request.into_inner();
+        let after = paging::after(&page_token, |(time, _, player): &(Time, _, String)| {
+            time.is_valid() && !player.contains('\0')
+        })?;
+        let page = self.store.players_by_risk(paging::size(page_size), after).await;
+        let (players, next_page_token) = paging::split(page.map_err(Refusal::from)?);
+        Ok(Response::new(ListPlayersByRiskResponse { players, next_page_token }))
+    }
+}
+
+fn episodes(request: &GetCorrectionStatisticsRequest) -> Result<EpisodeFilter<'_>, Refusal> {
+    let GetCorrectionStatisticsRequest { player, match_id, level, build, mode, cause, .. } = request;
+    names::optional("player", player)?;
+    names::optional("match_id", match_id)?;
+    names::optional("level", level)?;
+    names::optional("build", build)?;
+    let play = Filter { player, match_id, level, build, period: period(request.period)? };
+    Ok(EpisodeFilter { play, mode: names::mode(mode)?, cause: names::cause(cause)? })
 }
 
 fn period(period: Option<wire::Period>) -> Result<Period, Refusal> {

@@ -4,7 +4,7 @@ use surefoot_formats::{Action, Event};
 use surefoot_judge::Judgement;
 
 use crate::server::error::Refusal;
-use crate::server::store::{IncidentRow, MatchSetup};
+use crate::server::store::{IncidentRow, MatchSetup, NoteRow};
 
 #[derive(Debug)]
 pub(in crate::server) struct Batch {
@@ -34,6 +34,8 @@ pub(in crate::server) struct Judged {
     pub(in crate::server) judgements: Vec<Judgement>,
     /// The latest state of each incident that began or grew.
     pub(in crate::server) incidents: Vec<IncidentRow>,
+    /// Likewise for notes.
+    pub(in crate::server) notes: Vec<NoteRow>,
     pub(in crate::server) warnings: Vec<String>,
 }
 

@@ -8,6 +8,7 @@ mod actor;
 mod batch;
 mod checkpoint;
 mod clock;
+mod dossier;
 mod opening;
 mod profiles;
 mod replay;

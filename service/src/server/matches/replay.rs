@@ -6,19 +6,20 @@ use std::sync::Arc;
 
 use surefoot_formats::{Action, Event};
 use surefoot_judge::{
-    ClientMove, CustomData, CustomValue, Effects, Judge, Judgement, ResumeError, Verdict,
+    ClientMove, CustomData, CustomValue, Effects, Judge, Judgement, Reason, ResumeError, Verdict,
 };
 use surefoot_sim::Level;
 
 use super::batch::{Batch, Judged};
 use super::checkpoint::{self, Saved};
 use super::clock::MatchClock;
+use super::dossier::Dossier;
 use super::profiles::Profiles;
 use super::roster::{Occupant, Roster, Seat};
 use super::tally::Tally;
 use crate::server::error::Refusal;
 use crate::server::metrics::Metrics;
-use crate::server::store::{Checkpoint, Commit, EpisodeRow, IncidentRow, MatchSetup};
+use crate::server::store::{Checkpoint, Circumstances, Commit, EpisodeRow, IncidentRow, MatchSetup, NoteRow};
 use crate::server::time::Time;
 
 const UNCHECKED: Refusal = Refusal::Fault("a batch was applied without being checked");
@@ -44,6 +45,8 @@ pub(super) struct Replay {
     tally: Tally,
     /// The incidents of the batch in hand, by player and number.
     incidents: BTreeMap<(String, u32), IncidentRow>,
+    /// Likewise its notes.
+    notes: BTreeMap<(String, u32), NoteRow>,
     metrics: Arc<Metrics>,
 }
 
@@ -62,8 +65,8 @@ impl Replay {
                 (judge, MatchClock::new(started_at), Roster::default())
             }
         };
-        let (tally, incidents) = Default::default();
-        Ok(Self { stage, judge, clock, roster, tally, incidents, metrics })
+        let (tally, incidents, notes) = Default::default();
+        Ok(Self { stage, judge, clock, roster, tally, incidents, notes, metrics })
     }
 
     /// Checks what depends on the match's state. Changes nothing.
@@ -86,7 +89,7 @@ impl Replay {
                 Action::Join { player, profile } => self.join(event, player, profile.as_deref())?,
                 Action::Leave => {
                     self.judge.leave(self.roster.seats.get(&event.slot).ok_or(UNCHECKED)?.id);
-                    self.collect_findings();
+                    self.collect_findings(None);
                     self.roster.seats.remove(&event.slot);
                 }
                 Action::Server(effect) => {
@@ -101,9 +104,10 @@ impl Replay {
         if batch.last {
             self.judge.finish();
         }
-        self.collect_findings();
+        self.collect_findings(None);
         let incidents = mem::take(&mut self.incidents).into_values().collect();
-        Ok(Judged { judgements, incidents, warnings: self.judge.take_warnings() })
+        let notes = mem::take(&mut self.notes).into_values().collect();
+        Ok(Judged { judgements, incidents, notes, warnings: self.judge.take_warnings() })
     }
 
     /// How many rows wait for the next commit.
@@ -114,8 +118,8 @@ impl Replay {
     /// Hands over everything since the last commit. `sequence` is the last batch applied.
     pub(super) fn take_commit(&mut self, sequence: u64, last: bool) -> Result<Commit, Refusal> {
         let checkpoint = (!last).then(|| self.save().encode()).transpose()?;
-        let (minutes, episodes) = self.tally.take();
-        Ok(Commit { sequence, minutes, episodes, checkpoint })
+        let (minutes, agreements, episodes) = self.tally.take();
+        Ok(Commit { sequence, minutes, agreements, episodes, checkpoint })
     }
 
     fn save(&self) -> Saved {
@@ -144,7 +148,7 @@ impl Replay {
                 profile: String::new(),
                 elapsed,
                 last_desync: elapsed,
-                incidents: BTreeMap::new(),
+                dossier: Dossier::default(),
             },
         });
         profile.clone_into(&mut seat.occupant.profile);
@@ -157,42 +161,56 @@ impl Replay {
         let estimate = occupant.elapsed + f64::from(judgement.played);
         let elapsed = self.clock.observe(client_move.server_time, estimate);
         occupant.elapsed = elapsed;
-        self.tally.count(&occupant.player, self.clock.time_at(elapsed), &judgement);
+        occupant.dossier.observe(&judgement, elapsed);
+        self.tally.count(occupant, self.clock.time_at(elapsed), &judgement);
 
         // Findings carry only client timestamps, so they are dated while their moment is known.
         match judgement.verdict {
-            Verdict::Clean | Verdict::Unverified(_) => {}
-            Verdict::Violation(_) => self.collect_findings(),
+            Verdict::Violation(_) | Verdict::Unverified(Reason::RuleNotOn) => {
+                self.collect_findings(Some((slot, &judgement)));
+            }
             Verdict::Desync(_) => {
-                self.collect_findings();
+                self.collect_findings(None);
                 self.roster.seats.get_mut(&slot).ok_or(UNCHECKED)?.occupant.last_desync = elapsed;
             }
+            Verdict::Clean | Verdict::Unverified(_) => {}
         }
         Ok(judgement)
     }
 
-    fn collect_findings(&mut self) {
+    /// `breach` is the slot and judgement of the latest move, if that broke a rule.
+    fn collect_findings(&mut self, breach: Option<(u32, &Judgement)>) {
         let findings = self.judge.take_findings();
+        let latest = self.clock.time_at(self.clock.latest());
         for episode in findings.episodes {
             let occupant = self.roster.occupant_mut(&episode.player);
             let elapsed = occupant.map_or(self.clock.latest(), |occupant| occupant.last_desync);
             self.tally.add_episode(EpisodeRow { ended_at: self.clock.time_at(elapsed), episode });
         }
         for incident in findings.incidents {
-            let began_at = match self.roster.occupant_mut(&incident.player) {
-                Some(occupant) => match occupant.incidents.get(&incident.rule) {
-                    Some(&(number, began_at)) if number == incident.number => began_at,
-                    _ => {
-                        let now = self.clock.time_at(occupant.elapsed);
-                        occupant.incidents.insert(incident.rule, (incident.number, now));
-                        self.metrics.incidents.add(incident.rule.label(), 1);
-                        now
+            let breach = breach.filter(|(slot, _)| {
+                self.roster.seats.get(slot).is_some_and(|it| it.occupant.player == incident.player)
+            });
+            let (began_at, circumstances) = match self.roster.occupant_mut(&incident.player) {
+                Some(Occupant { dossier, profile, elapsed, .. }) => {
+                    if dossier.is_new(&incident) {
+                        let Metrics { incidents, shadow_incidents, .. } = &*self.metrics;
+                        let begun = if incident.shadow { shadow_incidents } else { incidents };
+                        begun.add(incident.rule.label(), 1);
                     }
-                },
-                None => self.clock.time_at(self.clock.latest()),
+                    let breach = breach.map(|(_, judgement)| (judgement, *elapsed));
+                    dossier.file(&incident, profile, self.clock.time_at(*elapsed), breach)
+                }
+                None => (latest, Circumstances::default()),
             };
             let key = (incident.player.clone(), incident.number);
-            self.incidents.insert(key, IncidentRow { began_at, incident });
+            self.incidents.insert(key, IncidentRow { began_at, incident, circumstances });
+        }
+        for note in findings.notes {
+            let began_at = self.roster.occupant_mut(&note.player).map_or(latest, |occupant| {
+                occupant.dossier.date(&note, self.clock.time_at(occupant.elapsed))
+            });
+            self.notes.insert((note.player.clone(), note.number), NoteRow { began_at, note });
         }
     }
 }

@@ -4,11 +4,11 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 use surefoot_formats::{Action, Event};
-use surefoot_judge::{PlayerId, Rule};
+use surefoot_judge::PlayerId;
 
+use super::dossier::Dossier;
 use crate::server::error::Refusal;
 use crate::server::limits;
-use crate::server::time::Time;
 
 /// A player who is in the match now.
 pub(super) struct Seat {
@@ -26,8 +26,8 @@ pub(super) struct Occupant {
     pub(super) elapsed: f64,
     /// When their latest desync was, likewise.
     pub(super) last_desync: f64,
-    /// The number and start of their latest incident under each rule, which may yet grow.
-    pub(super) incidents: BTreeMap<Rule, (u32, Time)>,
+    #[serde(flatten)]
+    pub(super) dossier: Dossier,
 }
 
 #[derive(Default)]

@@ -173,7 +173,7 @@ impl Session {
         (self.sequence, self.ended) = (batch.sequence, batch.last);
         let mut judged = self.on_worker(move |replay| replay.apply(&batch)).await?;
         judged.warnings.append(&mut self.warnings);
-        self.writer.queue(&judged.incidents);
+        self.writer.queue(&judged);
 
         let is_urgent = self.ended || self.backlog().await >= COMMIT_ROWS;
         let routine = self.commit_due.unwrap_or(began + COMMIT_INTERVAL);
@@ -221,7 +221,7 @@ impl Session {
     }
 
     async fn backlog(&self) -> usize {
-        self.replay.lock().await.uncommitted_rows() + self.writer.queued_incidents()
+        self.replay.lock().await.uncommitted_rows() + self.writer.queued_rows()
     }
 
     async fn on_worker<T: Send + 'static>(

@@ -5,32 +5,39 @@ use std::mem;
 
 use surefoot_judge::{Judgement, Verdict};
 
-use crate::server::store::{Counts, EpisodeRow, MinuteRow};
+use super::roster::Occupant;
+use crate::server::self_checks::Cell;
+use crate::server::store::{AgreementCounts, AgreementRow, Counts, EpisodeRow, MinuteRow};
 use crate::server::time::Time;
 
 #[derive(Default)]
 pub(super) struct Tally {
-    minutes: BTreeMap<String, BTreeMap<Time, Counts>>,
-    minute_rows: usize,
+    players: BTreeMap<String, Sheet>,
+    /// How many rows the sheets hold.
+    sheet_rows: usize,
     episodes: Vec<EpisodeRow>,
+}
+
+/// One player's part.
+#[derive(Default)]
+struct Sheet {
+    minutes: BTreeMap<Time, Counts>,
+    /// One for each profile and mode, of which a player uses few between two commits.
+    agreements: Vec<AgreementRow>,
 }
 
 impl Tally {
     /// Gives a player a row for the minute that holds `time`, even if they never move.
     pub(super) fn attend(&mut self, player: &str, time: Time) {
-        self.update(player, time, |_| ());
+        self.update(player, |sheet| {
+            sheet.minute(time);
+        });
     }
 
-    pub(super) fn count(&mut self, player: &str, time: Time, judgement: &Judgement) {
-        self.update(player, time, |counts| {
-            let played_ns = (f64::from(judgement.played) * 1e9).round() as i64;
-            counts.played_ns = counts.played_ns.saturating_add(played_ns);
-            match judgement.verdict {
-                Verdict::Clean => counts.clean += 1,
-                Verdict::Desync(_) => counts.desync += 1,
-                Verdict::Violation(_) => counts.violation += 1,
-                Verdict::Unverified(reason) => *counts.unverified.entry(reason).or_default() += 1,
-            }
+    pub(super) fn count(&mut self, occupant: &Occupant, time: Time, judgement: &Judgement) {
+        self.update(&occupant.player, |sheet| {
+            sheet.count_verdict(time, judgement);
+            sheet.count_agreement(occupant, judgement);
         });
     }
 
@@ -40,27 +47,69 @@ impl Tally {
 
     /// How many rows a commit would write.
     pub(super) fn rows(&self) -> usize {
-        self.minute_rows + self.episodes.len()
+        self.sheet_rows + self.episodes.len()
     }
 
-    pub(super) fn take(&mut self) -> (Vec<MinuteRow>, Vec<EpisodeRow>) {
-        let Self { minutes, episodes, .. } = mem::take(self);
-        let rows = minutes.into_iter().flat_map(|(player, minutes)| {
-            let row = move |(minute, counts)| MinuteRow { player: player.clone(), minute, counts };
-            minutes.into_iter().map(row)
-        });
-        (rows.collect(), episodes)
+    pub(super) fn take(&mut self) -> (Vec<MinuteRow>, Vec<AgreementRow>, Vec<EpisodeRow>) {
+        let Self { players, episodes, .. } = mem::take(self);
+        let (mut minutes, mut agreements) = (Vec::new(), Vec::new());
+        for (player, sheet) in players {
+            let row = |(minute, counts)| MinuteRow { player: player.clone(), minute, counts };
+            minutes.extend(sheet.minutes.into_iter().map(row));
+            agreements.extend(sheet.agreements);
+        }
+        (minutes, agreements, episodes)
     }
 
-    fn update(&mut self, player: &str, time: Time, change: impl FnOnce(&mut Counts)) {
+    fn update(&mut self, player: &str, change: impl FnOnce(&mut Sheet)) {
         // `entry` alone would copy the player's name on every move.
-        let minutes = match self.minutes.get_mut(player) {
-            Some(minutes) => minutes,
-            None => self.minutes.entry(player.to_owned()).or_default(),
+        let sheet = match self.players.get_mut(player) {
+            Some(sheet) => sheet,
+            None => self.players.entry(player.to_owned()).or_default(),
         };
-        change(minutes.entry(time.floor_to_minute()).or_insert_with(|| {
-            self.minute_rows += 1;
-            Counts::default()
-        }));
+        let before = sheet.rows();
+        change(sheet);
+        self.sheet_rows += sheet.rows() - before;
+    }
+}
+
+impl Sheet {
+    fn rows(&self) -> usize {
+        self.minutes.len() + self.agreements.len()
+    }
+
+    fn minute(&mut self, time: Time) -> &mut Counts {
+        self.minutes.entry(time.floor_to_minute()).or_default()
+    }
+
+    fn count_verdict(&mut self, time: Time, judgement: &Judgement) {
+        let counts = self.minute(time);
+        let played_ns = (f64::from(judgement.played) * 1e9).round() as i64;
+        counts.played_ns = counts.played_ns.saturating_add(played_ns);
+        match judgement.verdict {
+            Verdict::Clean => counts.clean += 1,
+            Verdict::Desync(_) => counts.desync += 1,
+            Verdict::Violation(_) => counts.violation += 1,
+            Verdict::Unverified(reason) => *counts.unverified.entry(reason).or_default() += 1,
+        }
+        // Only a move that was checked and passed speaks for the level.
+        if let (Verdict::Clean | Verdict::Desync(_), Some(location)) =
+            (judgement.verdict, judgement.location)
+        {
+            counts.trail.visit(Cell::at(location));
+        }
+    }
+
+    fn count_agreement(&mut self, occupant: &Occupant, judgement: &Judgement) {
+        let Some(agreement) = judgement.agreement else { return };
+        let (mode, Occupant { player, profile, .. }) = (agreement.mode, occupant);
+        let rows = &mut self.agreements;
+        let index = rows.iter().position(|row| row.mode == mode && row.profile == *profile);
+        let index = index.unwrap_or_else(|| {
+            let (player, profile) = (player.clone(), profile.clone());
+            rows.push(AgreementRow { player, profile, mode, counts: AgreementCounts::default() });
+            rows.len() - 1
+        });
+        rows[index].counts.add(&agreement);
     }
 }

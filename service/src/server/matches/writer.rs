@@ -8,8 +8,9 @@ use std::time::Duration;
 use tokio::time::Instant;
 use tokio_util::task::AbortOnDropHandle;
 
+use super::batch::Judged;
 use crate::server::error::Refusal;
-use crate::server::store::{Commit, Fenced, IncidentRow, LEASE, Lease, Store, StoreError, Write};
+use crate::server::store::{Commit, Fenced, IncidentRow, LEASE, Lease, NoteRow, Store, StoreError, Write};
 
 /// The least time between writes, so that a growing incident is not written with every batch.
 const INCIDENT_PAUSE: Duration = Duration::from_millis(100);
@@ -24,6 +25,8 @@ pub(super) struct Writer {
     durable_sequence: u64,
     /// Incidents for the next write, by player and number.
     incidents: BTreeMap<(String, u32), IncidentRow>,
+    /// Likewise for notes.
+    notes: BTreeMap<(String, u32), NoteRow>,
     /// A write that is not known to have succeeded. It is repeated unchanged until it does, which
     /// lets the database tell whether it has had the commit already.
     unconfirmed: Option<Arc<Write>>,
@@ -38,6 +41,7 @@ impl Writer {
             lease,
             durable_sequence,
             incidents: BTreeMap::new(),
+            notes: BTreeMap::new(),
             unconfirmed: None,
             in_flight: None,
             last_finished: Instant::now(),
@@ -48,12 +52,15 @@ impl Writer {
         self.durable_sequence
     }
 
-    pub(super) fn queued_incidents(&self) -> usize {
-        self.incidents.len()
+    pub(super) fn queued_rows(&self) -> usize {
+        self.incidents.len() + self.notes.len()
     }
 
-    pub(super) fn queue(&mut self, incidents: &[IncidentRow]) {
-        for row in incidents {
+    pub(super) fn queue(&mut self, judged: &Judged) {
+        for row in &judged.notes {
+            self.notes.insert((row.note.player.clone(), row.note.number), row.clone());
+        }
+        for row in &judged.incidents {
             self.incidents.insert((row.incident.player.clone(), row.incident.number), row.clone());
         }
     }
@@ -72,18 +79,19 @@ impl Writer {
         if !self.is_confirmed() {
             return self.last_finished + RETRY_PAUSE;
         }
-        let pause = if self.incidents.is_empty() { RENEWAL_INTERVAL } else { INCIDENT_PAUSE };
+        let pause = if self.queued_rows() == 0 { RENEWAL_INTERVAL } else { INCIDENT_PAUSE };
         let due = self.last_finished + pause;
         commit_due.map_or(due, |commit_due| commit_due.min(due))
     }
 
     /// Starts the unconfirmed write again if there is one, in which case there is no `commit`.
-    /// Otherwise it starts a new write, of the queued incidents and `commit`.
+    /// Otherwise it starts a new write, of the queued rows and `commit`.
     pub(super) fn start(&mut self, commit: Option<Commit>) {
         debug_assert!(!self.is_busy() && (self.is_confirmed() || commit.is_none()));
         let write = Arc::clone(self.unconfirmed.get_or_insert_with(|| {
             let incidents = mem::take(&mut self.incidents).into_values().collect();
-            Arc::new(Write { incidents, commit })
+            let notes = mem::take(&mut self.notes).into_values().collect();
+            Arc::new(Write { incidents, notes, commit })
         }));
         let (store, lease) = (self.store.clone(), self.lease);
         let task = tokio::spawn(async move { store.write_match(lease, &write).await });

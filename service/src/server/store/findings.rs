@@ -3,11 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use sqlx::PgConnection;
-use surefoot_judge::{Episode, Incident, Reason};
+use surefoot_judge::{Episode, Reason};
 use tokio::time::Instant;
 
+use super::agreement::add_agreements;
+use super::incidents::{upsert_incidents, upsert_notes};
 use super::matches::{close, renew};
-use super::{Checkpoint, Fenced, Lease, Result, Store};
+use super::{AgreementRow, Checkpoint, Fenced, IncidentRow, Lease, NoteRow, Result, Store};
+use crate::server::self_checks::Trail;
 use crate::server::time::Time;
 
 /// Postgres's code for a row that fits no partition, among other failed checks.
@@ -20,24 +23,22 @@ const CHECK_VIOLATION: &str = "23514";
 pub(in crate::server) struct Write {
     /// No two have the same player and number.
     pub(in crate::server) incidents: Vec<IncidentRow>,
+    /// Likewise.
+    pub(in crate::server) notes: Vec<NoteRow>,
     pub(in crate::server) commit: Option<Commit>,
 }
 
 /// Everything that makes a match durable up to one batch.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(in crate::server) struct Commit {
     pub(in crate::server) sequence: u64,
     /// Counts to add to those stored. No two have the same player and minute.
     pub(in crate::server) minutes: Vec<MinuteRow>,
+    /// Also to add. No two have the same player, profile and mode.
+    pub(in crate::server) agreements: Vec<AgreementRow>,
     pub(in crate::server) episodes: Vec<EpisodeRow>,
     /// The state to go on from, or `None` if the match ends here.
     pub(in crate::server) checkpoint: Option<Checkpoint>,
-}
-
-#[derive(Debug, Clone, PartialEq)]
-pub(in crate::server) struct IncidentRow {
-    pub(in crate::server) began_at: Time,
-    pub(in crate::server) incident: Incident,
 }
 
 #[derive(Debug, PartialEq)]
@@ -53,7 +54,7 @@ pub(in crate::server) struct MinuteRow {
     pub(in crate::server) counts: Counts,
 }
 
-/// Play time, and moves by verdict.
+/// Play time, moves by verdict, and where they led.
 #[derive(Debug, Default, PartialEq)]
 pub(in crate::server) struct Counts {
     pub(in crate::server) played_ns: i64,
@@ -61,6 +62,7 @@ pub(in crate::server) struct Counts {
     pub(in crate::server) desync: i64,
     pub(in crate::server) violation: i64,
     pub(in crate::server) unverified: BTreeMap<Reason, i64>,
+    pub(in crate::server) trail: Trail,
 }
 
 impl Store {
@@ -115,8 +117,14 @@ impl Store {
         if !write.incidents.is_empty() {
             upsert_incidents(&mut transaction, lease, &write.incidents).await?;
         }
+        if !write.notes.is_empty() {
+            upsert_notes(&mut transaction, lease, &write.notes).await?;
+        }
         if let Some(commit) = write.commit.as_ref().filter(|commit| commit.sequence > durable) {
             add_minutes(&mut transaction, lease, &commit.minutes).await?;
+            if !commit.agreements.is_empty() {
+                add_agreements(&mut transaction, lease, &commit.agreements).await?;
+            }
             if !commit.episodes.is_empty() {
                 insert_episodes(&mut transaction, lease, &commit.episodes).await?;
             }
@@ -127,46 +135,8 @@ impl Store {
 }
 
 /// One field of every row, as an array for `unnest`.
-fn column<'a, Row, T>(rows: &'a [Row], field: impl Fn(&'a Row) -> T) -> Vec<T> {
+pub(super) fn column<'a, Row, T>(rows: &'a [Row], field: impl Fn(&'a Row) -> T) -> Vec<T> {
     rows.iter().map(field).collect()
-}
-
-async fn upsert_incidents(
-    transaction: &mut PgConnection,
-    lease: Lease,
-    rows: &[IncidentRow],
-) -> sqlx::Result<()> {
-    sqlx::query(
-        "INSERT INTO incidents (match_key, match_started_at, began_at, player, number, rule,
-                                from_timestamp, to_timestamp, moves, x, y, z,
-                                measured, allowed, unit, summary)
-         SELECT $1, $2, * FROM unnest($3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16)
-         ON CONFLICT (player, match_key, number, match_started_at) DO UPDATE
-         SET began_at = excluded.began_at, rule = excluded.rule,
-             from_timestamp = excluded.from_timestamp, to_timestamp = excluded.to_timestamp,
-             moves = excluded.moves, x = excluded.x, y = excluded.y, z = excluded.z,
-             measured = excluded.measured, allowed = excluded.allowed, unit = excluded.unit,
-             summary = excluded.summary",
-    )
-    .bind(lease.match_key)
-    .bind(lease.started_at)
-    .bind(column(rows, |row| row.began_at))
-    .bind(column(rows, |row| &*row.incident.player))
-    .bind(column(rows, |row| i64::from(row.incident.number)))
-    .bind(column(rows, |row| row.incident.rule.label()))
-    .bind(column(rows, |row| row.incident.from))
-    .bind(column(rows, |row| row.incident.to))
-    .bind(column(rows, |row| i64::from(row.incident.moves)))
-    .bind(column(rows, |row| row.incident.location.map(|at| at.x)))
-    .bind(column(rows, |row| row.incident.location.map(|at| at.y)))
-    .bind(column(rows, |row| row.incident.location.map(|at| at.z)))
-    .bind(column(rows, |row| row.incident.measured))
-    .bind(column(rows, |row| row.incident.limit))
-    .bind(column(rows, |row| &*row.incident.unit))
-    .bind(column(rows, |row| &*row.incident.summary))
-    .execute(transaction)
-    .await
-    .map(drop)
 }
 
 async fn add_minutes(
@@ -176,15 +146,17 @@ async fn add_minutes(
 ) -> sqlx::Result<()> {
     sqlx::query(
         "INSERT INTO player_minutes AS stored (match_key, player, minute, played_ns,
-                                               clean, desync, violation, unverified, reasons)
-         SELECT $1, * FROM unnest($2, $3, $4, $5, $6, $7, $8, $9::jsonb[])
+                                               clean, desync, violation, unverified, reasons,
+                                               trail)
+         SELECT $1, * FROM unnest($2, $3, $4, $5, $6, $7, $8, $9::jsonb[], $10)
          ON CONFLICT (player, minute, match_key) DO UPDATE
          SET played_ns = stored.played_ns + excluded.played_ns,
              clean = stored.clean + excluded.clean,
              desync = stored.desync + excluded.desync,
              violation = stored.violation + excluded.violation,
              unverified = stored.unverified + excluded.unverified,
-             reasons = add_counts(stored.reasons, excluded.reasons)",
+             reasons = add_counts(stored.reasons, excluded.reasons),
+             trail = stored.trail || excluded.trail",
     )
     .bind(lease.match_key)
     .bind(column(rows, |row| &*row.player))
@@ -195,6 +167,7 @@ async fn add_minutes(
     .bind(column(rows, |row| row.counts.violation))
     .bind(column(rows, |row| row.counts.unverified.values().sum::<i64>()))
     .bind(column(rows, |row| serde_json::json!(row.counts.unverified).to_string()))
+    .bind(column(rows, |row| row.counts.trail.bytes()))
     .execute(transaction)
     .await
     .map(drop)

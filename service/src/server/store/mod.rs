@@ -1,9 +1,16 @@
 //! Everything that is read from or written to Postgres.
 
+mod agreement;
 mod assets;
+mod corrections;
+mod evidence;
+mod faults;
 mod findings;
+mod incidents;
 mod matches;
+mod reading;
 mod reports;
+mod risk;
 mod tokens;
 
 use std::sync::Arc;
@@ -16,12 +23,16 @@ use sqlx::{ConnectOptions, Connection, PgPool};
 use tokio::time::timeout;
 use tracing::{info, warn};
 
+pub(super) use self::agreement::{AgreementCounts, AgreementRow};
 pub(super) use self::assets::NamedProfile;
-pub(super) use self::findings::{Commit, Counts, EpisodeRow, IncidentRow, MinuteRow, Write};
+pub(super) use self::corrections::EpisodeFilter;
+pub(super) use self::evidence::{Hearing, KnownFault, Subject};
+pub(super) use self::findings::{Commit, Counts, EpisodeRow, MinuteRow, Write};
+pub(super) use self::incidents::{Circumstances, IncidentRow, NoteRow};
 pub(super) use self::matches::{
     Checkpoint, Claim, Fenced, LEASE, Lease, MatchRecord, MatchSetup, Replica,
 };
-pub(super) use self::reports::{Filter, Period};
+pub(super) use self::reading::{Filter, Page, Period};
 pub(super) use self::tokens::TokenHash;
 use super::metrics::Metrics;
 

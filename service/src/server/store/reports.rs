@@ -1,14 +1,13 @@
-//! Reads findings back, in the form that the API gives them out.
+//! Puts a player's audit report together.
 
 use sqlx::postgres::PgRow;
-use sqlx::{PgConnection, Postgres, QueryBuilder, Row, Transaction};
-use surefoot_proto::v1::{
-    CorrectionGroup, CorrectionStatistics, Incident, MatchPlayed, PlayerReport, UnverifiedCount,
-    Vector, VerdictCounts,
-};
+use sqlx::{PgConnection, QueryBuilder, Row};
+use surefoot_proto::v1::{MatchPlayed, PlayerReport, UnverifiedCount, VerdictCounts};
 
-use super::{Result, Store};
-use crate::server::time::Time;
+use super::incidents::{Standing, latest_incidents, latest_notes};
+use super::reading::{count, ratio, time};
+use super::{EpisodeFilter, Filter, Period, Result, Store, corrections, faults, risk};
+use crate::server::limits;
 
 const MATCHES_LISTED: i64 = 100;
 
@@ -19,40 +18,6 @@ const SELECT_TOTALS: &str = "
            coalesce(sum(desync), 0)::bigint AS desync,
            coalesce(sum(violation), 0)::bigint AS violation,
            coalesce(sum(unverified), 0)::bigint AS unverified";
-
-/// Whole minutes, from `since` up to but not including `until`.
-#[derive(Debug, Clone, Copy)]
-pub(in crate::server) struct Period {
-    pub(in crate::server) since: Time,
-    pub(in crate::server) until: Time,
-}
-
-/// Which play to count. An empty name lets everything through.
-#[derive(Debug)]
-pub(in crate::server) struct Filter<'a> {
-    pub(in crate::server) player: &'a str,
-    pub(in crate::server) match_id: &'a str,
-    pub(in crate::server) level: &'a str,
-    pub(in crate::server) build: &'a str,
-    pub(in crate::server) period: Period,
-}
-
-impl Filter<'_> {
-    /// Adds a `WHERE` clause for a table of findings whose time is in the column `time`. It holds
-    /// only the conditions in use, so that each combination gets a plan that suits it.
-    fn push_to(&self, query: &mut QueryBuilder<Postgres>, time: &'static str) {
-        query.push(format_args!(" WHERE {time} >= ")).push_bind(self.period.since);
-        query.push(format_args!(" AND {time} < ")).push_bind(self.period.until);
-        if !self.player.is_empty() {
-            query.push(" AND player = ").push_bind(self.player);
-        }
-        let of_match = [("match_id", self.match_id), ("level", self.level), ("build", self.build)];
-        for (column, name) in of_match.into_iter().filter(|(_, name)| !name.is_empty()) {
-            query.push(" AND match_key IN (SELECT match_key FROM matches WHERE ");
-            query.push(column).push(" = ").push_bind(name).push(")");
-        }
-    }
-}
 
 impl Store {
     /// `None` if the player has never been seen, in any period.
@@ -72,7 +37,15 @@ impl Store {
             let verified = verdicts.clean + verdicts.desync + verdicts.violation;
             let moves = verified + verdicts.unverified;
             let (incidents, incident_count) =
-                incidents(&mut snapshot, &filter, max_incidents).await?;
+                latest_incidents(&mut snapshot, &filter, Standing::Stands, max_incidents).await?;
+            let few = max_incidents.min(limits::REPORT_ASIDES);
+            let (shadow_incidents, shadow_incident_count) =
+                latest_incidents(&mut snapshot, &filter, Standing::Shadow, few).await?;
+            let (held_incidents, held_incident_count) =
+                latest_incidents(&mut snapshot, &filter, Standing::Held, few).await?;
+            let holders = Vec::from_iter(held_incidents.iter().map(|it| it.held_by.cast_signed()));
+            let (notes, note_count) = latest_notes(&mut snapshot, &filter, few).await?;
+            let episodes = EpisodeFilter { play: filter, mode: None, cause: None };
             Ok(Some(PlayerReport {
                 player: player.to_owned(),
                 moves,
@@ -82,35 +55,28 @@ impl Store {
                 unverified: unverified(&mut snapshot, &filter).await?,
                 incidents,
                 incident_count,
-                corrections: Some(corrections(&mut snapshot, &filter, play_time).await?),
+                corrections: Some(corrections::statistics(&mut snapshot, &episodes).await?),
                 matches: matches_played(&mut snapshot, &filter).await?,
+                shadow_incidents,
+                shadow_incident_count,
+                held_incidents,
+                held_incident_count,
+                faults: faults::by_keys(&mut snapshot, &holders).await?,
+                notes,
+                note_count,
+                risk: Some(risk::of_player(&mut snapshot, player).await?),
             }))
         })
         .await
     }
 
-    pub(in crate::server) async fn correction_statistics(
-        &self,
-        filter: &Filter<'_>,
-    ) -> Result<CorrectionStatistics> {
-        self.attempt(async {
-            let mut snapshot = self.snapshot().await?;
-            let (play_time, _) = play(&mut snapshot, filter).await?;
-            corrections(&mut snapshot, filter, play_time).await
-        })
-        .await
-    }
-
-    /// A view of one moment, so that the parts of a report add up while matches go on.
-    async fn snapshot(&self) -> sqlx::Result<Transaction<'static, Postgres>> {
-        self.pool.begin_with("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY").await
-    }
 }
 
 async fn has_been_seen(snapshot: &mut PgConnection, player: &str) -> sqlx::Result<bool> {
     let query = sqlx::query_scalar(
         "SELECT EXISTS (SELECT FROM player_minutes WHERE player = $1)
-             OR EXISTS (SELECT FROM incidents WHERE player = $1)",
+             OR EXISTS (SELECT FROM incidents WHERE player = $1)
+             OR EXISTS (SELECT FROM notes WHERE player = $1)",
     );
     query.bind(player).fetch_one(snapshot).await
 }
@@ -138,45 +104,6 @@ async fn unverified(
         .collect()
 }
 
-/// The latest `most` incidents, oldest first, and how many there are in all.
-async fn incidents(
-    snapshot: &mut PgConnection,
-    filter: &Filter<'_>,
-    most: u32,
-) -> sqlx::Result<(Vec<Incident>, u64)> {
-    let mut query = QueryBuilder::new(
-        "SELECT incidents.*, match_id, count(*) OVER () AS total
-         FROM incidents JOIN matches USING (match_key)",
-    );
-    filter.push_to(&mut query, "began_at");
-    query.push(" ORDER BY began_at DESC, match_key DESC, number DESC");
-    let rows = query.push(" LIMIT ").push_bind(i64::from(most)).build().fetch_all(snapshot).await?;
-    let total = rows.first().map_or(Ok(0), |row| count(row, "total"))?;
-    Ok((rows.iter().rev().map(incident).collect::<sqlx::Result<_>>()?, total))
-}
-
-fn incident(row: &PgRow) -> sqlx::Result<Incident> {
-    let location = match (row.try_get("x")?, row.try_get("y")?, row.try_get("z")?) {
-        (Some(x), Some(y), Some(z)) => Some(Vector { x, y, z }),
-        _ => None,
-    };
-    Ok(Incident {
-        match_id: row.try_get("match_id")?,
-        player: row.try_get("player")?,
-        number: count(row, "number")? as u32,
-        rule: row.try_get("rule")?,
-        from_timestamp: row.try_get("from_timestamp")?,
-        to_timestamp: row.try_get("to_timestamp")?,
-        moves: count(row, "moves")? as u32,
-        location,
-        measured: row.try_get("measured")?,
-        limit: row.try_get("allowed")?,
-        unit: row.try_get("unit")?,
-        summary: row.try_get("summary")?,
-        time: Some(row.try_get::<Time, _>("began_at")?.to_proto()),
-    })
-}
-
 async fn matches_played(
     snapshot: &mut PgConnection,
     filter: &Filter<'_>,
@@ -184,10 +111,10 @@ async fn matches_played(
     let mut query = QueryBuilder::new("WITH played AS (");
     query.push(SELECT_TOTALS).push(", match_key FROM player_minutes");
     filter.push_to(&mut query, "minute");
-    query.push(" GROUP BY match_key), caught AS (SELECT match_key, count(*) FROM incidents");
+    query.push(" GROUP BY match_key), caught AS (SELECT match_key, count(*) FROM reviewed_incidents");
     filter.push_to(&mut query, "began_at");
     query.push(
-        " GROUP BY match_key)
+        " AND stands GROUP BY match_key)
          SELECT played.*, match_id, level, build, started_at, coalesce(count, 0) AS incidents
          FROM played JOIN matches USING (match_key) LEFT JOIN caught USING (match_key)
          ORDER BY started_at DESC, match_key DESC LIMIT ",
@@ -200,49 +127,13 @@ async fn matches_played(
                 match_id: row.try_get("match_id")?,
                 level: row.try_get("level")?,
                 build: row.try_get("build")?,
-                start_time: Some(row.try_get::<Time, _>("started_at")?.to_proto()),
+                start_time: time(row, "started_at")?,
                 play_time,
                 verdicts: Some(verdicts),
                 incident_count: count(row, "incidents")?,
             })
         })
         .collect()
-}
-
-async fn corrections(
-    snapshot: &mut PgConnection,
-    filter: &Filter<'_>,
-    play_time: f64,
-) -> sqlx::Result<CorrectionStatistics> {
-    let mut query = QueryBuilder::new(
-        "SELECT cause, mode, count(*) AS episodes, count(*) FILTER (WHERE snapped) AS snapped,
-                coalesce(percentile_cont(0.5) WITHIN GROUP (ORDER BY size), 0) AS median,
-                coalesce(percentile_cont(0.95) WITHIN GROUP (ORDER BY size), 0) AS p95,
-                coalesce(max(size), 0) AS max
-         FROM episodes",
-    );
-    filter.push_to(&mut query, "ended_at");
-    query.push(" GROUP BY GROUPING SETS ((), cause, mode) ORDER BY episodes DESC, cause, mode");
-
-    let mut statistics = CorrectionStatistics { play_time, ..Default::default() };
-    for row in query.build().fetch_all(snapshot).await? {
-        let episodes = count(&row, "episodes")?;
-        let group = CorrectionGroup {
-            label: String::new(),
-            episodes,
-            per_minute: ratio(episodes as f64, play_time / 60.0),
-            snapped: count(&row, "snapped")?,
-            median_size: row.try_get("median")?,
-            p95_size: row.try_get("p95")?,
-            max_size: row.try_get("max")?,
-        };
-        match (row.try_get("cause")?, row.try_get("mode")?) {
-            (Some(label), _) => statistics.by_cause.push(CorrectionGroup { label, ..group }),
-            (_, Some(label)) => statistics.by_mode.push(CorrectionGroup { label, ..group }),
-            (None, None) => statistics.total = Some(group),
-        }
-    }
-    Ok(statistics)
 }
 
 /// Play time in seconds, and moves by verdict.
@@ -256,11 +147,3 @@ fn totals(row: &PgRow) -> sqlx::Result<(f64, VerdictCounts)> {
     Ok((row.try_get("play_time")?, verdicts))
 }
 
-fn count(row: &PgRow, column: &str) -> sqlx::Result<u64> {
-    row.try_get(column).map(i64::cast_unsigned)
-}
-
-/// A share or a rate, which is 0 when there is nothing to divide by.
-fn ratio(part: f64, whole: f64) -> f64 {
-    if whole > 0.0 { part / whole } else { 0.0 }
-}

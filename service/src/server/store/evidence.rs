@@ -1,0 +1,342 @@
+//! What a review of faults reads and writes.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::time::Duration;
+
+use sqlx::postgres::PgRow;
+use sqlx::{Postgres, Row, Transaction};
+use surefoot_sim::DVec3;
+use tokio_stream::StreamExt;
+use tracing::warn;
+
+use super::{Result, Store};
+use crate::server::self_checks::{Case, Cell, Discounted, Failure, Finding, Spot, Trail, Witness};
+
+const DAY: u64 = 86_400;
+
+/// Evidence comes from a level's latest matches: this many at most, and none older than this.
+/// That bounds a review's work, and keeps those who failed and those who passed in proportion.
+const MATCHES_HEARD: i64 = 500;
+const MEMORY: Duration = Duration::from_secs(30 * DAY);
+const FAILURES_HEARD: i64 = 100_000;
+
+/// How long one player's failures can uphold the faults of a level and build. It gives an operator
+/// time to look, and is all that a fixed set of colluders can win.
+const WITNESS_TERM: Duration = Duration::from_secs(14 * DAY);
+
+/// A player's use of a mode is evidence from this many moves on: half a second at 60 Hz.
+const LEAST_MOVES: i64 = 30;
+
+/// After this long, a review whose replica has vanished is taken on by another.
+const REVIEW_LEASE: Duration = Duration::from_secs(10 * 60);
+
+/// One version of a level, as one build of the game plays it.
+#[derive(Debug, Clone, sqlx::FromRow)]
+pub(in crate::server) struct Venue {
+    level_hash: String,
+    level: String,
+    build: String,
+}
+
+/// What a fault is about.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub(in crate::server) enum Subject {
+    Spot(Spot),
+    Mode { profile: String, profile_hash: String, mode: String },
+}
+
+pub(in crate::server) struct KnownFault {
+    pub(in crate::server) key: i64,
+    pub(in crate::server) subject: Subject,
+    pub(in crate::server) finding: Finding,
+    pub(in crate::server) is_dismissed: bool,
+}
+
+/// One player's moves in one mode of one profile.
+pub(in crate::server) struct ModeUsage {
+    pub(in crate::server) subject: Subject,
+    pub(in crate::server) player: String,
+    /// The share of them in which the server disagreed with the reference.
+    pub(in crate::server) disagreement: f64,
+    pub(in crate::server) witness: Witness,
+}
+
+/// The review of one venue: a transaction that no other replica's review of it overlaps.
+pub(in crate::server) struct Hearing {
+    transaction: Transaction<'static, Postgres>,
+    venue: Venue,
+    matches: Vec<i64>,
+}
+
+impl Store {
+    /// Takes on the next review, if it is due.
+    pub(in crate::server) async fn claim_review(&self) -> Result<bool> {
+        let query = sqlx::query("UPDATE next_review SET due_at = now() + $1 WHERE due_at <= now()");
+        let claimed = self.attempt(query.bind(REVIEW_LEASE).execute(&self.pool)).await?;
+        Ok(claimed.rows_affected() > 0)
+    }
+
+    pub(in crate::server) async fn schedule_review(&self, pause: Duration) -> Result<()> {
+        // An interval holds nothing finer than microseconds.
+        let pause = Duration::from_secs(pause.as_secs());
+        let query = sqlx::query("UPDATE next_review SET due_at = now() + $1");
+        self.attempt(query.bind(pause).execute(&self.pool)).await.map(drop)
+    }
+
+    /// The venues that have evidence, or a fault that may have to lapse.
+    pub(in crate::server) async fn venues(&self) -> Result<Vec<Venue>> {
+        let query = sqlx::query_as(
+            "SELECT level_hash, level, build FROM matches
+             WHERE started_at > now() - $1 AND level_hash IS NOT NULL
+             UNION
+             SELECT level_hash, level, build FROM faults WHERE finding IN ('suspected', 'doubted')",
+        );
+        self.attempt(query.bind(MEMORY).fetch_all(&self.pool)).await
+    }
+
+    /// Holds a hearing, which `review` is to commit.
+    pub(in crate::server) async fn hear<T, Review>(
+        &self,
+        venue: &Venue,
+        review: impl FnOnce(Hearing) -> Review,
+    ) -> Result<T>
+    where
+        Review: Future<Output = sqlx::Result<T>>,
+    {
+        self.attempt(async {
+            let mut transaction = self.pool.begin().await?;
+            // The first key is "hear" in ASCII.
+            sqlx::query("SELECT pg_advisory_xact_lock(x'68656172'::int, hashtext($1))")
+                .bind(&venue.level_hash)
+                .execute(&mut *transaction)
+                .await?;
+            let matches = sqlx::query_scalar(
+                "SELECT match_key FROM matches
+                 WHERE (level_hash, level, build) = ($1, $2, $3) AND started_at > now() - $4
+                 ORDER BY started_at DESC LIMIT $5",
+            );
+            let matches = matches.bind(&venue.level_hash).bind(&venue.level).bind(&venue.build);
+            let matches =
+                matches.bind(MEMORY).bind(MATCHES_HEARD).fetch_all(&mut *transaction).await?;
+            review(Hearing { transaction, venue: venue.clone(), matches }).await
+        })
+        .await
+    }
+}
+
+type Query = sqlx::query::Query<'static, Postgres, sqlx::postgres::PgArguments>;
+
+impl Venue {
+    /// A query whose first three parameters are the venue.
+    fn query(&self, sql: &'static str) -> Query {
+        sqlx::query(sql).bind(&self.level_hash).bind(&self.level).bind(&self.build)
+    }
+}
+
+impl Hearing {
+    pub(in crate::server) async fn commit(self) -> sqlx::Result<()> {
+        self.transaction.commit().await
+    }
+
+    pub(in crate::server) async fn known_faults(&mut self) -> sqlx::Result<Vec<KnownFault>> {
+        let query = self.venue.query(
+            "SELECT * FROM faults WHERE (level_hash, level, build) = ($1, $2, $3)
+             ORDER BY fault_key",
+        );
+        let query = query.try_map(|row: PgRow| {
+            let is_spot = row.try_get::<Option<&str>, _>("mode")?.is_none();
+            Ok(KnownFault {
+                key: row.try_get("fault_key")?,
+                subject: if is_spot { Subject::Spot(Spot::around(at(&row)?)) } else { mode(&row)? },
+                finding: row.try_get("finding")?,
+                is_dismissed: row.try_get::<&str, _>("state")? == "dismissed",
+            })
+        });
+        query.fetch_all(&mut *self.transaction).await
+    }
+
+    pub(in crate::server) async fn mode_usage(&mut self) -> sqlx::Result<Vec<ModeUsage>> {
+        // A custom mode runs on the client's own data, which a server may believe too readily.
+        let query = sqlx::query(
+            "SELECT profile, coalesce(hash, '') AS profile_hash, mode, player,
+                    (sum(disagreed) / sum(moves))::float8 AS disagreement,
+                    coalesce(array_agg(a.match_key) FILTER (WHERE disagreed > 0), '{}') AS matches,
+                    mode NOT LIKE 'custom:%' AS backed
+             FROM agreements a
+             LEFT JOIN match_profiles p ON (p.match_key, p.name) = (a.match_key, a.profile)
+             WHERE a.match_key = ANY($1)
+             GROUP BY profile, hash, mode, player HAVING sum(moves) >= $2",
+        );
+        let query = query.bind(&self.matches).bind(LEAST_MOVES).try_map(|row: PgRow| {
+            let matches = BTreeSet::from_iter(row.try_get::<Vec<i64>, _>("matches")?);
+            Ok(ModeUsage {
+                subject: mode(&row)?,
+                player: row.try_get("player")?,
+                disagreement: row.try_get("disagreement")?,
+                witness: Witness { matches, backed: row.try_get("backed")? },
+            })
+        });
+        query.fetch_all(&mut *self.transaction).await
+    }
+
+    /// Incidents in shadow are among them, so that a level's faults show before any rule is on.
+    pub(in crate::server) async fn failures(&mut self) -> sqlx::Result<Vec<Failure>> {
+        // A server that believes a false claim to an ability disagrees with the reference too.
+        let query = sqlx::query(
+            "SELECT player, match_key, x, y, z, coalesce(spread, 0) AS spread,
+                    rule NOT IN ('wall_run', 'climb', 'ability') AND EXISTS (
+                        SELECT FROM unnest(disputed_modes) AS mode WHERE mode NOT LIKE 'custom:%'
+                    ) AS backed
+             FROM reviewed_incidents
+             WHERE match_key = ANY($1) AND explicable AND x IS NOT NULL AND NOT is_held_by_profile
+             ORDER BY number LIMIT $2",
+        );
+        let query = query.bind(&self.matches).bind(FAILURES_HEARD).try_map(|row: PgRow| {
+            Ok(Failure {
+                player: row.try_get("player")?,
+                match_key: row.try_get("match_key")?,
+                location: at(&row)?,
+                spread: row.try_get("spread")?,
+                backed: row.try_get("backed")?,
+            })
+        });
+        query.fetch_all(&mut *self.transaction).await
+    }
+
+    /// The players who have been at each spot.
+    pub(in crate::server) async fn passers(
+        &mut self,
+        spots: &[Spot],
+    ) -> sqlx::Result<Vec<HashSet<String>>> {
+        let mut passers = vec![HashSet::new(); spots.len()];
+        if spots.is_empty() {
+            return Ok(passers);
+        }
+        let mut spots_of = HashMap::<Cell, Vec<usize>>::new();
+        for (index, spot) in spots.iter().enumerate() {
+            spot.cells().into_iter().for_each(|cell| spots_of.entry(cell).or_default().push(index));
+        }
+        let query = sqlx::query("SELECT player, trail FROM player_minutes WHERE match_key = ANY($1)");
+        let mut rows = query.bind(&self.matches).fetch(&mut *self.transaction);
+        while let Some(row) = rows.try_next().await? {
+            let player: &str = row.try_get("player")?;
+            let cells = Trail::read(row.try_get("trail")?);
+            for &index in cells.filter_map(|cell| spots_of.get(&cell)).flatten() {
+                if !passers[index].contains(player) {
+                    passers[index].insert(player.to_owned());
+                }
+            }
+        }
+        Ok(passers)
+    }
+
+    /// Which of `players` do not count. Unless `any_offence`, an offence is only an incident that
+    /// no fault could ever explain.
+    pub(in crate::server) async fn discounted(
+        &mut self,
+        players: &[&str],
+        any_offence: bool,
+    ) -> sqlx::Result<Discounted> {
+        if players.is_empty() {
+            return Ok(Discounted::default());
+        }
+        let offenders = sqlx::query_scalar(
+            "SELECT DISTINCT player FROM reviewed_incidents
+             WHERE player = ANY($1) AND match_started_at > now() - $2
+               AND NOT shadow AND NOT is_at_fault AND ($3 OR NOT explicable)",
+        );
+        let offenders = offenders.bind(players).bind(MEMORY).bind(any_offence);
+        let offenders = offenders.fetch_all(&mut *self.transaction).await?;
+        let spent = self.venue.query(
+            "SELECT player FROM witnesses
+             WHERE (level_hash, level, build) = ($1, $2, $3) AND player = ANY($4)
+               AND since <= now() - $5",
+        );
+        let spent = spent.bind(players).bind(WITNESS_TERM).try_map(|row: PgRow| row.try_get(0));
+        let spent: Vec<String> = spent.fetch_all(&mut *self.transaction).await?;
+        Ok(Discounted { offenders: HashSet::from_iter(offenders), spent: HashSet::from_iter(spent) })
+    }
+
+    /// Adds a fault that holds nothing until [`Self::record`] says so.
+    pub(in crate::server) async fn open_fault(&mut self, subject: &Subject) -> sqlx::Result<i64> {
+        let query = match subject {
+            Subject::Spot(spot) => {
+                let query = self.venue.query(
+                    "INSERT INTO faults (level_hash, level, build, x, y, z, half_extent)
+                     VALUES ($1, $2, $3, $4, $5, $6, $7) RETURNING fault_key",
+                );
+                let DVec3 { x, y, z } = spot.centre();
+                query.bind(x).bind(y).bind(z).bind(Spot::HALF_EXTENT)
+            }
+            Subject::Mode { profile, profile_hash, mode } => {
+                let query = self.venue.query(
+                    "INSERT INTO faults (level_hash, level, build, profile, profile_hash, mode)
+                     VALUES ($1, $2, $3, $4, $5, $6) RETURNING fault_key",
+                );
+                query.bind(profile).bind(profile_hash).bind(mode)
+            }
+        };
+        query.fetch_one(&mut *self.transaction).await?.try_get(0)
+    }
+
+    /// Stores a fault's finding and evidence, and starts the terms of those who uphold it.
+    pub(in crate::server) async fn record(
+        &mut self,
+        key: i64,
+        finding: Finding,
+        case: &Case,
+        less: &Discounted,
+        max_spread: Option<f64>,
+    ) -> sqlx::Result<()> {
+        let change = sqlx::query(
+            "UPDATE faults SET finding = $2, changed_at = now()
+             WHERE fault_key = $1 AND finding <> $2",
+        );
+        let changed = change.bind(key).bind(finding).execute(&mut *self.transaction).await?;
+        if changed.rows_affected() > 0 {
+            let Venue { level, build, .. } = &self.venue;
+            warn!(fault = key, ?finding, ?level, ?build, "the evidence on a fault has changed");
+        }
+        // Evidence that has only aged out of view is kept, to say why the fault was found.
+        if case.witnesses.is_empty() {
+            return Ok(());
+        }
+        let counted = case.counted(less);
+        let matches = BTreeSet::from_iter(counted.clone().flat_map(|(_, it)| &it.matches));
+        sqlx::query(
+            "UPDATE faults SET exposed = $2, failed = $3, counted = $4, backed = $5, matches = $6,
+                               max_spread = coalesce($7, max_spread)
+             WHERE fault_key = $1",
+        )
+        .bind(key)
+        .bind((case.witnesses.len() + case.others) as i64)
+        .bind(case.witnesses.len() as i64)
+        .bind(counted.clone().count() as i64)
+        .bind(counted.clone().filter(|(_, it)| it.backed).count() as i64)
+        .bind(matches.len() as i64)
+        .bind(max_spread)
+        .execute(&mut *self.transaction)
+        .await?;
+        if finding == Finding::Suspected {
+            let swear = self.venue.query(
+                "INSERT INTO witnesses (level_hash, level, build, player)
+                 SELECT $1, $2, $3, unnest($4) ON CONFLICT DO NOTHING",
+            );
+            let players = Vec::from_iter(counted.map(|(player, _)| player.as_str()));
+            swear.bind(players).execute(&mut *self.transaction).await?;
+        }
+        Ok(())
+    }
+}
+
+fn at(row: &PgRow) -> sqlx::Result<DVec3> {
+    Ok(DVec3::new(row.try_get("x")?, row.try_get("y")?, row.try_get("z")?))
+}
+
+fn mode(row: &PgRow) -> sqlx::Result<Subject> {
+    Ok(Subject::Mode {
+        profile: row.try_get("profile")?,
+        profile_hash: row.try_get("profile_hash")?,
+        mode: row.try_get("mode")?,
+    })
+}
