@@ -106,7 +106,7 @@ INSERT INTO next_review VALUES (now());
 CREATE VIEW reviewed_incidents AS
 SELECT i.*, m.match_id, m.level, m.build, m.level_hash, explicable,
        CASE WHEN fault.holds THEN fault.fault_key END AS held_by,
-       fault.fault_key IS NOT NULL AS is_at_fault,  -- even one that is doubted, and holds nothing
+       fault.fault_key IS NOT NULL AS is_at_fault,  -- even a doubted or lapsed one
        coalesce(fault.holds AND fault.mode IS NOT NULL, false) AS is_held_by_profile,
        NOT i.shadow AND fault.holds IS NOT TRUE AS stands
 FROM incidents i
@@ -118,11 +118,12 @@ CROSS JOIN LATERAL (
        AND (i.attempted > 0 AND i.gained = 0 AND i.disputed_modes = '{}') IS NOT TRUE
 ) AS could (explicable)
 LEFT JOIN LATERAL (
-    SELECT f.fault_key, f.mode, f.state <> 'doubted' AS holds
+    SELECT f.fault_key, f.mode,
+           f.state IN ('suspected', 'confirmed')
+               OR f.state = 'lapsed' AND i.began_at < f.changed_at AS holds
     FROM faults f
     WHERE explicable AND (f.level_hash, f.level, f.build) = (m.level_hash, m.level, m.build)
-      AND (f.state IN ('suspected', 'confirmed', 'doubted')
-           OR f.state = 'lapsed' AND i.began_at < f.changed_at)
+      AND f.state NOT IN ('cleared', 'dismissed')
       AND CASE WHEN f.mode IS NULL THEN
               i.x >= f.x - f.half_extent AND i.x < f.x + f.half_extent AND
               i.y >= f.y - f.half_extent AND i.y < f.y + f.half_extent AND

@@ -179,6 +179,7 @@ async fn correction_statistics_are_grouped_and_filtered() {
             level: level.into(),
             build: build.into(),
             period: Some(Period { since, until }),
+            ..Default::default()
         };
         let found = client.statistics(request.clone()).await.unwrap();
         let total = found.total.unwrap();

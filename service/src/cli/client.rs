@@ -7,6 +7,7 @@ use surefoot_proto::v1::level_service_client::LevelServiceClient;
 use surefoot_proto::v1::move_service_client::MoveServiceClient;
 use surefoot_proto::v1::profile_service_client::ProfileServiceClient;
 use surefoot_proto::v1::report_service_client::ReportServiceClient;
+use surefoot_proto::v1::self_check_service_client::SelfCheckServiceClient;
 use surefoot_proto::v1::upload_level_request::Part;
 use surefoot_proto::v1::{self, LevelFormat, LevelHeader, UploadLevelRequest};
 use tokio_stream::{Stream, StreamExt};
@@ -122,8 +123,36 @@ impl Client {
     pub(super) async fn player_report(&self, player: &str) -> anyhow::Result<v1::PlayerReport> {
         let request =
             v1::GetPlayerReportRequest { player: player.to_owned(), ..Default::default() };
-        let mut reports = ReportServiceClient::new(self.channel.clone());
-        self.unpack(reports.get_player_report(self.signed(request)).await)
+        self.unpack(self.reports().get_player_report(self.signed(request)).await)
+    }
+
+    pub(super) async fn correction_statistics(&self, request: v1::GetCorrectionStatisticsRequest) -> anyhow::Result<v1::CorrectionStatistics> {
+        self.unpack(self.reports().get_correction_statistics(self.signed(request)).await)
+    }
+
+    pub(super) async fn list_corrections(&self, request: v1::ListCorrectionsRequest) -> anyhow::Result<v1::ListCorrectionsResponse> {
+        self.unpack(self.reports().list_corrections(self.signed(request)).await)
+    }
+
+    pub(super) async fn players_by_risk(&self, request: v1::ListPlayersByRiskRequest) -> anyhow::Result<v1::ListPlayersByRiskResponse> {
+        self.unpack(self.reports().list_players_by_risk(self.signed(request)).await)
+    }
+
+    pub(super) async fn agreement(&self, request: v1::GetAgreementRequest) -> anyhow::Result<v1::AgreementStatistics> {
+        self.unpack(self.checks().get_agreement(self.signed(request)).await)
+    }
+
+    pub(super) async fn faults(&self, request: v1::ListFaultsRequest) -> anyhow::Result<v1::ListFaultsResponse> {
+        self.unpack(self.checks().list_faults(self.signed(request)).await)
+    }
+
+    pub(super) async fn decide_fault(&self, request: v1::DecideFaultRequest) -> anyhow::Result<v1::Fault> {
+        self.unpack(self.checks().decide_fault(self.signed(request)).await)
+    }
+
+    pub(super) async fn review_faults(&self) -> anyhow::Result<()> {
+        let request = self.signed(v1::ReviewFaultsRequest {});
+        self.unpack(self.checks().review_faults(request).await).map(drop)
     }
 
     /// A failed call, in words for the person at the keyboard.
@@ -139,6 +168,14 @@ impl Client {
             code if message.is_empty() => anyhow!("{} answered: {code}", self.url),
             _ => anyhow!(message),
         }
+    }
+
+    fn reports(&self) -> ReportServiceClient<Channel> {
+        ReportServiceClient::new(self.channel.clone())
+    }
+
+    fn checks(&self) -> SelfCheckServiceClient<Channel> {
+        SelfCheckServiceClient::new(self.channel.clone())
     }
 
     fn signed<T>(&self, message: T) -> Request<T> {

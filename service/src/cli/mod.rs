@@ -1,13 +1,18 @@
 //! The command line.
 
+mod agreement;
 mod calibrate;
 mod check;
 mod client;
 mod clock_doubts;
+mod corrections;
 mod demo;
+mod faults;
 mod inputs;
 mod inspect;
+mod listing;
 mod report;
+mod risk;
 mod simulate;
 mod summary;
 mod table;
@@ -31,6 +36,15 @@ enum Command {
     Serve(server::Options),
     /// Print the audit report on a player.
     Report(report::Options),
+    /// List players by risk score.
+    Risk(risk::Options),
+    /// Sum up or list the corrections that honest play explains.
+    Corrections(corrections::Options),
+    /// Show how well the game server's outcomes agree with the reference.
+    Agreement(agreement::Options),
+    /// List and decide on faults in levels and profiles, which hold incidents back.
+    #[command(subcommand)]
+    Faults(faults::Command),
     /// Judge a move log or a recording, with no service or database.
     Check(check::Options),
     /// Compare the simulation with a game's honest play, and propose a profile.
@@ -69,6 +83,7 @@ Exit status: 0 done and nothing found, 1 incidents found, 2 bad input or usage."
 const SERVE_EXAMPLES: &str = "\
 Examples:
   surefoot serve
+  surefoot serve --record recordings
   DATABASE_URL=postgres://surefoot@db/surefoot surefoot serve --listen 0.0.0.0:50051";
 
 /// How a command ended, if it could do its work.
@@ -84,6 +99,10 @@ pub(crate) fn run() -> ExitCode {
         Command::Demo(options) => block_on(demo::run(options)),
         Command::Serve(options) => server::serve(options).map(|()| Outcome::Done),
         Command::Report(options) => block_on(report::run(options)),
+        Command::Risk(options) => block_on(risk::run(options)),
+        Command::Corrections(options) => block_on(corrections::run(options)),
+        Command::Agreement(options) => block_on(agreement::run(options)),
+        Command::Faults(command) => block_on(faults::run(command)),
         Command::Check(options) => check::run(&options),
         Command::Calibrate(options) => calibrate::run(&options),
         Command::Simulate(options) => simulate::run(&options),

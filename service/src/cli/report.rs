@@ -7,7 +7,11 @@ use surefoot_proto::v1;
 
 use super::Outcome;
 use super::client::Target;
-use super::summary::{PlayerSummary, Verdicts, list_incidents, utc};
+use super::corrections::Corrections;
+use super::faults::Fault;
+use super::listing::convert_all;
+use super::risk::Risk;
+use super::summary::{Incident, PlayerSummary, Verdicts, list_incidents, utc};
 use super::table::{Table, count, counted};
 use super::terminal::{Output, one_line};
 
@@ -44,25 +48,34 @@ pub(super) struct Report {
     verified_share: f64,
     corrections: Corrections,
     pub(super) matches: Vec<MatchPlayed>,
+    risk: Risk,
+    pub(super) held_incidents: Vec<HeldIncident>,
+    held_incident_count: u64,
+    /// Those that `held_incidents` name.
+    faults: Vec<Fault>,
+    shadow_incidents: Vec<Incident>,
+    shadow_incident_count: u64,
+    notes: Vec<Note>,
+    note_count: u64,
 }
 
 #[derive(Serialize)]
-struct Corrections {
-    total: CorrectionGroup,
-    by_cause: Vec<CorrectionGroup>,
-    by_mode: Vec<CorrectionGroup>,
+pub(super) struct HeldIncident {
+    #[serde(flatten)]
+    pub(super) incident: Incident,
+    /// A fault's id.
+    held_by: u64,
 }
 
 #[derive(Serialize)]
-struct CorrectionGroup {
-    #[serde(skip_serializing_if = "String::is_empty")]
-    label: String,
-    episodes: u64,
-    per_minute: f64,
-    snapped: u64,
-    median_size: f64,
-    p95_size: f64,
-    max_size: f64,
+struct Note {
+    pattern: String,
+    from: f32,
+    to: f32,
+    count: u32,
+    summary: String,
+    match_id: String,
+    time: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -78,7 +91,6 @@ pub(super) struct MatchPlayed {
 
 impl From<v1::PlayerReport> for Report {
     fn from(report: v1::PlayerReport) -> Self {
-        let corrections = report.corrections.unwrap_or_default();
         Self {
             summary: PlayerSummary {
                 player: report.player,
@@ -94,32 +106,37 @@ impl From<v1::PlayerReport> for Report {
             incident_count: report.incident_count,
             play_time: report.play_time,
             verified_share: report.verified_share,
-            corrections: Corrections {
-                total: corrections.total.unwrap_or_default().into(),
-                by_cause: convert_all(corrections.by_cause),
-                by_mode: convert_all(corrections.by_mode),
-            },
+            corrections: report.corrections.unwrap_or_default().into(),
             matches: convert_all(report.matches),
+            risk: report.risk.unwrap_or_default().into(),
+            held_incidents: convert_all(report.held_incidents),
+            held_incident_count: report.held_incident_count,
+            faults: convert_all(report.faults),
+            shadow_incidents: convert_all(report.shadow_incidents),
+            shadow_incident_count: report.shadow_incident_count,
+            notes: convert_all(report.notes),
+            note_count: report.note_count,
         }
     }
 }
 
-fn convert_all<T, U: From<T>>(messages: Vec<T>) -> Vec<U> {
-    messages.into_iter().map(U::from).collect()
+impl From<v1::Incident> for HeldIncident {
+    fn from(incident: v1::Incident) -> Self {
+        Self { held_by: incident.held_by, incident: incident.into() }
+    }
 }
 
-impl From<v1::CorrectionGroup> for CorrectionGroup {
-    fn from(group: v1::CorrectionGroup) -> Self {
-        let v1::CorrectionGroup {
-            label,
-            episodes,
-            per_minute,
-            snapped,
-            median_size,
-            p95_size,
-            max_size,
-        } = group;
-        Self { label, episodes, per_minute, snapped, median_size, p95_size, max_size }
+impl From<v1::Note> for Note {
+    fn from(note: v1::Note) -> Self {
+        Self {
+            pattern: note.pattern,
+            from: note.from_timestamp,
+            to: note.to_timestamp,
+            count: note.count,
+            summary: note.summary,
+            match_id: note.match_id,
+            time: note.time.and_then(utc),
+        }
     }
 }
 
@@ -142,26 +159,55 @@ impl fmt::Display for Report {
         let summary = &self.summary;
         writeln!(out, "Audit report on {}\n{}", one_line(&summary.player), self.overview())?;
 
-        match (summary.incidents.len() as u64, self.incident_count) {
-            (_, 0) if summary.is_mostly_unverified() => {
+        match self.incident_count {
+            0 if summary.is_mostly_unverified() => {
                 writeln!(out, "No incidents, but most moves could not be verified")?;
             }
-            (_, 0) => writeln!(out, "No incidents")?,
-            (listed, all) if listed < all => {
-                writeln!(out, "The latest {} of {}", count(listed), counted(all, "incident"))?;
-            }
-            (_, all) => writeln!(out, "{}", counted(all, "incident"))?,
+            0 => writeln!(out, "No incidents")?,
+            all => writeln!(out, "{}", how_many(&summary.incidents, all, "incident"))?,
         }
         list_incidents(out, &summary.incidents)?;
+        if self.risk.score > 0.0 {
+            write!(out, "\nRisk\n{}", self.risk.table())?;
+        }
+        self.list_what_does_not_count(out)?;
 
-        if self.corrections.total.episodes > 0 {
-            write!(out, "\nCorrections that honest play explains\n{}", self.corrections.table())?;
+        if !self.corrections.is_empty() {
+            let table = self.corrections.table_of_causes();
+            write!(out, "\nCorrections that honest play explains\n{table}")?;
         }
         write!(out, "\nMatches\n{}", self.match_table())
     }
 }
 
 impl Report {
+    fn list_what_does_not_count(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.held_incident_count > 0 {
+            let held = how_many(&self.held_incidents, self.held_incident_count, "incident");
+            writeln!(out, "\n{held} held back, since the fault may be Surefoot's")?;
+        }
+        for fault in &self.faults {
+            write!(out, "{fault}")?;
+            let held = self.held_incidents.iter().filter(|held| held.held_by == fault.id);
+            list_incidents(out, &Vec::from_iter(held.map(|held| held.incident.clone())))?;
+        }
+        if self.shadow_incident_count > 0 {
+            let shadows = how_many(&self.shadow_incidents, self.shadow_incident_count, "incident");
+            writeln!(out, "\n{shadows} in shadow, counting against nobody")?;
+            list_incidents(out, &self.shadow_incidents)?;
+        }
+        if self.note_count > 0 {
+            let mut table = Table::new(b"<<").indented();
+            for Note { pattern, from, to, summary, match_id, .. } in &self.notes {
+                let when = format!("{from:.2} s to {to:.2} s on the client's clock, in {match_id}");
+                table.row([pattern, summary]);
+                table.row(["", &when]);
+            }
+            write!(out, "\n{} for review\n{table}", how_many(&self.notes, self.note_count, "note"))?;
+        }
+        Ok(())
+    }
+
     fn overview(&self) -> Table<2> {
         let summary = &self.summary;
         let [clean, desync, violation, unverified] = summary.verdicts.cells();
@@ -177,6 +223,7 @@ impl Report {
         if !summary.unverified.is_empty() {
             table.row(["Unverified", &summary.unverified_reasons()]);
         }
+        table.row(["Risk", &format!("{:.2}", self.risk.score)]);
         table
     }
 
@@ -197,19 +244,11 @@ impl Report {
     }
 }
 
-impl Corrections {
-    fn table(&self) -> Table<6> {
-        let mut table = Table::new(b"<>>>>>").indented();
-        table.row(["Cause", "Episodes", "Per minute", "Median", "95th", "Largest"]);
-        let total = (self.by_cause.len() != 1).then_some(&self.total);
-        for group in self.by_cause.iter().chain(total) {
-            let label = if group.label.is_empty() { "all" } else { &group.label };
-            let [median, p95, max] = &[group.median_size, group.p95_size, group.max_size]
-                .map(|size| format!("{size:.1} cm"));
-            let rate = format!("{:.2}", group.per_minute);
-            table.row([label, &count(group.episodes), &rate, median, p95, max]);
-        }
-        table
+/// Such as "3 notes", or "The latest 200 of 950 notes".
+fn how_many<T>(listed: &[T], all: u64, thing: &str) -> String {
+    match listed.len() as u64 {
+        listed if listed < all => format!("The latest {} of {}", count(listed), counted(all, thing)),
+        _ => counted(all, thing),
     }
 }
 

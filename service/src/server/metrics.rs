@@ -29,6 +29,7 @@ pub(super) struct Metrics {
     pub(super) replay_seconds: Histogram,
     pub(super) write_seconds: Histogram,
     pub(super) database_errors: Counter,
+    pub(super) recording_failures: Counter,
     registry: Registry,
 }
 
@@ -78,6 +79,12 @@ impl Metrics {
                 &mut registry,
                 "database_errors",
                 "Database operations that failed or timed out",
+                Counter::default(),
+            ),
+            recording_failures: register(
+                &mut registry,
+                "recording_failures",
+                "Recordings that were stopped before their match",
                 Counter::default(),
             ),
             registry,

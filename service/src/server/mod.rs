@@ -15,6 +15,7 @@ mod metrics;
 mod ops;
 mod options;
 mod postgres;
+mod recorder;
 mod running;
 mod self_checks;
 mod signals;
@@ -65,6 +66,8 @@ struct Shared {
     /// The threads that replay moves.
     judges: workers::Workers,
     metrics: Arc<metrics::Metrics>,
+    /// Present if matches are recorded.
+    recorder: Option<recorder::Recorder>,
     /// Cancelled when the service begins to stop.
     stopping: CancellationToken,
 }

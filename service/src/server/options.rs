@@ -24,4 +24,8 @@ pub(crate) struct Options {
     /// [default: ~/.local/share/surefoot]
     #[arg(long, env = "SUREFOOT_DATA_DIR", value_name = "DIR")]
     pub(crate) data_dir: Option<PathBuf>,
+
+    /// Write each match's stream to a file in this directory, for `surefoot check`
+    #[arg(long, env = "SUREFOOT_RECORD", value_name = "DIR")]
+    pub(crate) record: Option<PathBuf>,
 }

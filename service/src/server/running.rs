@@ -2,6 +2,7 @@
 
 use std::net::SocketAddr;
 use std::num::NonZero;
+use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 use std::{env, thread};
@@ -24,6 +25,7 @@ use super::levels::Levels;
 use super::matches::Matches;
 use super::metrics::Metrics;
 use super::postgres::PrivatePostgres;
+use super::recorder::{self, Recorder};
 use super::store::{Replica, Store};
 use super::tokens::{self, Tokens};
 use super::workers::Workers;
@@ -31,6 +33,9 @@ use super::{Options, Shared, api, housekeeping, ops};
 
 /// How long matches get for their last writes. Kubernetes allows 30 s in all by default.
 const DRAIN_TIMEOUT: Duration = Duration::from_secs(20);
+
+/// How long recordings then get to reach the disk.
+const RECORDING_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// How long callers then get to read their last answers.
 const HANG_UP_TIMEOUT: Duration = Duration::from_secs(2);
@@ -62,6 +67,8 @@ pub(super) async fn start_on(
     options: Options,
 ) -> Result<Running> {
     let data_dir = DataDir::open(options.data_dir.as_deref())?;
+    let recordings = options.record.as_deref();
+    recordings.map(recorder::prepare).transpose()?;
     let api_port = bind(&options.listen, "--listen").await?;
     let ops_port = bind(&options.ops_listen, "--ops-listen").await?;
     let (address, ops_address) = (api_port.local_addr()?, ops_port.local_addr()?);
@@ -73,7 +80,7 @@ pub(super) async fn start_on(
             (postgres.connect_options(), Some(postgres))
         }
     };
-    let (shared, admin_token) = match connect(database, &data_dir, address).await {
+    let (shared, admin_token) = match connect(database, &data_dir, address, recordings).await {
         Ok(connected) => connected,
         Err(error) => {
             if let Some(postgres) = postgres {
@@ -124,6 +131,11 @@ impl Running {
         if timeout(DRAIN_TIMEOUT, self.matches.drained()).await.is_err() {
             warn!("gave up waiting for the database; senders will resend what is not durable");
         }
+        if let Some(recorder) = &self.shared.recorder
+            && timeout(RECORDING_TIMEOUT, recorder.flush()).await.is_err()
+        {
+            warn!("gave up waiting for the disk; recordings will lack their last batches");
+        }
         self.drained.cancel();
         let finished = async { while self.tasks.join_next().await.is_some() {} };
         let _ = timeout(HANG_UP_TIMEOUT, finished).await;
@@ -143,13 +155,16 @@ async fn connect(
     database: PgConnectOptions,
     data_dir: &DataDir,
     address: SocketAddr,
+    recordings: Option<&Path>,
 ) -> Result<(Arc<Shared>, String)> {
     let metrics = Arc::new(Metrics::new());
     let store = Store::open(database, Arc::clone(&metrics)).await?;
     let replica = Replica { id: data_dir.replica_id()?, address: address.to_string() };
     let admin_token = tokens::establish_admin_token(data_dir, &replica.id, &store).await?;
     let cores = thread::available_parallelism().map_or(1, NonZero::get);
+    let record = |into| Recorder::start(into, store.clone(), metrics.recording_failures.clone());
     let shared = Shared {
+        recorder: recordings.map(record).transpose()?,
         tokens: Tokens::load(store.clone()).await?,
         levels: Levels::new(store.clone()),
         judges: Workers::new(cores, "the judge failed, and the match has been closed"),

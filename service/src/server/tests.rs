@@ -25,6 +25,7 @@ async fn a_panic_ends_only_its_own_match() {
         listen: "127.0.0.1:0".into(),
         ops_listen: "127.0.0.1:0".into(),
         data_dir: Some(data_dir.path().to_owned()),
+        record: None,
     };
     let service = start_on(None, options).await.unwrap();
     let url = format!("http://{}", service.address());

@@ -18,6 +18,8 @@ Serving at {url} until Ctrl-C. In another terminal, try:
   export SUREFOOT_TOKEN=$(cat {token_file})
   {surefoot} report {player}
   {surefoot} report {player} --json
+  {surefoot} risk
+  {surefoot} corrections
   {surefoot} level upload --help
 "
     )

@@ -62,12 +62,15 @@ impl Bot {
             played.with_context(|| format!("{}'s report lacks the match", entrant.player))?;
         let in_match = |incident: &&Incident| incident.match_id.as_deref() == Some(match_id);
         let cheat = entrant.cheat.map(|cheat| cheat.label());
+        // The demo shows what the judge found. Bots that cheat alike can look like a level fault.
+        let held = report.held_incidents.iter().map(|held| &held.incident);
+        let found = report.summary.incidents.iter().chain(held);
         Ok(Self {
             player: entrant.player,
             cheat: cheat.filter(|_| entrant.had_chance),
             no_chance: cheat.filter(|_| !entrant.had_chance),
             verdicts: played.verdicts,
-            incidents: report.summary.incidents.iter().filter(in_match).cloned().collect(),
+            incidents: found.filter(in_match).cloned().collect(),
         })
     }
 

@@ -11,7 +11,8 @@ use crate::server::store::MatchSetup;
 
 const DEFAULT_PROFILE: &str = "stock";
 
-pub(super) fn decode(batch: wire::MoveBatch) -> Result<Batch, Refusal> {
+pub(super) fn decode(batch: wire::MoveBatch, is_recorded: bool) -> Result<Batch, Refusal> {
+    let as_sent = is_recorded.then(|| batch.clone());
     let wire::MoveBatch { match_id, sequence, start, events, last } = batch;
     names::required("match_id", &match_id)?;
     if sequence == 0 && (last || !events.is_empty()) {
@@ -26,7 +27,7 @@ pub(super) fn decode(batch: wire::MoveBatch) -> Result<Batch, Refusal> {
         decoded
             .push(decode_event(wire_event).map_err(|error| Refusal::from(error).in_event(index))?);
     }
-    Ok(Batch { match_id, sequence, setup, events: decoded, last })
+    Ok(Batch { match_id, sequence, setup, events: decoded, last, as_sent })
 }
 
 fn setup(start: wire::MatchStart) -> Result<MatchSetup, Refusal> {

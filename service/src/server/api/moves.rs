@@ -103,7 +103,8 @@ impl Moves {
 
     async fn submit(&self, batch: MoveBatch) -> Pending {
         let (match_id, sequence) = (batch.match_id.clone(), batch.sequence);
-        let ticket = async { self.matches.submit(batch::decode(batch)?).await }.await;
+        let decoded = batch::decode(batch, self.shared.recorder.is_some());
+        let ticket = async { self.matches.submit(decoded?).await }.await;
         Pending { match_id, sequence, ticket }
     }
 

@@ -2,6 +2,7 @@
 
 use surefoot_formats::{Action, Event};
 use surefoot_judge::Judgement;
+use surefoot_proto::v1::MoveBatch;
 
 use crate::server::error::Refusal;
 use crate::server::store::{IncidentRow, MatchSetup, NoteRow};
@@ -15,6 +16,8 @@ pub(in crate::server) struct Batch {
     pub(in crate::server) setup: Option<MatchSetup>,
     pub(in crate::server) events: Vec<Event>,
     pub(in crate::server) last: bool,
+    /// Present if matches are recorded.
+    pub(in crate::server) as_sent: Option<MoveBatch>,
 }
 
 impl Batch {

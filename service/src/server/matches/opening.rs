@@ -62,7 +62,9 @@ async fn create(shared: &Arc<Shared>, batch: &Batch) -> Result<Session, Refusal>
     let lease = created.await?.ok_or(Refusal::Fenced)?;
     info!(level = ?setup.level, build = ?setup.build, "opened the match");
     let claim = Claim { lease, durable_sequence: 0, checkpoint: None, profiles };
-    assemble(shared, Stage { setup, level, profiles: Profiles::default() }, claim).await
+    let stage = Stage { setup, level, profiles: Profiles::default() };
+    let session = assemble(shared, stage, claim).await?;
+    Ok(session.recorded(&batch.match_id, level_hash))
 }
 
 async fn resume(
@@ -83,7 +85,7 @@ async fn resume(
         // A newer replica may be able to do what this one cannot.
         Err(_) => shared.store.release_match(lease).await?,
     }
-    session
+    Ok(session?.recorded(match_id, record.level_hash))
 }
 
 async fn assemble(

@@ -4,7 +4,7 @@ use std::collections::hash_map::Entry;
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
-use surefoot_formats::{builtin_profile, parse_profile};
+use surefoot_formats::{builtin_profile, canonical_profile, parse_profile};
 use surefoot_judge::Profile;
 
 use crate::server::error::Refusal;
@@ -21,6 +21,11 @@ pub(super) struct Profiles {
 impl Profiles {
     pub(super) fn get(&self, name: &str) -> Option<Arc<Profile>> {
         self.pinned.get(name).cloned().or_else(|| builtin_profile(name).map(Arc::new))
+    }
+
+    /// A profile's canonical TOML.
+    pub(super) fn text(&self, name: &str) -> Option<String> {
+        canonical_profile(&*self.get(name)?).ok()
     }
 
     /// Fetches those of `names` that are still to be pinned. Changes nothing.

@@ -13,6 +13,7 @@ use super::replay::Replay;
 use super::writer::Writer;
 use crate::server::Shared;
 use crate::server::error::Refusal;
+use crate::server::recorder::Tape;
 use crate::server::store::{Lease, StoreError};
 
 /// How long a judged batch waits to become durable, and so how much a sender must keep.
@@ -37,6 +38,7 @@ pub(super) struct Session {
     /// Only this session locks it, to lend it to a worker.
     replay: Arc<Mutex<Replay>>,
     writer: Writer,
+    tape: Option<Tape>,
     /// The last batch that was judged.
     sequence: u64,
     /// Whether that batch was the match's last.
@@ -66,6 +68,7 @@ impl Session {
             shared,
             lease,
             replay: Arc::new(Mutex::new(replay)),
+            tape: None,
             sequence: durable_sequence,
             ended: false,
             withheld: None,
@@ -76,7 +79,14 @@ impl Session {
         }
     }
 
-    pub(super) async fn answer(&mut self, batch: Batch) -> Result<Answer, Refusal> {
+    /// Records the match from here on, if matches are recorded.
+    pub(super) fn recorded(mut self, match_id: &str, level_hash: Option<String>) -> Self {
+        let recorder = self.shared.recorder.as_ref();
+        self.tape = recorder.map(|it| it.open(match_id, self.lease.started_at, level_hash));
+        self
+    }
+
+    pub(super) async fn answer(&mut self, mut batch: Batch) -> Result<Answer, Refusal> {
         self.last_heard = Instant::now();
         if self.ended && batch.sequence == self.sequence {
             return self.answer_last().await;
@@ -85,6 +95,7 @@ impl Session {
             return outcome;
         }
         self.admit(&batch).await?;
+        self.record(&mut batch).await;
         let judged = self.judge(batch).await?;
         if self.ended {
             self.withheld = Some(judged);
@@ -166,6 +177,14 @@ impl Session {
             profiles.adopt(store.pin_profiles(self.lease, &unpinned).await??)?;
         }
         Ok(())
+    }
+
+    /// It comes before judging, so that a batch on which the judge fails can be replayed.
+    async fn record(&mut self, batch: &mut Batch) {
+        let (Some(tape), Some(as_sent)) = (&mut self.tape, batch.as_sent.take()) else { return };
+        let stage = &self.replay.lock().await.stage;
+        let profiles = batch.profiles().chain([&*stage.setup.default_profile]);
+        tape.record(as_sent, profiles, |name| stage.profiles.text(name));
     }
 
     async fn judge(&mut self, batch: Batch) -> Result<Judged, Refusal> {

@@ -1,0 +1,231 @@
+//! `surefoot corrections`.
+
+use std::fmt;
+
+use serde::Serialize;
+use surefoot_proto::v1;
+
+use super::Outcome;
+use super::client::Target;
+use super::listing::{Listing, Paging, convert_all, parse_time, place};
+use super::summary::{coordinates, utc};
+use super::table::{Table, count};
+use super::terminal::Output;
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  surefoot corrections --level dock --since 24h
+  surefoot corrections --build 1.4 --cause geometry --list --json")]
+#[group(skip)]
+#[command(mut_arg("limit", |it| it.requires("list")), mut_arg("page", |it| it.requires("list")))]
+pub(super) struct Options {
+    /// Only this player's.
+    #[arg(long, value_name = "ID")]
+    player: Option<String>,
+    /// Only in this match.
+    #[arg(long = "match", value_name = "ID")]
+    match_id: Option<String>,
+    /// Only on the level of this name.
+    #[arg(long, value_name = "NAME")]
+    level: Option<String>,
+    /// Only in this build of the game.
+    #[arg(long)]
+    build: Option<String>,
+    /// Only in this movement mode, such as falling or custom:1.
+    #[arg(long)]
+    mode: Option<String>,
+    /// Only with this cause, such as packet_loss.
+    #[arg(long)]
+    cause: Option<String>,
+    /// From this time: 2030-01-07, 2030-01-07T18:00Z, or how long ago, as in 90m or 7d.
+    #[arg(long, value_name = "TIME", value_parser = parse_time)]
+    since: Option<prost_types::Timestamp>,
+    /// Up to this time.
+    #[arg(long, value_name = "TIME", value_parser = parse_time)]
+    until: Option<prost_types::Timestamp>,
+    /// List the episodes, newest first, rather than sum them up.
+    #[arg(long)]
+    list: bool,
+    #[command(flatten)]
+    paging: Paging,
+    #[command(flatten)]
+    target: Target,
+    #[command(flatten)]
+    output: Output,
+}
+
+pub(super) async fn run(options: Options) -> anyhow::Result<Outcome> {
+    let filter = v1::GetCorrectionStatisticsRequest {
+        player: options.player.unwrap_or_default(),
+        match_id: options.match_id.unwrap_or_default(),
+        level: options.level.unwrap_or_default(),
+        build: options.build.unwrap_or_default(),
+        period: Some(v1::Period { since: options.since, until: options.until }),
+        mode: options.mode.unwrap_or_default(),
+        cause: options.cause.unwrap_or_default(),
+    };
+    let client = options.target.connect().await?;
+    if options.list {
+        let (page_size, page_token) = options.paging.into_request();
+        let request = v1::ListCorrectionsRequest { filter: Some(filter), page_size, page_token };
+        let page = client.list_corrections(request).await?;
+        let episodes = Episodes { episodes: convert_all(page.corrections) };
+        options.output.print(&Listing::new(episodes, page.next_page_token))?;
+    } else {
+        options.output.print(&Corrections::from(client.correction_statistics(filter).await?))?;
+    }
+    Ok(Outcome::Done)
+}
+
+/// Times are in seconds and sizes in cm.
+#[derive(Serialize)]
+pub(super) struct Corrections {
+    total: Group,
+    by_cause: Vec<Group>,
+    by_mode: Vec<Group>,
+    by_level: Vec<Group>,
+    by_build: Vec<Group>,
+}
+
+#[derive(Serialize)]
+struct Group {
+    #[serde(skip_serializing_if = "String::is_empty")]
+    label: String,
+    episodes: u64,
+    play_time: f64,
+    per_minute: f64,
+    snapped: u64,
+    median_size: f64,
+    p95_size: f64,
+    max_size: f64,
+}
+
+impl From<v1::CorrectionStatistics> for Corrections {
+    fn from(statistics: v1::CorrectionStatistics) -> Self {
+        Self {
+            total: statistics.total.unwrap_or_default().into(),
+            by_cause: convert_all(statistics.by_cause),
+            by_mode: convert_all(statistics.by_mode),
+            by_level: convert_all(statistics.by_level),
+            by_build: convert_all(statistics.by_build),
+        }
+    }
+}
+
+impl From<v1::CorrectionGroup> for Group {
+    fn from(group: v1::CorrectionGroup) -> Self {
+        Self {
+            label: group.label,
+            episodes: group.episodes,
+            play_time: group.play_time,
+            per_minute: group.per_minute,
+            snapped: group.snapped,
+            median_size: group.median_size,
+            p95_size: group.p95_size,
+            max_size: group.max_size,
+        }
+    }
+}
+
+impl Corrections {
+    pub(super) fn is_empty(&self) -> bool {
+        self.total.episodes == 0
+    }
+
+    pub(super) fn table_of_causes(&self) -> Table<7> {
+        let total = (self.by_cause.len() != 1).then_some(&self.total);
+        table("Cause", self.by_cause.iter().chain(total), "all")
+    }
+}
+
+fn table<'a>(heading: &str, groups: impl Iterator<Item = &'a Group>, unnamed: &str) -> Table<7> {
+    let mut table = Table::new(b"<>>>>>>").indented();
+    table.row([heading, "Episodes", "Per minute", "Snapped", "Median", "95th", "Largest"]);
+    for group in groups {
+        let label = if group.label.is_empty() { unnamed } else { &group.label };
+        let [median, p95, max] = &[group.median_size, group.p95_size, group.max_size]
+            .map(|size| format!("{size:.1} cm"));
+        let rate = format!("{:.2}", group.per_minute);
+        table.row([label, &count(group.episodes), &rate, &count(group.snapped), median, p95, max]);
+    }
+    table
+}
+
+impl fmt::Display for Corrections {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let minutes = self.total.play_time / 60.0;
+        if self.is_empty() {
+            return write!(out, "No corrections in {minutes:.1} minutes of play");
+        }
+        write!(out, "Corrections in {minutes:.1} minutes of play\n\n{}", self.table_of_causes())?;
+        [("Mode", &self.by_mode), ("Level", &self.by_level), ("Build", &self.by_build)]
+            .into_iter()
+            .try_for_each(|(name, groups)| write!(out, "\n{}", table(name, groups.iter(), "(none)")))
+    }
+}
+
+#[derive(Serialize)]
+struct Episodes {
+    episodes: Vec<Episode>,
+}
+
+#[derive(Serialize)]
+struct Episode {
+    time: Option<String>,
+    player: String,
+    match_id: String,
+    level: String,
+    build: String,
+    cause: String,
+    mode: String,
+    size: f64,
+    snapped: bool,
+    location: [f64; 3],
+    from: f32,
+    to: f32,
+    moves: u32,
+}
+
+impl From<v1::Correction> for Episode {
+    fn from(episode: v1::Correction) -> Self {
+        Self {
+            time: episode.time.and_then(utc),
+            player: episode.player,
+            match_id: episode.match_id,
+            level: episode.level,
+            build: episode.build,
+            cause: episode.cause,
+            mode: episode.mode,
+            size: episode.size,
+            snapped: episode.snapped,
+            location: coordinates(episode.location.unwrap_or_default()),
+            from: episode.from_timestamp,
+            to: episode.to_timestamp,
+            moves: episode.moves,
+        }
+    }
+}
+
+impl fmt::Display for Episodes {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.episodes.is_empty() {
+            return writeln!(out, "No corrections");
+        }
+        let mut table = Table::new(b"<<<<><<<");
+        table.row(["Time", "Player", "Cause", "Mode", "Size", "Snap", "Level", "Place"]);
+        for episode in &self.episodes {
+            table.row([
+                episode.time.as_deref().unwrap_or_default(),
+                &episode.player,
+                &episode.cause,
+                &episode.mode,
+                &format!("{:.1} cm", episode.size),
+                if episode.snapped { "yes" } else { "no" },
+                &episode.level,
+                &place(episode.location),
+            ]);
+        }
+        write!(out, "{table}")
+    }
+}
