@@ -94,7 +94,7 @@ CREATE TABLE witnesses (
     build      text NOT NULL,
     player     text NOT NULL,
     since      timestamptz NOT NULL DEFAULT now(),
-    PRIMARY KEY (level_hash, level, build, player)
+    PRIMARY KEY (player, level, build, level_hash)
 );
 
 -- One row, through which replicas take turns to review the evidence.

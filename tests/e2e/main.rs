@@ -9,8 +9,12 @@
 mod access;
 mod batches;
 mod faults;
+mod findings;
 mod lifecycle;
+mod recordings;
 mod reports;
+mod risk;
+mod self_checks;
 mod storage;
 mod support;
 mod uploads;

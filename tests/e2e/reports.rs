@@ -189,3 +189,52 @@ async fn correction_statistics_are_grouped_and_filtered() {
     let nul = GetCorrectionStatisticsRequest { build: "\0".into(), ..Default::default() };
     assert_refused(client.statistics(nul).await, Code::InvalidArgument, "build");
 }
+
+#[tokio::test]
+async fn a_build_has_a_rate_of_its_own_and_a_mode_or_cause_selects_only_episodes() {
+    let service = Service::start().await;
+    let client = service.client();
+    service.host.execute(HISTORY).await;
+    let rates = |groups: &[CorrectionGroup]| {
+        Vec::from_iter(groups.iter().map(|it| (it.label.clone(), it.play_time, it.per_minute)))
+    };
+
+    let falling = GetCorrectionStatisticsRequest { mode: "falling".into(), ..Default::default() };
+    let found = client.statistics(falling.clone()).await.unwrap();
+    assert_eq!(rates(&found.by_build), [("v1".into(), 120.0, 1.5), ("v2".into(), 60.0, 1.0)]);
+    assert_eq!(rates(&found.by_level), [("dock".into(), 180.0, 4.0 / 3.0)]);
+
+    let found = service.json(&["corrections", "--mode", "falling", "--cause", "geometry"]);
+    assert_eq!([&found["by_build"][0]["episodes"], &found["by_build"][1]["episodes"]], [1, 0]);
+    let text = service.command(&["corrections", "--since", "2030-01-07", "--level", "dock"]);
+    assert!(text.contains("in 1.0 minutes") && text.contains("110.0 cm"), "{text}");
+
+    let misspelt = GetCorrectionStatisticsRequest { cause: "loss".into(), ..falling };
+    assert_refused(client.statistics(misspelt).await, Code::InvalidArgument, "packet_loss");
+}
+
+#[tokio::test]
+async fn episodes_are_listed_newest_first_a_page_at_a_time() {
+    let service = Service::start().await;
+    let client = service.client();
+    service.host.execute(HISTORY).await;
+
+    let (mut pages, mut page_token) = (Vec::new(), String::new());
+    while pages.is_empty() || !page_token.is_empty() {
+        let request = ListCorrectionsRequest { filter: None, page_size: 2, page_token };
+        let page = client.corrections(request).await.unwrap();
+        pages.push(Vec::from_iter(page.corrections.iter().map(|it| it.size)));
+        page_token = page.next_page_token;
+    }
+    assert_eq!(pages, [[110.0, 50.0], [40.0, 30.0], [20.0, 10.0]]);
+
+    let listed = service.json(&["corrections", "--list", "--player", "bob"]);
+    let expected = serde_json::json!([{
+        "time": "2030-01-06T23:59:59Z", "player": "bob", "match_id": "one", "level": "dock",
+        "build": "v1", "cause": "geometry", "mode": "falling", "size": 40.0, "snapped": false,
+        "location": [0.0, 0.0, 0.0], "from": 0.0, "to": 0.0, "moves": 1,
+    }]);
+    assert_eq!(listed["episodes"], expected);
+    let forged = ListCorrectionsRequest { page_token: "';--".into(), ..Default::default() };
+    assert_refused(client.corrections(forged).await, Code::InvalidArgument, "page_token");
+}

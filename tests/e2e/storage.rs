@@ -1,5 +1,7 @@
 //! The schema, its partitions, and checkpoints.
 
+use sqlx::{Connection, PgConnection};
+use surefoot_proto::v1::MoveBatch;
 use tonic::Code;
 
 use crate::support::scene::{Script, is_all_clean, lay_floor};
@@ -105,4 +107,39 @@ async fn an_unreadable_profile_is_not_pinned_and_the_match_goes_on() {
 
     client.upload_profile("scout", "[movement]\nmax_walk_speed = 500").await.unwrap();
     assert_eq!(client.submit(&last).await.unwrap().verdicts.len(), 2);
+}
+
+/// The batches behind `first-release.sql`: a whole match, and the start of one that is left open.
+fn first_release_history() -> ([MoveBatch; 2], Script) {
+    let (mut whole, mut open) = (Script::new("whole"), Script::new("open"));
+    whole.enter("eve").stand(32).shift(0, 3.0).stand(4).shift(0, -3.0).stand(256);
+    whole.shift(0, 5_000.0).stand(28);
+    open.enter("eve").stand(32).shift(0, 5_000.0).stand(4);
+    ([whole.last(), open.batch()], open)
+}
+
+#[tokio::test]
+async fn a_database_that_the_first_release_wrote_opens_whole() {
+    let database = Service::start().await;
+    database.host.execute("CREATE DATABASE old").await;
+    let url = database.host.database_url("old");
+    let mut connection = PgConnection::connect(&url).await.unwrap();
+    surefoot_migrations::MIGRATOR.run_to(1, &mut connection).await.unwrap();
+    sqlx::raw_sql(include_str!("first-release.sql")).execute(&mut connection).await.unwrap();
+
+    let service = Host::new().with("DATABASE_URL", url).start().await;
+    let client = service.client();
+    let report = client.report("eve").await.unwrap();
+    let episodes = report.corrections.unwrap().total.unwrap().episodes;
+    assert_eq!((report.moves, report.incident_count, episodes), (356, 2, 1));
+    assert!(report.incidents.iter().all(|it| it.rule == "teleport" && it.advantage.is_none()));
+    assert_eq!(client.review().await, []);
+
+    // The open match goes on from its checkpoint, in partitions that the migration has altered.
+    let (sent, mut open) = first_release_history();
+    assert!(client.play(&sent).await.iter().all(|result| result.duplicate));
+    client.submit(&open.stand(256).shift(0, 5_000.0).stand(4).last()).await.unwrap();
+    let later = client.report("eve").await.unwrap();
+    assert_eq!((later.moves, &later.incidents[..2]), (616, &report.incidents[..]));
+    assert_eq!(later.incident_count, 3);
 }

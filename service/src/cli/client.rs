@@ -126,27 +126,45 @@ impl Client {
         self.unpack(self.reports().get_player_report(self.signed(request)).await)
     }
 
-    pub(super) async fn correction_statistics(&self, request: v1::GetCorrectionStatisticsRequest) -> anyhow::Result<v1::CorrectionStatistics> {
+    pub(super) async fn correction_statistics(
+        &self,
+        request: v1::GetCorrectionStatisticsRequest,
+    ) -> anyhow::Result<v1::CorrectionStatistics> {
         self.unpack(self.reports().get_correction_statistics(self.signed(request)).await)
     }
 
-    pub(super) async fn list_corrections(&self, request: v1::ListCorrectionsRequest) -> anyhow::Result<v1::ListCorrectionsResponse> {
+    pub(super) async fn list_corrections(
+        &self,
+        request: v1::ListCorrectionsRequest,
+    ) -> anyhow::Result<v1::ListCorrectionsResponse> {
         self.unpack(self.reports().list_corrections(self.signed(request)).await)
     }
 
-    pub(super) async fn players_by_risk(&self, request: v1::ListPlayersByRiskRequest) -> anyhow::Result<v1::ListPlayersByRiskResponse> {
+    pub(super) async fn players_by_risk(
+        &self,
+        request: v1::ListPlayersByRiskRequest,
+    ) -> anyhow::Result<v1::ListPlayersByRiskResponse> {
         self.unpack(self.reports().list_players_by_risk(self.signed(request)).await)
     }
 
-    pub(super) async fn agreement(&self, request: v1::GetAgreementRequest) -> anyhow::Result<v1::AgreementStatistics> {
+    pub(super) async fn agreement(
+        &self,
+        request: v1::GetAgreementRequest,
+    ) -> anyhow::Result<v1::AgreementStatistics> {
         self.unpack(self.checks().get_agreement(self.signed(request)).await)
     }
 
-    pub(super) async fn faults(&self, request: v1::ListFaultsRequest) -> anyhow::Result<v1::ListFaultsResponse> {
+    pub(super) async fn faults(
+        &self,
+        request: v1::ListFaultsRequest,
+    ) -> anyhow::Result<v1::ListFaultsResponse> {
         self.unpack(self.checks().list_faults(self.signed(request)).await)
     }
 
-    pub(super) async fn decide_fault(&self, request: v1::DecideFaultRequest) -> anyhow::Result<v1::Fault> {
+    pub(super) async fn decide_fault(
+        &self,
+        request: v1::DecideFaultRequest,
+    ) -> anyhow::Result<v1::Fault> {
         self.unpack(self.checks().decide_fault(self.signed(request)).await)
     }
 

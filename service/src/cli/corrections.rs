@@ -161,7 +161,9 @@ impl fmt::Display for Corrections {
         write!(out, "Corrections in {minutes:.1} minutes of play\n\n{}", self.table_of_causes())?;
         [("Mode", &self.by_mode), ("Level", &self.by_level), ("Build", &self.by_build)]
             .into_iter()
-            .try_for_each(|(name, groups)| write!(out, "\n{}", table(name, groups.iter(), "(none)")))
+            .try_for_each(|(name, groups)| {
+                write!(out, "\n{}", table(name, groups.iter(), "(none)"))
+            })
     }
 }
 

@@ -203,7 +203,11 @@ impl Report {
                 table.row([pattern, summary]);
                 table.row(["", &when]);
             }
-            write!(out, "\n{} for review\n{table}", how_many(&self.notes, self.note_count, "note"))?;
+            write!(
+                out,
+                "\n{} for review\n{table}",
+                how_many(&self.notes, self.note_count, "note")
+            )?;
         }
         Ok(())
     }
@@ -247,7 +251,9 @@ impl Report {
 /// Such as "3 notes", or "The latest 200 of 950 notes".
 fn how_many<T>(listed: &[T], all: u64, thing: &str) -> String {
     match listed.len() as u64 {
-        listed if listed < all => format!("The latest {} of {}", count(listed), counted(all, thing)),
+        listed if listed < all => {
+            format!("The latest {} of {}", count(listed), counted(all, thing))
+        }
         _ => counted(all, thing),
     }
 }

@@ -117,7 +117,11 @@ impl Risk {
             table.row([
                 &term.match_id,
                 &term.rule,
-                &format!("{}, {}", counted(term.incidents, "incident"), counted(term.moves, "move")),
+                &format!(
+                    "{}, {}",
+                    counted(term.incidents, "incident"),
+                    counted(term.moves, "move")
+                ),
                 &term.outcome,
                 &format!("{} d", term.age_days),
                 &term.weight.to_string(),

@@ -102,7 +102,9 @@ impl Refusal {
             Self::NoToken | Self::WrongToken => Code::Unauthenticated,
             Self::Invalid { .. } => Code::InvalidArgument,
             Self::OverLimit { .. } => Code::ResourceExhausted,
-            Self::UnknownProfile(_) | Self::UnknownPlayer(_) | Self::UnknownFault(_) => Code::NotFound,
+            Self::UnknownProfile(_) | Self::UnknownPlayer(_) | Self::UnknownFault(_) => {
+                Code::NotFound
+            }
             Self::StalledUpload(_) => Code::DeadlineExceeded,
             Self::SequenceGap { .. } => Code::OutOfRange,
             Self::MatchClosed { .. } => Code::FailedPrecondition,

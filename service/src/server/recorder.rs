@@ -55,7 +55,10 @@ pub(super) struct Recorder {
 /// Makes the directory, for its owner alone, since recordings name players.
 pub(super) fn prepare(directory: &Path) -> anyhow::Result<()> {
     DirBuilder::new().recursive(true).mode(0o700).create(directory).with_context(|| {
-        format!("cannot record into {} (choose another directory with --record)", directory.display())
+        format!(
+            "cannot record into {} (choose another directory with --record)",
+            directory.display()
+        )
     })
 }
 
@@ -71,7 +74,12 @@ impl Recorder {
     }
 
     /// Starts a match's recording, or carries it on.
-    pub(super) fn open(&self, match_id: &str, started_at: Time, level_hash: Option<String>) -> Tape {
+    pub(super) fn open(
+        &self,
+        match_id: &str,
+        started_at: Time,
+        level_hash: Option<String>,
+    ) -> Tape {
         let path: Arc<Path> = self.directory.join(file_name(match_id, started_at)).into();
         self.send(Job::Open { path: Arc::clone(&path), level_hash });
         Tape { recorder: self.clone(), path, profiles: HashSet::new(), has_stopped: false }

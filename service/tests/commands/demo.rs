@@ -74,6 +74,21 @@ fn cheats_are_caught_on_levels_from_other_games() {
 }
 
 #[test]
+fn a_recorded_demo_gives_the_same_verdicts_to_check() {
+    let desk = open_desk();
+    let bots = play(&desk, "--record tapes");
+
+    let file = std::fs::read_dir(desk.path().join("tapes")).unwrap().next().unwrap().unwrap();
+    let checked = desk.run(&format!("check tapes/{} --json", file.file_name().display()));
+    let checked = checked.exits(1).json();
+    for bot in bots {
+        let mut players = checked["players"].as_array().unwrap().iter();
+        let player = players.find(|player| player["player"] == bot["player"]).unwrap();
+        assert_eq!(player["verdicts"], bot["verdicts"]);
+    }
+}
+
+#[test]
 fn a_level_without_ledges_gives_the_step_cheat_no_chance() {
     let players = play(&open_desk(), "--level floor.json --seed 2");
     assert!(named(&players, "no_chance").contains("step_up"));

@@ -6,6 +6,7 @@ use surefoot_proto::v1::level_service_client::LevelServiceClient;
 use surefoot_proto::v1::move_service_client::MoveServiceClient;
 use surefoot_proto::v1::profile_service_client::ProfileServiceClient;
 use surefoot_proto::v1::report_service_client::ReportServiceClient;
+use surefoot_proto::v1::self_check_service_client::SelfCheckServiceClient;
 use surefoot_proto::v1::upload_level_request::Part;
 use surefoot_proto::v1::*;
 use tokio::sync::mpsc;
@@ -108,6 +109,50 @@ impl Client {
     ) -> Result<CorrectionStatistics, Status> {
         let mut reports = ReportServiceClient::new(self.channel.clone());
         reports.get_correction_statistics(self.signed(request)).await.map(Response::into_inner)
+    }
+
+    pub(crate) async fn corrections(
+        &self,
+        request: ListCorrectionsRequest,
+    ) -> Result<ListCorrectionsResponse, Status> {
+        let mut service = ReportServiceClient::new(self.channel.clone());
+        service.list_corrections(self.signed(request)).await.map(Response::into_inner)
+    }
+
+    pub(crate) async fn ranking(
+        &self,
+        request: ListPlayersByRiskRequest,
+    ) -> Result<ListPlayersByRiskResponse, Status> {
+        let mut service = ReportServiceClient::new(self.channel.clone());
+        service.list_players_by_risk(self.signed(request)).await.map(Response::into_inner)
+    }
+
+    pub(crate) async fn agreement(
+        &self,
+        request: GetAgreementRequest,
+    ) -> Result<AgreementStatistics, Status> {
+        let mut service = SelfCheckServiceClient::new(self.channel.clone());
+        service.get_agreement(self.signed(request)).await.map(Response::into_inner)
+    }
+
+    pub(crate) async fn faults(
+        &self,
+        request: ListFaultsRequest,
+    ) -> Result<ListFaultsResponse, Status> {
+        let mut service = SelfCheckServiceClient::new(self.channel.clone());
+        service.list_faults(self.signed(request)).await.map(Response::into_inner)
+    }
+
+    pub(crate) async fn decide(&self, request: DecideFaultRequest) -> Result<Fault, Status> {
+        let mut service = SelfCheckServiceClient::new(self.channel.clone());
+        service.decide_fault(self.signed(request)).await.map(Response::into_inner)
+    }
+
+    /// The faults after a review, newest first.
+    pub(crate) async fn review(&self) -> Vec<Fault> {
+        let mut service = SelfCheckServiceClient::new(self.channel.clone());
+        service.review_faults(self.signed(ReviewFaultsRequest {})).await.unwrap();
+        self.faults(Default::default()).await.unwrap().faults
     }
 
     fn signed<T>(&self, message: T) -> Request<T> {

@@ -1,6 +1,7 @@
 //! What the tests share.
 
 mod client;
+pub(crate) mod game;
 mod http;
 pub(crate) mod scene;
 mod service;
@@ -11,7 +12,7 @@ use tonic::{Code, Status};
 
 pub(crate) use self::client::Client;
 pub(crate) use self::http::{get, post};
-pub(crate) use self::service::{Host, Service, is_running};
+pub(crate) use self::service::{Host, Service, is_running, surefoot};
 
 /// Far longer than anything should take. It only turns a hang into a failure.
 const DEADLINE: Duration = Duration::from_secs(120);

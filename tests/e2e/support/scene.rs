@@ -71,10 +71,23 @@ impl Script {
     }
 
     pub(crate) fn enter_as(&mut self, player: &str, profile: &str) -> &mut Self {
+        self.spawn(player, profile, 0.0)
+    }
+
+    /// The same, `x` cm along the floor.
+    pub(crate) fn enter_at(&mut self, player: &str, x: f64) -> &mut Self {
+        self.spawn(player, "", x)
+    }
+
+    fn spawn(&mut self, player: &str, profile: &str, x: f64) -> &mut Self {
         let slot = self.pawns.len() as u32;
-        self.pawns.push((0.0, self.now));
+        self.pawns.push((x, self.now));
         self.event(slot, Kind::Join(Join { player: player.into(), profile: profile.into() }));
-        self.event(slot, Kind::Spawn(Spawn { location: standing_at(0.0), yaw: 0.0, body: 0 }))
+        self.event(slot, Kind::Spawn(Spawn { location: standing_at(x), yaw: 0.0, body: 0 }))
+    }
+
+    pub(crate) fn wait(&mut self, seconds: f64) {
+        self.now += seconds;
     }
 
     /// Every player stands still for `moves` moves.

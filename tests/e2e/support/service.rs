@@ -32,6 +32,13 @@ fn build() -> PathBuf {
         .unwrap()
 }
 
+/// The binary, untouched by the settings of whoever runs the tests.
+pub(crate) fn surefoot() -> Command {
+    let mut command = Command::new(&*BINARY);
+    command.env_clear();
+    command
+}
+
 /// A data directory and an environment, in which services can be started one after another.
 #[derive(Clone)]
 pub(crate) struct Host {
@@ -206,6 +213,19 @@ impl Service {
 
     pub(crate) fn client(&self) -> Client {
         Client::new(self.address, &self.token)
+    }
+
+    /// What a client command prints, which must succeed.
+    pub(crate) fn command(&self, arguments: &[&str]) -> String {
+        let mut command = surefoot();
+        command.env("SUREFOOT_SERVER", self.address.to_string()).env("SUREFOOT_TOKEN", &self.token);
+        let output = command.args(arguments).output().unwrap();
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        String::from_utf8(output.stdout).unwrap()
+    }
+
+    pub(crate) fn json(&self, arguments: &[&str]) -> serde_json::Value {
+        serde_json::from_str(&self.command(&[arguments, &["--json"]].concat())).unwrap()
     }
 
     /// Presses Ctrl-C, and expects a clean exit.

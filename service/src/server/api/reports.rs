@@ -3,7 +3,8 @@
 use surefoot_proto::v1::report_service_server::ReportService;
 use surefoot_proto::v1::{
     self as wire, CorrectionStatistics, GetCorrectionStatisticsRequest, GetPlayerReportRequest,
-    ListCorrectionsRequest, ListCorrectionsResponse, ListPlayersByRiskRequest, ListPlayersByRiskResponse, PlayerReport,
+    ListCorrectionsRequest, ListCorrectionsResponse, ListPlayersByRiskRequest,
+    ListPlayersByRiskResponse, PlayerReport,
 };
 use tonic::{Request, Response, Status};
 
@@ -79,7 +80,8 @@ impl ReportService for Reports {
 }
 
 fn episodes(request: &GetCorrectionStatisticsRequest) -> Result<EpisodeFilter<'_>, Refusal> {
-    let GetCorrectionStatisticsRequest { player, match_id, level, build, mode, cause, .. } = request;
+    let GetCorrectionStatisticsRequest { player, match_id, level, build, mode, cause, .. } =
+        request;
     names::optional("player", player)?;
     names::optional("match_id", match_id)?;
     names::optional("level", level)?;

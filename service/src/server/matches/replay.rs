@@ -19,7 +19,9 @@ use super::roster::{Occupant, Roster, Seat};
 use super::tally::Tally;
 use crate::server::error::Refusal;
 use crate::server::metrics::Metrics;
-use crate::server::store::{Checkpoint, Circumstances, Commit, EpisodeRow, IncidentRow, MatchSetup, NoteRow};
+use crate::server::store::{
+    Checkpoint, Circumstances, Commit, EpisodeRow, IncidentRow, MatchSetup, NoteRow,
+};
 use crate::server::time::Time;
 
 const UNCHECKED: Refusal = Refusal::Fault("a batch was applied without being checked");

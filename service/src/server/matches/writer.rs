@@ -10,7 +10,9 @@ use tokio_util::task::AbortOnDropHandle;
 
 use super::batch::Judged;
 use crate::server::error::Refusal;
-use crate::server::store::{Commit, Fenced, IncidentRow, LEASE, Lease, NoteRow, Store, StoreError, Write};
+use crate::server::store::{
+    Commit, Fenced, IncidentRow, LEASE, Lease, NoteRow, Store, StoreError, Write,
+};
 
 /// The least time between writes, so that a growing incident is not written with every batch.
 const INCIDENT_PAUSE: Duration = Duration::from_millis(100);

@@ -128,8 +128,8 @@ async fn rule_on(
     docket: Docket,
     any_offence: bool,
 ) -> sqlx::Result<bool> {
-    let players = docket.iter().flat_map(|(_, case, _)| case.witnesses.keys().map(String::as_str));
-    let less = hearing.discounted(&Vec::from_iter(players), any_offence).await?;
+    let witnesses = Vec::from_iter(docket.iter().flat_map(|(_, case, _)| &case.witnesses));
+    let less = hearing.discounted(&witnesses, any_offence).await?;
     let mut is_any_doubted = false;
     for (subject, case, max_spread) in &docket {
         let fault = known.iter().find(|fault| fault.subject == *subject);
@@ -139,7 +139,9 @@ async fn rule_on(
             Some(fault) => fault.key,
             None => hearing.open_fault(subject).await?,
         };
-        hearing.record(key, finding, case, &less, max_spread.filter(|_| case.is_plausible())).await?;
+        hearing
+            .record(key, finding, case, &less, max_spread.filter(|_| case.is_plausible()))
+            .await?;
     }
     Ok(is_any_doubted)
 }

@@ -127,7 +127,11 @@ mod tests {
         let failure = |n: i64| Failure {
             player: n.to_string(),
             match_key: 1,
-            location: DVec3::new(-640.0 + 5.0 * n as f64, if n % 2 == 0 { 9.0 } else { -9.0 }, 90.0),
+            location: DVec3::new(
+                -640.0 + 5.0 * n as f64,
+                if n % 2 == 0 { 9.0 } else { -9.0 },
+                90.0,
+            ),
             spread: if n == 16 { 9_000.0 } else { 50.0 },
             backed: false,
         };

@@ -48,7 +48,7 @@ pub(in crate::server) struct Case {
 pub(in crate::server) struct Discounted {
     /// They have incidents that no fault explains.
     pub(in crate::server) offenders: HashSet<String>,
-    /// They have upheld a fault of this level and build for as long as anybody may.
+    /// They have upheld a fault of this level for as long as anybody may.
     pub(in crate::server) spent: HashSet<String>,
 }
 
@@ -115,7 +115,8 @@ impl Case {
             let players = heard.clone().count();
             players >= quorum.players
                 && self.has_share(quorum, players, exposed)
-                && BTreeSet::from_iter(heard.flat_map(|(_, it)| &it.matches)).len() >= quorum.matches
+                && BTreeSet::from_iter(heard.flat_map(|(_, it)| &it.matches)).len()
+                    >= quorum.matches
         })
     }
 

@@ -51,7 +51,8 @@ impl Store {
         let mut query = QueryBuilder::new("SELECT episodes.*, match_id, level, build");
         filter.push_to(&mut query);
         if let Some((ended_at, match_key, number, player)) = after {
-            let mut key = query.push(" AND (ended_at, match_key, number, player) < (").separated(",");
+            let mut key =
+                query.push(" AND (ended_at, match_key, number, player) < (").separated(",");
             key.push_bind(ended_at).push_bind(match_key).push_bind(number).push_bind(player);
             query.push(")");
         }

@@ -24,6 +24,10 @@ const FAILURES_HEARD: i64 = 100_000;
 /// time to look, and is all that a fixed set of colluders can win.
 const WITNESS_TERM: Duration = Duration::from_secs(14 * DAY);
 
+/// For this long from a term's start, its end holds for other builds and uploads of the level too.
+/// Otherwise every patch would give colluders a new term. Those whom the server backs are exempt.
+const WITNESS_REST: Duration = Duration::from_secs(90 * DAY);
+
 /// A player's use of a mode is evidence from this many moves on: half a second at 60 Hz.
 const LEAST_MOVES: i64 = 30;
 
@@ -216,7 +220,8 @@ impl Hearing {
         for (index, spot) in spots.iter().enumerate() {
             spot.cells().into_iter().for_each(|cell| spots_of.entry(cell).or_default().push(index));
         }
-        let query = sqlx::query("SELECT player, trail FROM player_minutes WHERE match_key = ANY($1)");
+        let query =
+            sqlx::query("SELECT player, trail FROM player_minutes WHERE match_key = ANY($1)");
         let mut rows = query.bind(&self.matches).fetch(&mut *self.transaction);
         while let Some(row) = rows.try_next().await? {
             let player: &str = row.try_get("player")?;
@@ -230,13 +235,15 @@ impl Hearing {
         Ok(passers)
     }
 
-    /// Which of `players` do not count. Unless `any_offence`, an offence is only an incident that
+    /// Which witnesses do not count. Unless `any_offence`, an offence is only an incident that
     /// no fault could ever explain.
     pub(in crate::server) async fn discounted(
         &mut self,
-        players: &[&str],
+        witnesses: &[(&String, &Witness)],
         any_offence: bool,
     ) -> sqlx::Result<Discounted> {
+        let (players, backed): (Vec<_>, Vec<_>) =
+            witnesses.iter().map(|(player, it)| (player.as_str(), it.backed)).unzip();
         if players.is_empty() {
             return Ok(Discounted::default());
         }
@@ -245,16 +252,20 @@ impl Hearing {
              WHERE player = ANY($1) AND match_started_at > now() - $2
                AND NOT shadow AND NOT is_at_fault AND ($3 OR NOT explicable)",
         );
-        let offenders = offenders.bind(players).bind(MEMORY).bind(any_offence);
+        let offenders = offenders.bind(&players).bind(MEMORY).bind(any_offence);
         let offenders = offenders.fetch_all(&mut *self.transaction).await?;
         let spent = self.venue.query(
-            "SELECT player FROM witnesses
-             WHERE (level_hash, level, build) = ($1, $2, $3) AND player = ANY($4)
-               AND since <= now() - $5",
+            "SELECT player FROM witnesses JOIN unnest($4, $5) AS heard (player, backed) USING (player)
+             WHERE level = $2 AND since <= now() - $6
+               AND ((level_hash, build) = ($1, $3) OR NOT backed AND since > now() - $7)",
         );
-        let spent = spent.bind(players).bind(WITNESS_TERM).try_map(|row: PgRow| row.try_get(0));
+        let spent = spent.bind(players).bind(backed).bind(WITNESS_TERM).bind(WITNESS_REST);
+        let spent = spent.try_map(|row: PgRow| row.try_get(0));
         let spent: Vec<String> = spent.fetch_all(&mut *self.transaction).await?;
-        Ok(Discounted { offenders: HashSet::from_iter(offenders), spent: HashSet::from_iter(spent) })
+        Ok(Discounted {
+            offenders: HashSet::from_iter(offenders),
+            spent: HashSet::from_iter(spent),
+        })
     }
 
     /// Adds a fault that holds nothing until [`Self::record`] says so.

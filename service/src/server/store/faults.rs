@@ -133,5 +133,7 @@ fn summary(subject: &Subject, evidence: &FaultEvidence) -> String {
         ),
     };
     let plural = if *matches == 1 { "" } else { "es" };
-    format!("{what}. {counted} of them count, in {matches} match{plural}; the server backs {backed}.")
+    format!(
+        "{what}. {counted} of them count, in {matches} match{plural}; the server backs {backed}."
+    )
 }

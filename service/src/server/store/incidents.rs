@@ -138,7 +138,8 @@ pub(super) async fn latest_incidents(
     standing: Standing,
     most: u32,
 ) -> sqlx::Result<(Vec<wire::Incident>, u64)> {
-    let mut query = QueryBuilder::new("SELECT *, count(*) OVER () AS total FROM reviewed_incidents");
+    let mut query =
+        QueryBuilder::new("SELECT *, count(*) OVER () AS total FROM reviewed_incidents");
     filter.push_to(&mut query, "began_at");
     query.push(match standing {
         Standing::Stands => " AND stands",

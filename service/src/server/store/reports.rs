@@ -69,7 +69,6 @@ impl Store {
         })
         .await
     }
-
 }
 
 async fn has_been_seen(snapshot: &mut PgConnection, player: &str) -> sqlx::Result<bool> {
@@ -111,7 +110,9 @@ async fn matches_played(
     let mut query = QueryBuilder::new("WITH played AS (");
     query.push(SELECT_TOTALS).push(", match_key FROM player_minutes");
     filter.push_to(&mut query, "minute");
-    query.push(" GROUP BY match_key), caught AS (SELECT match_key, count(*) FROM reviewed_incidents");
+    query.push(
+        " GROUP BY match_key), caught AS (SELECT match_key, count(*) FROM reviewed_incidents",
+    );
     filter.push_to(&mut query, "began_at");
     query.push(
         " AND stands GROUP BY match_key)
@@ -146,4 +147,3 @@ fn totals(row: &PgRow) -> sqlx::Result<(f64, VerdictCounts)> {
     };
     Ok((row.try_get("play_time")?, verdicts))
 }
-
