@@ -68,6 +68,7 @@ async fn a_missing_crate_that_twenty_players_cross_is_a_level_fault() {
     let evidence = FaultEvidence { exposed: 20, failed: 20, counted: 20, backed: 0, matches: 2 };
     assert_eq!((fault.evidence, fault.held_incidents), (Some(evidence), 20 * accused));
 
+    let fault = Fault { held_incidents: accused, ..fault };
     let report = client.report("p0").await.unwrap();
     assert_eq!((report.incidents.len(), report.matches[0].incident_count), (0, 0));
     assert_eq!((report.held_incidents[0].held_by, &report.faults), (fault.id, &vec![fault]));

@@ -1,9 +1,11 @@
 //! Faults, as an operator sees and decides them.
 
+use std::collections::HashMap;
+
 use sqlx::postgres::PgRow;
 use sqlx::{PgConnection, Row};
 use surefoot_proto::v1::fault::Subject;
-use surefoot_proto::v1::{Fault, FaultEvidence, FaultState, FaultyMode, FaultySpot};
+use surefoot_proto::v1::{Fault, FaultEvidence, FaultState, FaultyMode, FaultySpot, Incident};
 
 use super::reading::{count, location, time};
 use super::{Page, Result, Store};
@@ -28,7 +30,7 @@ impl Store {
             let rows = query.bind(i64::from(size) + 1).fetch_all(&mut *snapshot).await?;
             let key = |row: &PgRow| row.try_get::<i64, _>("fault_key");
             let Page { entries, next } = Page::of(&rows, size, key, key)?;
-            Ok(Page { entries: by_keys(&mut snapshot, &entries).await?, next })
+            Ok(Page { entries: counted(&mut snapshot, &entries).await?, next })
         })
         .await
     }
@@ -46,7 +48,7 @@ impl Store {
         self.attempt(async {
             let mut connection = self.pool.acquire().await?;
             query.bind(key).bind(decision).bind(comment).execute(&mut *connection).await?;
-            Ok(by_keys(&mut connection, &[key]).await?.pop())
+            Ok(counted(&mut connection, &[key]).await?.pop())
         })
         .await
     }
@@ -57,25 +59,42 @@ impl Store {
     }
 }
 
-/// Newest first.
-pub(super) async fn by_keys(
+/// The faults that hold these incidents, each with how many of them it holds.
+pub(super) async fn holding(
     connection: &mut PgConnection,
-    keys: &[i64],
+    incidents: &[Incident],
 ) -> sqlx::Result<Vec<Fault>> {
-    if keys.is_empty() {
-        return Ok(Vec::new());
+    let keys = Vec::from_iter(incidents.iter().map(|incident| incident.held_by.cast_signed()));
+    let mut faults = by_keys(connection, &keys).await?;
+    for fault in &mut faults {
+        fault.held_incidents = incidents.iter().filter(|it| it.held_by == fault.id).count() as u64;
     }
+    Ok(faults)
+}
+
+/// Faults, each with how many incidents it holds in all. That reads every incident on their levels.
+async fn counted(connection: &mut PgConnection, keys: &[i64]) -> sqlx::Result<Vec<Fault>> {
+    let query = sqlx::query_as(
+        "SELECT held_by, count(*) FROM reviewed_incidents
+         WHERE (level_hash, level, build) IN (SELECT level_hash, level, build FROM faults
+                                              WHERE fault_key = ANY($1))
+           AND held_by = ANY($1) AND NOT shadow
+         GROUP BY held_by",
+    );
+    let held: HashMap<i64, i64> =
+        HashMap::from_iter(query.bind(keys).fetch_all(&mut *connection).await?);
+    let mut faults = by_keys(connection, keys).await?;
+    for fault in &mut faults {
+        fault.held_incidents = held.get(&fault.id.cast_signed()).map_or(0, |it| it.cast_unsigned());
+    }
+    Ok(faults)
+}
+
+/// Newest first.
+async fn by_keys(connection: &mut PgConnection, keys: &[i64]) -> sqlx::Result<Vec<Fault>> {
     let query = sqlx::query(
-        "WITH held AS (
-             SELECT held_by AS fault_key, count(*) FROM reviewed_incidents
-             WHERE (level, build) IN (SELECT level, build FROM faults WHERE fault_key = ANY($1))
-               AND NOT shadow
-             GROUP BY held_by
-         )
-         SELECT faults.*, coalesce(count, 0) AS held,
-                CASE WHEN decision IS NULL THEN changed_at ELSE decided_at END AS since
-         FROM faults LEFT JOIN held USING (fault_key)
-         WHERE fault_key = ANY($1) ORDER BY fault_key DESC",
+        "SELECT *, CASE WHEN decision IS NULL THEN changed_at ELSE decided_at END AS since
+         FROM faults WHERE fault_key = ANY($1) ORDER BY fault_key DESC",
     );
     query.bind(keys).fetch_all(connection).await?.iter().map(fault).collect()
 }
@@ -113,7 +132,7 @@ fn fault(row: &PgRow) -> sqlx::Result<Fault> {
         comment: row.try_get("comment")?,
         find_time: time(row, "found_at")?,
         change_time: time(row, "since")?,
-        held_incidents: count(row, "held")?,
+        held_incidents: 0,
     })
 }
 

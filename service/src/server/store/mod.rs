@@ -49,8 +49,11 @@ const ACQUIRE_TIMEOUT: Duration = Duration::from_secs(3);
 const OPERATION_TIMEOUT: Duration = Duration::from_secs(60);
 
 /// A replica that freezes in a transaction holds its match's row, and so would block the replica
-/// that takes over. This ends its session before the lease expires.
-const SESSION_SETUP: &str = "SET idle_in_transaction_session_timeout = '15s'";
+/// that takes over. This ends its session before the lease expires. Compiling the queries on
+/// `reviewed_incidents` takes about a second each time, which is more than it saves.
+const SESSION_SETUP: &str =
+    "SELECT set_config('idle_in_transaction_session_timeout', '15s', false),
+                                    set_config('jit', 'off', false)";
 
 /// An operation failed, and has been logged. A write may have happened all the same.
 #[derive(Debug, thiserror::Error)]

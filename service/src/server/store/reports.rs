@@ -43,7 +43,7 @@ impl Store {
                 latest_incidents(&mut snapshot, &filter, Standing::Shadow, few).await?;
             let (held_incidents, held_incident_count) =
                 latest_incidents(&mut snapshot, &filter, Standing::Held, few).await?;
-            let holders = Vec::from_iter(held_incidents.iter().map(|it| it.held_by.cast_signed()));
+            let faults = faults::holding(&mut snapshot, &held_incidents).await?;
             let (notes, note_count) = latest_notes(&mut snapshot, &filter, few).await?;
             let episodes = EpisodeFilter { play: filter, mode: None, cause: None };
             Ok(Some(PlayerReport {
@@ -61,7 +61,7 @@ impl Store {
                 shadow_incident_count,
                 held_incidents,
                 held_incident_count,
-                faults: faults::by_keys(&mut snapshot, &holders).await?,
+                faults,
                 notes,
                 note_count,
                 risk: Some(risk::of_player(&mut snapshot, player).await?),
