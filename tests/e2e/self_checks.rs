@@ -264,3 +264,28 @@ async fn a_wrong_walk_speed_is_a_profile_fault_of_its_build_alone() {
     let (stand, held) = standing(&client, "p0").await;
     assert!(stand == 0 && held > 0, "{stand} stand and {held} are held");
 }
+
+#[tokio::test]
+async fn outcomes_count_once_across_commits_a_crash_and_resends() {
+    let (service, client) = start().await;
+    let game = Game { reports_outcomes: true, ..Game::AS_UPLOADED };
+    let whole = game.run("m", &players("p", 1), 0.0);
+    let part = |(sequence, events): (u64, &[Event])| MoveBatch {
+        sequence,
+        events: events.to_vec(),
+        last: sequence == 3,
+        ..whole.clone()
+    };
+    let batches = Vec::from_iter((1..).zip(whole.events.chunks(60)).map(part));
+
+    client.play(&batches[..1]).await;
+    let service = service.stop().await.start().await;
+    service.client().play(&batches[..2]).await;
+    let service = service.kill().await.start().await;
+    for batch in &batches {
+        service.client().insist(batch).await;
+    }
+
+    let groups = service.client().agreement(Default::default()).await.unwrap().groups;
+    assert_eq!(Vec::from_iter(groups.iter().map(|group| group.moves)), [u64::from(RUN_MOVES)]);
+}
