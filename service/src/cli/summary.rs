@@ -153,7 +153,11 @@ impl From<v1::Incident> for Incident {
             summary: stored.summary,
             moves: stored.moves,
             location: stored.location.map(coordinates),
-            advantage: None,
+            advantage: stored.advantage.map(|v1::Advantage { attempted, gained, unit }| Worth {
+                attempted,
+                gained,
+                unit,
+            }),
             match_id: Some(stored.match_id),
             time: stored.time.and_then(utc),
         }
