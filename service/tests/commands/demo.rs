@@ -52,7 +52,9 @@ fn every_cheat_is_caught_in_the_arena_and_a_second_run_counts_only_its_own() {
     let (first, second) = (play(&desk, ""), play(&desk, ""));
 
     let rules = ["clock", "flight", "speed", "step_up", "teleport", "wall_run"];
-    assert_eq!(named(&first, "cheat"), rules.into());
+    assert!(named(&first, "cheat").is_superset(&rules.into()));
+    let tried = &named(&first, "cheat") | &named(&first, "no_chance");
+    assert_eq!(tried, surefoot_bots::Cheat::ALL.iter().map(|cheat| cheat.label()).collect());
     for (before, after) in first.iter().zip(&second) {
         let incidents = |bot: &Value| bot["incidents"].as_array().unwrap().len();
         assert_eq!(
@@ -76,12 +78,12 @@ fn cheats_are_caught_on_levels_from_other_games() {
 #[test]
 fn a_recorded_demo_gives_the_same_verdicts_to_check() {
     let desk = open_desk();
-    let bots = play(&desk, "--record tapes");
+    let played = desk.run(&format!("{DEMO} --once --json --record tapes")).json();
 
     let file = std::fs::read_dir(desk.path().join("tapes")).unwrap().next().unwrap().unwrap();
     let checked = desk.run(&format!("check tapes/{} --json", file.file_name().display()));
     let checked = checked.exits(1).json();
-    for bot in bots {
+    for bot in played["players"].as_array().unwrap() {
         let mut players = checked["players"].as_array().unwrap().iter();
         let player = players.find(|player| player["player"] == bot["player"]).unwrap();
         assert_eq!(player["verdicts"], bot["verdicts"]);
