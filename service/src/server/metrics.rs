@@ -23,10 +23,13 @@ pub(super) struct Metrics {
     pub(super) moves: Counters,
     pub(super) batches: Counters,
     pub(super) incidents: Counters,
+    pub(super) shadow_incidents: Counters,
+    pub(super) suspected_faults: Gauge,
     pub(super) open_matches: Gauge,
     pub(super) replay_seconds: Histogram,
     pub(super) write_seconds: Histogram,
     pub(super) database_errors: Counter,
+    pub(super) recording_failures: Counter,
     registry: Registry,
 }
 
@@ -43,6 +46,17 @@ impl Metrics {
             moves: counters("moves", "verdict", "Moves judged"),
             batches: counters("batches", "outcome", "Batches answered"),
             incidents: counters("incidents", "rule", "Incidents begun"),
+            shadow_incidents: counters(
+                "shadow_incidents",
+                "rule",
+                "Incidents begun under rules in shadow",
+            ),
+            suspected_faults: register(
+                &mut registry,
+                "suspected_faults",
+                "Faults that hold incidents back and await an operator's decision",
+                Gauge::default(),
+            ),
             open_matches: register(
                 &mut registry,
                 "open_matches",
@@ -65,6 +79,12 @@ impl Metrics {
                 &mut registry,
                 "database_errors",
                 "Database operations that failed or timed out",
+                Counter::default(),
+            ),
+            recording_failures: register(
+                &mut registry,
+                "recording_failures",
+                "Recordings that were stopped before their match",
                 Counter::default(),
             ),
             registry,

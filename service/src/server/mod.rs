@@ -15,7 +15,9 @@ mod metrics;
 mod ops;
 mod options;
 mod postgres;
+mod recorder;
 mod running;
+mod self_checks;
 mod signals;
 mod store;
 #[cfg(test)]
@@ -64,6 +66,8 @@ struct Shared {
     /// The threads that replay moves.
     judges: workers::Workers,
     metrics: Arc<metrics::Metrics>,
+    /// Present if matches are recorded.
+    recorder: Option<recorder::Recorder>,
     /// Cancelled when the service begins to stop.
     stopping: CancellationToken,
 }

@@ -25,6 +25,7 @@ async fn a_panic_ends_only_its_own_match() {
         listen: "127.0.0.1:0".into(),
         ops_listen: "127.0.0.1:0".into(),
         data_dir: Some(data_dir.path().to_owned()),
+        record: None,
     };
     let service = start_on(None, options).await.unwrap();
     let url = format!("http://{}", service.address());
@@ -70,8 +71,8 @@ async fn a_commit_whose_acknowledgement_was_lost_counts_once() {
         minute: lease.started_at.floor_to_minute(),
         counts: Counts { clean: 7, ..Default::default() },
     }];
-    let commit = Commit { sequence: 1, minutes, episodes: Vec::new(), checkpoint: None };
-    let write = Write { incidents: Vec::new(), commit: Some(commit) };
+    let commit = Commit { sequence: 1, minutes, ..Default::default() };
+    let write = Write { commit: Some(commit), ..Default::default() };
 
     for _ in 0..2 {
         store.write_match(lease, &write).await.unwrap().unwrap();

@@ -2,9 +2,10 @@
 
 use surefoot_formats::{Action, Event};
 use surefoot_judge::Judgement;
+use surefoot_proto::v1::MoveBatch;
 
 use crate::server::error::Refusal;
-use crate::server::store::{IncidentRow, MatchSetup};
+use crate::server::store::{IncidentRow, MatchSetup, NoteRow};
 
 #[derive(Debug)]
 pub(in crate::server) struct Batch {
@@ -15,6 +16,8 @@ pub(in crate::server) struct Batch {
     pub(in crate::server) setup: Option<MatchSetup>,
     pub(in crate::server) events: Vec<Event>,
     pub(in crate::server) last: bool,
+    /// Present if matches are recorded.
+    pub(in crate::server) as_sent: Option<MoveBatch>,
 }
 
 impl Batch {
@@ -34,6 +37,8 @@ pub(in crate::server) struct Judged {
     pub(in crate::server) judgements: Vec<Judgement>,
     /// The latest state of each incident that began or grew.
     pub(in crate::server) incidents: Vec<IncidentRow>,
+    /// Likewise for notes.
+    pub(in crate::server) notes: Vec<NoteRow>,
     pub(in crate::server) warnings: Vec<String>,
 }
 
