@@ -23,6 +23,10 @@ pub(crate) const RISE_REFILL: f64 = 5.0;
 /// its moves, in seconds: a slow round trip, and a few more for lost packets.
 pub(crate) const IN_FLIGHT: f32 = 2.0;
 
+/// How much later it can be after a silence, in seconds. A server that has moved a pawn on by
+/// itself ignores its client until that has caught up.
+pub(crate) const CATCHING_UP: f32 = 2.0;
+
 /// Distance that corrections may move a client to places where the replay never was. After lost
 /// moves, a contact that the real server decides the other way leaves its pawn somewhere else. It
 /// never takes a client further than a legal run could have gone.
@@ -30,6 +34,10 @@ pub(crate) const BLIND_SNAPS: Budget = Budget { size: 1200.0, refill: 60.0 };
 
 /// Distance that pawns and moving bodies, which a client sees late, may push it unseen.
 pub(crate) const SHOVES: Budget = Budget { size: 500.0, refill: 30.0 };
+
+/// Height that edges and slopes may give a falling character. A landing, a step and a fall can
+/// follow each other within one move, and a correction too small to see can put off a fall.
+pub(crate) const BUMPS: Budget = Budget { size: 60.0, refill: 3.0 };
 
 /// The most moves a second in which a game that keeps positions in f32 rounds them.
 const F32_MOVE_RATE: f64 = 500.0;

@@ -78,8 +78,8 @@ fn closes_after(rule: Rule) -> f32 {
 /// Whether a breach of `rule` is another face of an open incident under `open`.
 fn has_same_cause(open: Rule, rule: Rule) -> bool {
     use Rule::{
-        Ability, Climb, Clock, Creep, Flight, Mode, Noclip, Speed, StepUp, Teleport, Timestamp,
-        WallRun,
+        Ability, Climb, Clock, Creep, Flight, Input, Mode, Noclip, Speed, StepUp, Teleport,
+        Timestamp, WallRun,
     };
     // Flying brushes slopes and ledges, climbing them leaves the ground, and a correction throws a
     // fast runner a long way back. A false mode or ability is there to gain speed or height.
@@ -92,6 +92,7 @@ fn has_same_cause(open: Rule, rule: Rule) -> bool {
                 | (Speed, Teleport | Creep)
                 | (Creep, Speed)
                 | (Timestamp, Clock)
+                | (Input, WallRun | Climb)
                 | (Mode | Ability | WallRun | Climb, Speed | Flight | StepUp | Creep)
         )
 }

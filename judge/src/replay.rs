@@ -6,7 +6,7 @@
 use serde::{Deserialize, Serialize};
 use surefoot_sim::{Character, ClientMove, DVec3, Mode, ServerOutcome, State, Surroundings};
 
-use crate::allowance::{BLIND_SNAPS, IN_FLIGHT, ROUNDING};
+use crate::allowance::{BLIND_SNAPS, CATCHING_UP, IN_FLIGHT, ROUNDING};
 
 /// The shortest time between two corrections, in seconds: a little under the engine's 0.05.
 const CORRECTION_INTERVAL: f32 = 0.04;
@@ -248,18 +248,26 @@ impl Replay {
         Comparison { fit, error, server_error, slip, passage }
     }
 
-    /// Whether a claim is as near to the server's line as a corrected client's have lately been.
+    /// Whether a claim is as near to the server's line as the last one, or as legal ones have lately been.
     pub(crate) fn is_near_server(&self, comparison: &Comparison) -> bool {
-        self.dispute.is_some_and(|it| comparison.server_error <= it.radius + STRAY_MARGIN)
+        self.dispute.is_some_and(|it| {
+            comparison.server_error <= it.radius.max(self.separation) + STRAY_MARGIN
+        })
     }
 
     /// Puts a claim down to a correction to a place where the replay never was, if that can be.
-    pub(crate) fn spend_blind_snap(&mut self, comparison: &Comparison) -> bool {
-        let cost = comparison.error.min(comparison.server_error).max(LEAST_BLIND_SNAP);
+    /// `haste` is how many times its own top speed the character may have, which carries it further.
+    pub(crate) fn spend_blind_snap(&mut self, comparison: &Comparison, haste: f64) -> bool {
+        let cost = (comparison.error.min(comparison.server_error) / haste).max(LEAST_BLIND_SNAP);
         let admitted = self.contact_echo > 0.0 && BLIND_SNAPS.pays(&mut self.blind_snaps, cost);
         if admitted {
             // The real server's pawn is evidently nearer to here than to our line.
-            self.open_dispute().radius = comparison.server_error;
+            let dispute = self.open_dispute();
+            dispute.radius = comparison.server_error.max(if dispute.since_mismatch < 0.0 {
+                dispute.radius
+            } else {
+                0.0
+            });
         }
         admitted
     }
@@ -308,7 +316,8 @@ impl Replay {
     /// Keeps the server's line, although the client does not come near it.
     pub(crate) fn insist(&mut self) {
         if let Some(dispute) = &mut self.dispute {
-            (dispute.since_mismatch, dispute.since_snap) = (0.0, dispute.since_snap.min(IN_FLIGHT));
+            (dispute.since_mismatch, dispute.since_snap) =
+                (dispute.since_mismatch.min(0.0), dispute.since_snap.min(IN_FLIGHT));
         }
     }
 
@@ -329,6 +338,8 @@ impl Replay {
     pub(crate) fn doubt_server(&mut self, distance: f64) {
         let dispute = self.open_dispute();
         dispute.radius = dispute.radius.max(distance);
+        (dispute.since_mismatch, dispute.since_snap) =
+            (-CATCHING_UP, dispute.since_snap.min(CORRECTION_INTERVAL));
     }
 
     /// The server's line, to apply an effect that the client has yet to hear of.
@@ -357,7 +368,7 @@ impl Replay {
 
     fn open_dispute(&mut self) -> &mut Dispute {
         let dispute = self.dispute.get_or_insert_default();
-        dispute.since_mismatch = 0.0;
+        dispute.since_mismatch = dispute.since_mismatch.min(0.0);
         dispute
     }
 }

@@ -5,7 +5,7 @@ use surefoot_sim::{Character, DVec3, Input, Mode, Surroundings};
 use super::excuse::Leap;
 use super::follow::beyond_rounding;
 use super::{Knowledge, Pawn};
-use crate::allowance::{IN_FLIGHT, Origin, Strayed, rounding_speed};
+use crate::allowance::{LONGEST_STRIDE, Origin, Strayed, rounding_speed};
 use crate::episodes::Mismatch;
 use crate::reach::{Arrival, Posture, Powers, Reach, Stance, Stride};
 use crate::replay::Claim;
@@ -219,7 +219,10 @@ impl Pawn {
         self.replay.note_claim(claim.location);
         (self.inherited_mode, self.reach) = (claim.mode, Reach::new(&scene.powers, stance, mode));
         (self.rules, self.forged_mode, self.trail, self.impulse) = Default::default();
-        (self.knowledge, self.recent.join) = (Knowledge::Location, IN_FLIGHT);
+        if received.timestamp > LONGEST_STRIDE as f32 {
+            self.recent.late_start = scene.patience;
+        }
+        self.knowledge = Knowledge::Location;
         Assessment { unverified: scene.excuse.or(Some(Reason::Joining)), ..Assessment::default() }
     }
 }

@@ -14,6 +14,9 @@ use crate::{ClientMove, MoveKind};
 /// Lost moves that span this long could have held the start of an ability, in seconds.
 const HIDES_ABILITY: f32 = 0.06;
 
+/// These could have held all of one, so that no claim names its mode, in seconds.
+const HIDES_WHOLE_ABILITY: f32 = 0.18;
+
 /// For how long flight or water may still show where no moves are lost, in seconds.
 const FREE_MOTION_LINGERS: f32 = 0.2;
 
@@ -65,8 +68,9 @@ impl Pawn {
         if hides
             && character.envelopes().iter().any(|(name, _)| !is_level_wall_run(character, name))
         {
-            self.trail
-                .extend((powers.burst_speed - powers.run_speed) * f64::from(interval.elapsed));
+            if interval.elapsed > HIDES_WHOLE_ABILITY {
+                self.reach.allow_any_way(powers.burst_speed);
+            }
             self.replay.note_contact();
         }
     }
@@ -91,6 +95,10 @@ impl Pawn {
         for ability in character.abilities() {
             if hides || ability.is_wished_for(&sent.input, sent.custom) {
                 renew(&mut self.recent.wish, true);
+                if !hides {
+                    // Whether it starts can hang on a trace that the real server sees otherwise.
+                    self.replay.note_contact();
+                }
                 let has_envelope = ability
                     .custom_mode()
                     .and_then(|it| envelope_of(character, Mode::Custom(it)))

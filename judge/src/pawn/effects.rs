@@ -5,7 +5,7 @@ use surefoot_sim::{Character, DVec3, Effect, Surroundings};
 use super::recent::renew;
 use super::{BodyChange, Pawn};
 use crate::ClientMove;
-use crate::allowance::IN_FLIGHT;
+use crate::allowance::{CATCHING_UP, IN_FLIGHT};
 use crate::timeline::{Interval, LONGEST_DELTA};
 
 /// Teleports that are remembered at once.
@@ -101,7 +101,7 @@ impl Pawn {
         let seconds = seconds.min(LONGEST_DELTA);
         character.force_step(world, self.replay.displace_server(), &self.last_input, seconds);
         self.forced_until = Some(self.forced_until.unwrap_or(last) + seconds);
-        (self.recent.loss, self.reports_forced_updates) = (IN_FLIGHT, true);
+        (self.recent.loss, self.reports_forced_updates) = (IN_FLIGHT + CATCHING_UP, true);
     }
 
     /// The part of a move that the server runs: none of what a forced update has run already.
@@ -120,6 +120,11 @@ impl Pawn {
     }
 
     pub(crate) fn set_trusted(&mut self, trusted: bool) {
+        if trusted && self.may_be_corrected() {
+            self.recent.last_correction = IN_FLIGHT;
+            // Its line is about to be dropped, so only a blind snap can stand for it.
+            self.replay.note_contact();
+        }
         self.trusted = trusted;
     }
 

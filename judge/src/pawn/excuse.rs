@@ -2,8 +2,9 @@
 
 use surefoot_sim::{DVec3, Mode};
 
+use super::recent::renew;
 use super::{Assessment, Knowledge, Pawn, Scene};
-use crate::allowance::{CONTACT_SLACK, FAR_LEAP};
+use crate::allowance::{BUMPS, CONTACT_SLACK, FAR_LEAP};
 use crate::reach::{Powers, Stride};
 use crate::replay::Comparison;
 use crate::rules::MovementRules;
@@ -42,7 +43,7 @@ impl Pawn {
         let earlier = std::mem::replace(&mut self.last_velocity, stride.mean_velocity());
         let starts_ability = matches!(scene.claim.mode, Some(Mode::Custom(_)))
             && scene.claim.mode != Some(scene.last_mode);
-        let own_doing = if starts_ability {
+        let own_doing = if starts_ability && stride.run() <= stride.allowed_run + LEAP {
             (scene.powers.burst_speed + scene.powers.run_speed) * stride.seconds
         } else {
             0.0
@@ -66,6 +67,11 @@ impl Pawn {
         assessment: &mut Assessment,
     ) {
         let powers = &{ scene.powers };
+        if (self.recent.has_company() || self.recent.is_driven()) && !comparison.agrees() {
+            // The client may have met a pawn or a body where neither line did, or be driven otherwise.
+            self.replay.note_contact();
+        }
+        renew(&mut self.recent.rough, stride.is_rough);
         if let Some(reason) = self.blindness(scene, stride, comparison, assessment) {
             // A stride that is unexplained by far is a jump in place, and no measure of velocity.
             let leapt = assessment.breaches.iter().any(|breach| breach.rule == Rule::Teleport);
@@ -88,16 +94,15 @@ impl Pawn {
                 .spend_unseen_jump(powers, self.recent.loss > 0.0 || stride.could_hide_moves())
         {
             self.rules.forgive_height();
-        } else if only_high
-            && [stride.from, stride.to]
-                .iter()
-                .any(|it| !it.is_on_floor() && it.is_pinched(scene.character, scene.world))
-        {
-            self.reach.allow_roughly(powers, DVec3::ZERO);
+        } else if is_stuck(scene, stride, assessment) {
+            self.reach.allow_roughly(powers, self.replay.client().velocity);
             return self.start_afresh(assessment, Reason::InsideGeometry);
         } else if self.is_correction(scene, stride, comparison, assessment) {
             assessment.snapped = true;
             self.rules.forgive_movement();
+        } else if self.is_bump(scene, stride, assessment) {
+            self.reach.allow_roughly(powers, DVec3::ZERO);
+            self.rules.forgive_height();
         } else if self.is_shove(scene, stride, comparison, assessment) {
             self.reach
                 .allow_roughly(powers, stride.mean_velocity().clamp_length_max(powers.burst_speed));
@@ -140,7 +145,12 @@ impl Pawn {
             (claim.mode.is_some_and(is_unknown), Reason::UnknownMode),
             (!is_inside, Reason::OutsideLevel),
             (joining && !comparison.is_exact(), Reason::Joining),
-            (breached && recent.loss > 0.0 && recent.join > 0.0, Reason::Joining),
+            (
+                breached
+                    && recent.late_start > 0.0
+                    && comparison.slip.length() > 2.0 * stride.allowed_run,
+                Reason::Joining,
+            ),
             (breached && recent.profile_change > 0.0, Reason::ProfileChanged),
             (breached && recent.lacks_envelope() && is_near, Reason::NoEnvelope),
         ];
@@ -148,11 +158,16 @@ impl Pawn {
     }
 
     /// Whether the real server has had a reason to correct an honest client lately.
-    fn may_be_corrected(&self) -> bool {
+    pub(super) fn may_be_corrected(&self) -> bool {
         let recent = &self.recent;
-        let had_reason = recent.loss + recent.effect + recent.grant + recent.root_motion > 0.0
+        // An ability's memory is no part of a correction, and so can differ for a long time.
+        let had_reason = self.has_lost_moves
+            || recent.ability + recent.loss + recent.effect + recent.grant + recent.root_motion
+                > 0.0
             || recent.has_company();
-        had_reason && !self.trusted && (!self.has_outcomes || recent.correction > 0.0)
+        had_reason
+            && (!self.trusted || recent.last_correction > 0.0)
+            && (!self.has_outcomes || recent.correction > 0.0)
     }
 
     /// Whether a correction, and the moves that the client then replayed, could have put it here.
@@ -182,17 +197,18 @@ impl Pawn {
             Leap::None if has_leapt => {
                 is_airborne && assessment.breaks_only(&[Rule::Flight, Rule::Speed])
             }
-            Leap::None => assessment.breaks_only(&[Rule::Flight]) && self.recent.lift == 0.0,
+            Leap::None => self.recent.loss > 0.0 && assessment.breaks_only(&[Rule::Flight]),
         };
+        let haste = (stride.allowed_run / stride.seconds / scene.powers.run_speed).max(1.0);
+        let lift = 2.0 * f64::from(scene.character.settings().rules.flight.height);
         let is_correction = fits
-            && (self.replay.is_near_server(comparison) || self.replay.spend_blind_snap(comparison));
-        if is_correction && assessment.leap == Leap::None {
-            self.recent.lift = LEAP_SHOWS_WITHIN;
-            self.reach.allow(stride.mean_velocity().with_z(0.0).clamp_length_max(if has_leapt {
-                2.0 * scene.powers.burst_speed
-            } else {
-                0.0
-            }));
+            && (self.replay.is_near_server(comparison)
+                || self.replay.spend_blind_snap(comparison, haste))
+            && (has_leapt || BUMPS.pays(&mut self.bumped, lift));
+        if is_correction && has_leapt && assessment.leap == Leap::None {
+            // On its other route a slope may have turned a fall sideways.
+            let most = scene.powers.burst_speed * if self.recent.rough > 0.0 { 2.0 } else { 1.0 };
+            self.reach.allow(stride.mean_velocity().with_z(0.0).clamp_length_max(most));
         }
         is_correction
     }
@@ -212,6 +228,18 @@ impl Pawn {
         })
     }
 
+    fn is_bump(&mut self, scene: &Scene<'_>, stride: &Stride, assessment: &Assessment) -> bool {
+        let (excess, least) = (
+            stride.rise() - stride.allowed_rise,
+            f64::from(scene.character.settings().rules.flight.height),
+        );
+        // The jump that it may lead to is paid for too.
+        stride.is_rough
+            && assessment.breaks_only(&[Rule::Flight])
+            && excess > least / 2.0
+            && BUMPS.pays(&mut self.bumped, excess + least)
+    }
+
     fn is_shove(
         &mut self,
         scene: &Scene<'_>,
@@ -226,12 +254,8 @@ impl Pawn {
         let rules = &scene.character.settings().rules;
         let cost = if is_level { rules.speed.ahead } else { rules.flight.height };
         let slip = comparison.slip.length();
-        let pays = self.recent.has_company()
-            && self.company.pays_for(&scene.powers, (slip, cost.into()), feet, scene.patience);
-        if pays {
-            self.replay.note_contact();
-        }
-        pays
+        self.recent.has_company()
+            && self.company.pays_for(&scene.powers, (slip, cost.into()), feet, scene.patience)
     }
 
     /// Whether `location` follows from one of the server's teleports, which is then used up.
@@ -243,4 +267,14 @@ impl Pawn {
         self.destinations.drain(..=visited);
         true
     }
+}
+
+/// A character that hangs in a corner does not fall, and gathers speed that it leaves with.
+fn is_stuck(scene: &mut Scene<'_>, stride: &Stride, assessment: &Assessment) -> bool {
+    let has_hung = scene.last_mode == Mode::Falling
+        && assessment.breaks_only(&[Rule::Flight, Rule::StepUp, Rule::Speed]);
+    let hangs = !stride.to.is_on_floor() && assessment.breaks_only(&[Rule::Flight, Rule::StepUp]);
+    [(has_hung, stride.from), (hangs, stride.to)]
+        .into_iter()
+        .any(|(may, at)| may && at.is_pinched(scene.character, scene.world))
 }

@@ -31,7 +31,9 @@ impl Pawn {
                 self.trail.vouch_for(self.replay.server().location);
             }
             self.reach.allow(self.replay.server().velocity);
-            if comparison.fit != Fit::Rejoins || !comparison.is_exact() {
+            // With no honest reason for a correction, the client has replayed no moves that were lost.
+            if self.may_be_corrected() && (comparison.fit != Fit::Rejoins || !comparison.is_exact())
+            {
                 self.reach.allow_roughly(&powers, self.replay.server().velocity);
                 if self.recent.leap == 0.0 {
                     self.reach.keep_under(&powers, self.ceiling(&powers));

@@ -11,16 +11,16 @@ mod recent;
 mod rights;
 
 use serde::{Deserialize, Serialize};
-use surefoot_sim::{Character, DVec3, Input, Mode, State, Surroundings};
+use surefoot_sim::{BodyRole, Character, DVec3, Input, Mode, State, Surroundings};
 
 pub(crate) use self::assess::{Assessment, Scene};
 pub(crate) use self::company::BodyChange;
 use self::company::Company;
 use self::drives::Drives;
-use self::recent::Recent;
+use self::recent::{Recent, renew};
 use self::rights::Rights;
 use crate::ClientMove;
-use crate::allowance::{IN_FLIGHT, NEAR_BODY};
+use crate::allowance::{BUMPS, CATCHING_UP, IN_FLIGHT, NEAR_BODY};
 use crate::reach::{Posture, Powers, Reach, Stance, Trail};
 use crate::replay::Replay;
 use crate::rules::MovementRules;
@@ -33,6 +33,9 @@ use crate::timeline::Interval;
 /// Silence after which the engine moves a pawn on by itself, and the longest that it does so, in
 /// seconds.
 const FORCED_UPDATES: std::ops::Range<f64> = 0.25..1.25;
+
+/// How long after a claim on a pawn the next may come, in seconds.
+const OFF_A_PAWN: f32 = 0.3;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Pawn {
@@ -83,6 +86,9 @@ pub(crate) struct Pawn {
     /// Whether the server reports what it makes of its moves.
     #[serde(default)]
     has_outcomes: bool,
+    /// A loss can leave client and server too little apart to correct, until a contact much later.
+    #[serde(default)]
+    has_lost_moves: bool,
     #[serde(default)]
     reports_forced_updates: bool,
     /// How many moves have come since the last claim. A lost one counts too.
@@ -91,6 +97,9 @@ pub(crate) struct Pawn {
     /// The mean of its last stride, in cm/s.
     #[serde(default)]
     last_velocity: DVec3,
+    /// How much of [`BUMPS`] is used up, in cm.
+    #[serde(default)]
+    bumped: f64,
 }
 
 /// How much is known of where the client is and how it moves.
@@ -141,9 +150,11 @@ impl Pawn {
             is_root_motion_added: false,
             names_modes: false,
             has_outcomes: false,
+            has_lost_moves: false,
             reports_forced_updates: false,
             moves_since_claim: 0,
             last_velocity: DVec3::ZERO,
+            bumped: 0.0,
         };
         // Moves of the pawn before it may still be on their way.
         pawn.replay.displace_server();
@@ -198,13 +209,15 @@ impl Pawn {
         let powers = self.powers(character, patience);
         let unheard = silence.max(interval.elapsed.into());
         if unheard > FORCED_UPDATES.start && !self.has_outcomes && !self.reports_forced_updates {
-            // The server's pawn went on alone, and the client's the other way for all we know.
-            self.replay
-                .doubt_server(2.0 * self.reach.range(&powers, unheard.min(FORCED_UPDATES.end)));
+            // The server's pawn went on alone, and the client's the other way for all we know. It
+            // goes on for the whole time even if moves come, since they are then behind its clock.
+            self.replay.doubt_server(2.0 * self.reach.range(&powers, FORCED_UPDATES.end));
         }
-        if interval.lossy || unheard > FORCED_UPDATES.start {
-            self.recent.loss = IN_FLIGHT;
+        if unheard > FORCED_UPDATES.start {
+            self.recent.loss = IN_FLIGHT + CATCHING_UP;
         }
+        renew(&mut self.recent.loss, interval.lossy);
+        self.has_lost_moves |= self.recent.loss > 0.0;
         self.since_claim += f64::from(interval.elapsed);
         self.moves_since_claim =
             self.moves_since_claim.saturating_add(1 + u8::from(interval.lossy));
@@ -215,6 +228,10 @@ impl Pawn {
         self.replay.step(character, world, received, [interval.delta, server_delta]);
 
         self.follow_drives(character, &powers, received, interval);
+        if received.base.and_then(|id| world.body(id)).is_some_and(|it| it.role == BodyRole::Pawn) {
+            // The claim is in the frame of a pawn that the client may see anywhere.
+            self.recent.other_physics = self.recent.other_physics.max(OFF_A_PAWN);
+        }
         for line in self.replay.lines() {
             if let Some(top) = world.top_of_pawns_near(line.location, NEAR_BODY) {
                 self.company.note_top(top);
@@ -225,6 +242,7 @@ impl Pawn {
 
     fn age(&mut self, interval: &Interval, patience: f32) {
         self.recent.age(interval.delta);
+        BUMPS.refill(&mut self.bumped, interval.delta);
         self.company.age(interval.delta);
         self.rights.age(interval.delta, patience);
         self.age_drives(interval.elapsed);

@@ -130,7 +130,11 @@ impl Pawn {
         } else if Forgery::is_far_base(received, stride, scene.world, carried_within.into()) {
             Some(Forgery::FarBase)
         } else {
-            let is_sure = assessment.unverified.is_none()
+            // The engine itself can go on falling along a floor while it rubs against something.
+            let is_rubbing =
+                arrival.comparison.passage.collided && arrival.replayed.mode == Mode::Falling;
+            let is_sure = !is_rubbing
+                && assessment.unverified.is_none()
                 && !self.recent.is_driven()
                 && !self.recent.has_company()
                 && self.recent.ability == 0.0;

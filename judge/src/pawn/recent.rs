@@ -28,16 +28,18 @@ timers! {
     effect,
     /// A correction that the server has reported.
     correction,
+/// One that may have been sent just before the server began to trust the client.
+last_correction,
     /// A claim that leapt, as a corrected one does.
     leap,
-/// Height that was put down to a correction with no leap.
-lift,
-    /// A change of profile that no bounds can span, such as another capsule.
+/// A mismatch near an edge or a slope.
+rough,
+/// A change of profile that no bounds can span, such as another capsule.
     profile_change,
     /// A change of grants or settings.
     grant,
-    /// A start in mid-run, before which a correction may have been sent.
-    join,
+    /// A start on a clock that had been running, before which a correction may have been sent.
+late_start,
     /// A body that changed nearby.
     base,
     pawn,
@@ -49,7 +51,7 @@ lift,
 wish,
     /// The last two have no bounds. An ability with no envelope, or one whose mode is not claimed.
     unbounded_ability,
-    /// Custom gravity, NavWalking, or no mode at all.
+    /// Custom gravity, NavWalking, no mode at all, or a pawn for a base.
     other_physics,
 }
 
@@ -84,6 +86,6 @@ impl Recent {
 
 pub(super) fn renew(left: &mut f32, happens: bool) {
     if happens {
-        *left = IN_FLIGHT;
+        *left = left.max(IN_FLIGHT);
     }
 }

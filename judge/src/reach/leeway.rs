@@ -3,7 +3,7 @@
 use surefoot_sim::{Character, Mode, Surroundings};
 
 use super::powers::{Powers, hypot};
-use super::route::Route;
+use super::route::{Route, WIDEST_SEARCH};
 use super::{Arrival, ESTIMATE_SLACK, Footing, Reach, Stance, Stride, is_ability};
 use crate::allowance::LONGEST_STRIDE;
 
@@ -22,8 +22,23 @@ impl Reach {
     ) {
         if stride.is_gap() {
             self.allow_jump(powers, powers.jump_speed);
-            self.turn_fall_sideways();
-            self.run_speed = self.run_speed.max(powers.wall_speed);
+            // No point of the route is further than half its length from an end.
+            let half = self.run_speed * stride.seconds / 2.0;
+            let route = Route::survey(
+                character,
+                powers,
+                world,
+                [&stride.from, &stride.to],
+                half,
+                powers.full_jump(),
+            );
+            let is_seen = half + powers.full_jump() <= WIDEST_SEARCH;
+            if route.slanted || !is_seen {
+                self.turn_fall_sideways();
+            }
+            if route.runnable || !is_seen {
+                self.run_speed = self.run_speed.max(powers.wall_speed);
+            }
             // Stairs and ramps can be climbed about as fast as they are run.
             let climb = (self.run_speed + powers.jump_speed) * stride.seconds + powers.step_height;
             stride.allowed_rise = stride.allowed_rise.max(climb);
@@ -34,6 +49,7 @@ impl Reach {
         let jump = powers.jump_height(stride.seconds);
         let run = self.run_speed * stride.seconds;
         let route = Route::survey(character, powers, world, [&stride.from, &stride.to], run, jump);
+        stride.is_rough = route.slanted;
         if route.slanted && !(stride.from.is_on_floor() && self.last_mode == Mode::Walking) {
             self.turn_fall_sideways();
         }

@@ -57,6 +57,11 @@ pub(crate) struct Reach {
     /// the client may still take it: a borderline one can go either way in each move.
     step_not_taken: Option<(f64, f64)>,
     launch: Option<Launch>,
+    #[serde(default)]
+    driven_speed: f64,
+    /// Like `exact_for`, but within the engine's threshold.
+    #[serde(default)]
+    agreed_for: f64,
 }
 
 /// A server's launch that the client may apply at any moment for a while.
@@ -84,6 +89,8 @@ impl Reach {
             exact_for: 0.0,
             step_not_taken: None,
             launch: None,
+            driven_speed: 0.0,
+            agreed_for: 0.0,
         };
         reach.allow_jump(powers, powers.jump_speed);
         reach
@@ -122,10 +129,9 @@ impl Reach {
         ));
     }
 
-    /// Raises the bounds to `speed` in every direction.
+    /// Raises the bounds to `speed` in every direction, throughout the next stride.
     pub(crate) fn allow_any_way(&mut self, speed: f64) {
-        self.allow(DVec3::new(speed, 0.0, speed));
-        self.fall_speed = self.fall_speed.max(speed);
+        self.driven_speed = self.driven_speed.max(speed);
     }
 
     /// The speed of a character whose velocity is about `estimate`, with slack, in cm/s.
@@ -212,8 +218,13 @@ impl Reach {
         arrival: &Arrival<'_>,
     ) -> Stride {
         let Arrival { seconds, stance, comparison, .. } = *arrival;
-        self.allow_launch(seconds);
         let gravity = self.bound_by_mode(character, powers, arrival);
+        self.allow_launch(seconds);
+        let driven = std::mem::take(&mut self.driven_speed);
+        if driven > 0.0 {
+            self.allow(DVec3::new(driven, 0.0, driven));
+            self.fall_speed = self.fall_speed.max(driven);
+        }
         let mut stride = Stride {
             origin: Origin { location: Some(self.last.location), ..arrival.origin },
             rise_speed: self.rise_speed,
@@ -224,6 +235,7 @@ impl Reach {
             allowed_rise: self.fly(powers, gravity, seconds),
             allowed_drop: 0.0,
             ledge: None,
+            is_rough: false,
             may_have_landed: stance.is_on_floor() || comparison.passage.touched_ground,
         };
         self.spare_energy = (self.spare_energy - 2.0 * powers.gravity * stride.rise()).max(0.0);
@@ -286,13 +298,14 @@ impl Reach {
     fn settle(&mut self, powers: &Powers, arrival: &Arrival<'_>) {
         let Arrival { replayed, comparison, .. } = arrival;
         self.exact_for = if comparison.is_exact() { self.exact_for + arrival.seconds } else { 0.0 };
+        self.agreed_for = if comparison.agrees() { self.agreed_for + arrival.seconds } else { 0.0 };
         if self.exact_for >= PROVEN_AFTER {
             self.run_speed = replayed.velocity.truncate().length();
             self.rise_speed = replayed.velocity.z;
             self.spare_energy = replayed.velocity.z * replayed.velocity.z;
         }
         self.out_of_jumps = replayed.jumps_spent() > powers.air_jumps
-            && (self.out_of_jumps || self.exact_for >= PROVEN_AFTER);
+            && (self.out_of_jumps || self.agreed_for >= PROVEN_AFTER);
         if is_ability(arrival.mode) {
             self.air_jumps = powers.air_jumps;
         }

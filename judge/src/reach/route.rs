@@ -7,7 +7,7 @@ use super::powers::Powers;
 use crate::allowance::{CONTACT_SLACK, ROUNDING};
 
 /// The widest search around a claim, in cm. It bounds the work, whatever the client claims.
-const WIDEST_SEARCH: f64 = 400.0;
+pub(super) const WIDEST_SEARCH: f64 = 400.0;
 
 /// A walkable face near the route. All values are heights, in cm.
 #[derive(Debug, Clone, Copy)]

@@ -21,6 +21,8 @@ pub(crate) struct Stride {
     pub(crate) ledge: Option<f64>,
     /// Whether the character could have touched a floor on the way.
     pub(crate) may_have_landed: bool,
+    /// Whether it passes an edge or a slope, as far as that was looked at.
+    pub(crate) is_rough: bool,
     /// The fastest that it could have been rising at the start, in cm/s.
     pub(crate) rise_speed: f64,
 }

@@ -1,4 +1,4 @@
-//! The reach test over the last two seconds as a whole.
+//! The reach test over the last few seconds as a whole.
 //!
 //! A correction rewrites a client's recent past, so the way from its last claim says nothing. But
 //! the new past is a legal one too, and began somewhere on the old.
@@ -8,11 +8,14 @@ use std::collections::VecDeque;
 use serde::{Deserialize, Serialize};
 use surefoot_sim::DVec3;
 
-use crate::allowance::{IN_FLIGHT, Origin};
+use crate::allowance::{CATCHING_UP, IN_FLIGHT, Origin};
 
 /// Time between two marks, in seconds.
 const SPACING: f64 = 0.125;
-const MARKS: usize = (IN_FLIGHT as f64 / SPACING) as usize;
+const MARKS: usize = ((IN_FLIGHT + CATCHING_UP) as f64 / SPACING) as usize;
+
+/// Only the latest marks count for height, or a jump would excuse a long hover.
+const CEILING_MARKS: usize = (IN_FLIGHT as f64 / SPACING) as usize;
 
 /// Lengths are in cm.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -58,7 +61,12 @@ impl Trail {
     }
 
     pub(crate) fn ceiling(&self) -> f64 {
-        self.marks.iter().map(|mark| mark.ceiling).fold(f64::NEG_INFINITY, f64::max)
+        self.marks
+            .iter()
+            .rev()
+            .take(CEILING_MARKS)
+            .map(|mark| mark.ceiling)
+            .fold(f64::NEG_INFINITY, f64::max)
     }
 
     pub(crate) fn lead(&self) -> Option<Lead> {
@@ -81,7 +89,7 @@ impl Trail {
         if self.marks.len() == MARKS {
             self.marks.pop_front();
         }
-        self.marks.push_back(Mark { location, odometer: self.odometer - distance, ceiling });
+        self.marks.push_back(Mark { location, odometer: self.odometer + distance, ceiling });
     }
 
     /// Takes `location` to have been reached legally.

@@ -16,6 +16,15 @@ const SETTLES_IN: f64 = 0.1;
 /// A claim that falls further behind the replay was held up or corrected, in cm.
 const HELD_UP: f64 = 0.1;
 
+/// A slower character may only be trembling on an edge, in cm/s.
+const SLOWEST: f64 = 100.0;
+
+/// The share of its refill that a step brings whose error is not counted.
+const UNCOUNTED: f64 = 0.3;
+
+/// On a steeper gradient, a step can be cut short by differences too small to replay.
+const STEEPEST: f64 = 0.4;
+
 /// From this share of the distance on, the gain is plain `speed`.
 const PLAIN_SPEED: f64 = 0.05;
 
@@ -53,13 +62,17 @@ impl Creep {
             && self.unsettled_for <= 0.0
             && is_small
             && gain > -HELD_UP
+            && stride.rise().abs() < STEEPEST * stride.run()
+            && comparison.slip.z.abs() < gain + 2.0 * HELD_UP
             && !comparison.is_snap()
-            && !comparison.passage.collided;
+            && !comparison.passage.collided
+            && comparison.passage.travel.length() > SLOWEST * stride.seconds;
 
         let rounding = rounding_speed(rules.positions, stride.to.location) * stride.seconds;
         let run = stride.run().min(stride.allowed_run);
         let gain = if counts { gain } else { 0.0 };
-        let refill = if counts { run * f64::from(rules.creep.margin) + rounding } else { 0.0 };
+        let refill =
+            (run * f64::from(rules.creep.margin) + rounding) * if counts { 1.0 } else { UNCOUNTED };
         let draw = Draw {
             origin: stride.origin,
             seconds: stride.seconds,

@@ -36,7 +36,8 @@ pub(super) fn slope_degrees(normal_z: f64) -> f64 {
 impl StepUp {
     fn ledge(seen: &Observation<'_>) -> Option<Breach> {
         let stride = seen.stride;
-        let walked = stride.to.is_on_floor() || seen.sent.mode == Some(Mode::Walking);
+        let flew = seen.last_mode == Mode::Falling && seen.sent.mode == Some(Mode::Falling);
+        let walked = !flew && (stride.to.is_on_floor() || seen.sent.mode == Some(Mode::Walking));
         let too_high = stride.rise() > stride.allowed_rise + f64::from(seen.rules().step_up.height);
         let measured = stride.ledge.filter(|_| walked && too_high)?;
         let limit = seen.powers.step_height;

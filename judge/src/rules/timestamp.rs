@@ -14,6 +14,9 @@ const BURST: f64 = 100.0;
 /// A clock that leaps further than this beyond real time was set, and did not run fast, in seconds.
 const LEAP: f64 = 10.0;
 
+/// The engine drops a client that is silent for longer, in seconds.
+const TIME_OUT: f64 = 60.0;
+
 /// A clock that was set back counts once the client has played on it for this long, in seconds.
 const SET_BACK_FOR: f32 = 0.4;
 
@@ -58,7 +61,8 @@ impl Timestamps {
         let elapsed = f64::from(interval.elapsed);
         let since_reset = self.since_reset.map(|seconds| seconds + f64::from(interval.delta));
         self.since_reset = if interval.reset { Some(0.0) } else { since_reset };
-        if let Some(real) = real.filter(|real| elapsed > real + LEAP) {
+        let most = real.or(interval.reset.then_some(TIME_OUT));
+        if let Some(real) = most.filter(|real| elapsed > real + LEAP) {
             let how = if interval.reset {
                 "Reset its clock early, skipping"
             } else {

@@ -253,3 +253,39 @@ fn speed_inside_root_motion_or_gaps_is_still_speed() {
     }
     log.assert_caught(Rule::Speed, 13.0);
 }
+
+#[test]
+fn lost_moves_excuse_neither_a_leap_after_joining_nor_a_hover_nor_fast_hops() {
+    Log::flat()
+        .stand(1.0)
+        .lose(FRAME)
+        .stand(0.5)
+        .play(1.0, |_| Row::standing(9000.0))
+        .assert_caught(Rule::Teleport, 1.6);
+
+    let lossy = |seconds: f64, row: &dyn Fn(f64) -> Row| {
+        let mut log = Log::flat();
+        log.run_up();
+        for part in 0..(4.0 * seconds) as u8 {
+            log.lose(FRAME).play(14.0 * FRAME, |time| row(f64::from(part) / 4.0 + FRAME + time));
+        }
+        log
+    };
+    lossy(9.0, &|time| Row::running(600.0 * time).jumping(time.min(0.4), 420.0, 980.0))
+        .assert_caught(Rule::Flight, 6.4);
+    lossy(5.0, &|time| Row::running(900.0 * time).jumping(time % (52.0 * FRAME), 420.0, 980.0))
+        .assert_caught(Rule::Speed, 4.0);
+}
+
+#[test]
+fn a_third_jump_is_flight_though_the_client_is_a_little_off_the_replay() {
+    let mut log = Log::spawned(Settings::parkour());
+    log.stand(1.0);
+    for nth in 0..3 {
+        let height = 89.6 * f64::from(nth);
+        log.play(0.4, |time| {
+            Row::standing(0.2).raised(height, Mode::Falling).jumping(time, 420.0, 980.0)
+        });
+    }
+    log.assert_caught(Rule::Flight, 2.2);
+}

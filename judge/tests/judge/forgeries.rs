@@ -14,12 +14,14 @@ fn a_clock_that_is_set_back_or_reset_early_is_a_forged_timestamp() {
         log.stand(age).time = 0.0;
         log.stand(3.0).assert_caught(Rule::Timestamp, age + 1.0);
     }
-    // With no arrival times, only a second reset gives it away.
-    let mut log = Log::flat();
-    for _ in 0..9 {
-        log.lose(100.0).send_with(Row::standing(0.0), |sent| sent.server_time = None);
+    // With no arrival times, it takes a leap past any time-out, or a second reset.
+    for (leap, moves, is_forged) in [(100.0, 3, true), (50.0, 5, false), (50.0, 10, true)] {
+        let mut log = Log::flat();
+        (0..moves).for_each(|_| {
+            _ = log.lose(leap).send_with(Row::standing(0.0), |sent| sent.server_time = None)
+        });
+        assert_eq!(log.findings().incidents.iter().any(|it| it.rule == Rule::Timestamp), is_forged);
     }
-    assert!(log.findings().incidents.iter().any(|it| it.rule == Rule::Timestamp));
 }
 
 #[test]

@@ -152,7 +152,7 @@ impl Track {
             && frame >= 4 * HOP;
         let airborne = if hops { f64::from((frame + 1) % HOP) * FRAME } else { 0.0 };
         let mut sent = ClientMove::default();
-        sent.input = Input::new(DVec3::X * 2048.0, u8::from(hops && frame % HOP == 0));
+        sent.input = Input::new(DVec3::X * 2048.0, u8::from(hops && frame.is_multiple_of(HOP)));
         let location =
             DVec3::new(x, 0.0, STANDING + 420.0 * airborne - 490.0 * airborne * airborne);
         sent.location = Some((location * 100.0).round() / 100.0);

@@ -31,7 +31,7 @@ pub struct Rung {
 fn yard(ledge: f64) -> anyhow::Result<Arc<Level>> {
     let mut source = LevelSource::default();
     let mut block = |half_extent, centre| {
-        _ = source.place(Shape::Box { half_extent }, DAffine3::from_translation(centre))
+        source.place(Shape::Box { half_extent }, DAffine3::from_translation(centre));
     };
     block(DVec3::new(2000.0, 2000.0, 50.0), DVec3::NEG_Z * 50.0);
     for x in [-1700.0, 1700.0] {
