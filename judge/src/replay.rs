@@ -336,6 +336,8 @@ impl Replay {
 
     /// Allows for the server having moved the pawn up to `distance` cm in ways that were not seen.
     pub(crate) fn doubt_server(&mut self, distance: f64) {
+        // It set out from wherever the client was last put, which our line may never have reached.
+        let distance = distance + self.separation;
         let dispute = self.open_dispute();
         dispute.radius = dispute.radius.max(distance);
         (dispute.since_mismatch, dispute.since_snap) =

@@ -1,11 +1,11 @@
 //! Setting aside the breaches that missing context, or one of the allowances, could explain.
 
-use surefoot_sim::{DVec3, Mode};
+use surefoot_sim::{DVec3, Mode, Surroundings};
 
 use super::recent::renew;
 use super::{Assessment, Knowledge, Pawn, Scene};
-use crate::allowance::{BUMPS, CONTACT_SLACK, FAR_LEAP};
-use crate::reach::{Powers, Stride};
+use crate::allowance::{BUMPS, CONTACT_SLACK, FAR_LEAP, rounding_speed};
+use crate::reach::{Powers, Stance, Stride};
 use crate::replay::Comparison;
 use crate::rules::MovementRules;
 use crate::{Reason, Rule};
@@ -15,6 +15,9 @@ const LEAP: f64 = 10.0;
 
 /// For how long the velocity that such a correction brought may take to show, in seconds.
 const LEAP_SHOWS_WITHIN: f32 = 0.4;
+
+/// Where rounding can add this much speed, in cm/s, it can also put a capsule into a single wall.
+const COARSE: f64 = 3.0;
 
 /// Whether a claim breaks with those before it, as a corrected one does.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -274,7 +277,13 @@ fn is_stuck(scene: &mut Scene<'_>, stride: &Stride, assessment: &Assessment) -> 
     let has_hung = scene.last_mode == Mode::Falling
         && assessment.breaks_only(&[Rule::Flight, Rule::StepUp, Rule::Speed]);
     let hangs = !stride.to.is_on_floor() && assessment.breaks_only(&[Rule::Flight, Rule::StepUp]);
+    let is_coarse =
+        rounding_speed(scene.character.settings().rules.positions, stride.to.location) > COARSE;
+    let sticks = |at: Stance, world: &mut Surroundings| {
+        let skin = at.capsule(scene.character).inflated(CONTACT_SLACK as f32);
+        (is_coarse && world.overlaps(skin)) || at.is_pinched(scene.character, world)
+    };
     [(has_hung, stride.from), (hangs, stride.to)]
         .into_iter()
-        .any(|(may, at)| may && at.is_pinched(scene.character, scene.world))
+        .any(|(may, at)| may && sticks(at, scene.world))
 }

@@ -6,8 +6,8 @@ use surefoot_sim::{DVec3, Surroundings};
 use super::step_up::slope_under;
 use super::{Breach, MovementRule, Observation};
 use crate::Rule;
-use crate::allowance::{Draw, Overdraft, RISE_REFILL};
-use crate::reach::Stride;
+use crate::allowance::{CONTACT_SLACK, Draw, Overdraft, RISE_REFILL};
+use crate::reach::{Footing, Stride};
 
 /// How far down the ground is looked for, in cm. It bounds the work, and the figure.
 const DEEPEST_LOOK: f64 = 10_000.0;
@@ -31,8 +31,14 @@ pub(super) fn height_drawn(stride: &Stride) -> Draw {
 impl MovementRule for Flight {
     fn check(&mut self, seen: &Observation<'_>, world: &mut Surroundings) -> Option<Breach> {
         let limit = f64::from(seen.rules().flight.height);
-        let exceeded =
-            slope_under(seen).is_none() && self.above.exceeds(limit, height_drawn(seen.stride));
+        let mut draw = height_drawn(seen.stride);
+        let is_airborne =
+            [seen.stride.from, seen.stride.to].iter().all(|it| it.footing == Footing::Air);
+        if is_airborne && !seen.lossy && !seen.comparison.agrees() {
+            // Being put back by the server pays nothing back.
+            draw.taken = draw.taken.max(draw.allowed - CONTACT_SLACK);
+        }
+        let exceeded = slope_under(seen).is_none() && self.above.exceeds(limit, draw);
         exceeded.then(|| {
             let Overdraft { origin, seconds, taken, allowed, .. } = self.above;
             // An honest fall would have ended on the ground.

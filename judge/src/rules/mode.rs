@@ -8,6 +8,9 @@ use crate::allowance::{NEAR_BODY, Origin, ROUNDING};
 use crate::reach::{STANDING_GAP, Stride};
 use crate::{ClientMove, Rule};
 
+/// How many seconds of a false claim each second of true ones makes up for.
+const FADING: f64 = 2.0;
+
 /// A floor whose normal rises more than this is walkable in any game, whatever its rounding.
 const LEVEL_FLOOR: f64 = 0.95;
 
@@ -39,7 +42,11 @@ impl Forgery {
             && stride.rise().abs() <= ROUNDING
             && stride.run() > SKIMMING_SPEED * stride.seconds
             && (character.floor_at(world, stride.to.location, stride.to.posture.crouched))
-                .is_some_and(|floor| is_level(floor) && f64::from(floor.gap) <= STANDING_GAP)
+                .is_some_and(|floor| {
+                    is_level(floor)
+                        && (0.0..=STANDING_GAP).contains(&floor.gap.into())
+                        && stride.to.depth <= ROUNDING
+                })
     }
 
     /// `carried_within` is how far above a base it still carries the character, in cm.
@@ -65,6 +72,16 @@ impl ForgedMode {
         stride: &Stride,
         grace: f64,
     ) -> Option<Breach> {
+        if forgery.is_none() {
+            // A correction interrupts a false claim for a move or two, and must not wipe the slate.
+            self.0 = self
+                .0
+                .map(|(it, origin, seconds)| {
+                    (it, origin, seconds.min(grace) - FADING * stride.seconds)
+                })
+                .filter(|it| it.2 > 0.0);
+            return None;
+        }
         let earlier = self.0.take().filter(|&(earlier, ..)| Some(earlier) == forgery);
         let (forgery, origin, seconds) =
             self.0.insert(earlier.unwrap_or((forgery?, stride.origin, 0.0)));

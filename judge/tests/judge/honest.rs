@@ -220,3 +220,16 @@ fn a_clock_that_starts_again_unannounced_is_picked_up() {
     log.play(3.0, |_| Row::standing(9000.0)).assert_innocent();
     assert_eq!(log.verdicts.last(), Some(&Verdict::Clean));
 }
+
+#[test]
+fn a_client_may_be_put_back_after_every_stall_by_a_server_that_went_on_without_it() {
+    let mut log = Log::flat();
+    log.stand(2.0);
+    for _ in 0..10 {
+        (log.server_time, log.clock_rate) = (log.server_time + 1.0, f64::INFINITY);
+        let run = |time: f64| if time < 0.293 { 1024.0 * time * time } else { 600.0 * time - 88.0 };
+        log.play(1.0, |time| Row::running(run(time))).clock_rate = 1.0;
+        log.stand(2.0);
+    }
+    log.assert_innocent();
+}

@@ -116,7 +116,13 @@ impl Ability for MantleSettings {
 
     fn physics(&self, motion: &mut Motion<'_>, mut seconds: f32) -> f32 {
         let goal = motion.memory().vector;
-        for waypoint in [motion.state().location.with_z(goal.z), goal] {
+        // After a teleport or a correction the ledge may be far away, and is let go of.
+        let away = goal - motion.state().location;
+        let is_near = away.flat().length() <= f64::from(self.reach + self.tolerance)
+            && away.z.abs() <= f64::from(2.0 * self.max_height);
+        for waypoint in
+            [motion.state().location.with_z(goal.z), goal].into_iter().filter(|_| is_near)
+        {
             let way = waypoint - motion.state().location;
             let needed = (way.length() / f64::from(self.speed)) as f32;
             if way.length() <= ARRIVED {

@@ -298,3 +298,13 @@ fn a_shallow_grapple_skims_the_floor_without_landing_and_outlasts_a_forced_updat
     player.character.force_step(&mut player.world, &mut player.state, &run(IDLE), 0.05);
     assert!(player.held().is_some());
 }
+
+#[test]
+fn a_mantle_lets_go_of_a_ledge_that_a_teleport_has_left_behind() {
+    let scene = parkour(Scene::flat().ledge(50.0, 155.0));
+    let mut player = scene.spawn().naming("mantle_target", DVec3::new(100.0, 0.0, 155.0));
+    player.hold(run(IDLE), 0.1);
+    player.apply(surefoot_sim::Effect::Teleport(DVec3::new(-900.0, 0.0, 400.0)));
+    player.hold(run(IDLE), 2.0);
+    assert_near(player.at(), [-900.0, 0.0, STANDING], 0.3);
+}

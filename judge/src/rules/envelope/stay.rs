@@ -18,6 +18,9 @@ const AHEAD: f64 = 25.0;
 /// Speed that it may gain beyond its acceleration, in cm/s, since that is measured from claims.
 const SPEED_SLACK: f64 = 60.0;
 
+/// A step this near to the replay's is the same one, in cm, even where positions are f32.
+const SAME_STEP: f64 = 0.2;
+
 /// Two speeds within this share of each other are the same.
 const SAME_PACE: f64 = 0.02;
 
@@ -203,6 +206,8 @@ impl Stay {
         let speed = stride.mean_velocity().length();
         let before = self.speed.replace(speed).filter(|_| self.seconds > 0.0)?;
         let is_free = stride.to.footing == Footing::Air && !seen.comparison.passage.collided;
+        let is_explained = stride.from.posture != stride.to.posture
+            || (seen.is_as_replayed() && seen.comparison.slip.length() <= SAME_STEP);
         let caps = [
             (
                 &mut self.run,
@@ -241,7 +246,7 @@ impl Stay {
                 allowed: limit * seconds,
                 refill: 0.03 * limit * seconds,
             };
-            (applies && !seen.comparison.is_exact() && overdraft.exceeds(size, draw)).then(|| {
+            (applies && !is_explained && overdraft.exceeds(size, draw)).then(|| {
                 let measured = overdraft.taken / overdraft.seconds;
                 let deed = format!("at {measured:.0} {unit}{way}; the limit is {limit:.0} {unit}");
                 terms.breach(overdraft.origin, (measured, limit, unit), &deed)
