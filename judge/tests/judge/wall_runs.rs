@@ -108,3 +108,10 @@ fn no_unreported_effect_explains_a_run_with_no_wall() {
     let mut log = Log::new(Some(&level(&[])), surefoot_bots::settings(), Effects::Unreported);
     log.run_up().play(1.0, on_wall).assert_caught(Rule::WallRun, 3.5);
 }
+
+#[test]
+fn a_run_that_the_game_cuts_short_may_go_on_at_once() {
+    let mut log = beside_wall(34.1, 1e4, true);
+    log.play(1.0, on_wall).play(0.05, |time| dropping(600.0, time).flagged(0x10));
+    log.play(0.8, |time| on_wall(1.05 + time).raised(-1.2, Mode::Custom(1))).assert_innocent();
+}

@@ -38,13 +38,11 @@ impl Finished {
         let settings = seen.character.settings().abilities.wall_run.as_ref()?;
         // Without a claimed mode, the top of a jump looks like a very short run.
         let is_real = seen.sent.mode.is_some() || stay.seconds > seen.rules().wall_run.grace.into();
-        // A run that a correction cut short leaves no cooldown in the client.
+        // One that a correction or a bend cut short may go on at once, as on another wall.
         let was_given_up = !seen.sent.input.has(settings.flag)
             || stay.seconds + seen.stride.seconds >= settings.max_duration.into();
-        let counts = is_real
-            && (was_given_up || !seen.lossy)
-            && !stay.in_corner
-            && stay.custom_mode == settings.custom_mode;
+        let counts =
+            is_real && was_given_up && !stay.in_corner && stay.custom_mode == settings.custom_mode;
         Some(Self { normal: stay.normal.filter(|_| counts)?, seconds_ago: 0.0 })
     }
 

@@ -21,6 +21,9 @@ const SPEED_SLACK: f64 = 60.0;
 /// A step this near to the replay's is the same one, in cm, even where positions are f32.
 const SAME_STEP: f64 = 0.2;
 
+/// The share of its reach within which the side of a capsule in a wall run finds its wall.
+const ANY_SURFACE: f32 = 0.7;
+
 /// Two speeds within this share of each other are the same.
 const SAME_PACE: f64 = 0.02;
 
@@ -112,6 +115,13 @@ impl Stay {
             .is_some_and(|it| seen.sent.input.has(it.flag))
             && (pace - 1.0).abs() < SAME_PACE
             && seen.stride.rise().abs() <= ROUNDING;
+        // And under turned gravity, any surface is a wall.
+        let around = seen
+            .stride
+            .to
+            .capsule(seen.character)
+            .inflated(terms.envelope.surface_distance * ANY_SURFACE);
+        let is_forged = is_forged && breach.is_some() && !world.overlaps(around);
         (breach.map(|it| if is_forged { it.beyond_effects() } else { it }))
             .or_else(|| self.check_right(seen, terms))
             .or_else(|| self.check_height(seen, terms))
