@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::closest::{Nearest, nearest_on_segment};
+use super::closest::{Nearest, nearest_on_segments};
 use super::edge::{First, sweep_edge, sweep_point};
 use super::{Contact, Probe, TOUCH, Touch};
 
@@ -132,8 +132,7 @@ impl Facet {
             }
         }
 
-        let [ab, bc, ca] = self.edges().map(|(from, to)| nearest_on_segment(probe, from, to));
-        let Nearest { point, to_axis } = ab.closer(bc).closer(ca);
+        let Nearest { point, to_axis } = nearest_on_segments(probe, self.edges());
         let distance = to_axis.length();
         if distance <= TOUCH {
             return off_face(point);

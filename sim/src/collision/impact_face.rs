@@ -4,7 +4,7 @@ use glam::DVec3;
 
 use super::cache::{Cache, Solid, SolidKind};
 use super::facet::Facet;
-use super::{Probe, Touch};
+use super::{Probe, TOUCH, Touch};
 use crate::math::EPSILON;
 
 /// How near to the contact a face must be to count, in cm.
@@ -33,7 +33,11 @@ pub(super) fn impact_normal(cache: &Cache, solid: &Solid, touch: &Touch, travel:
         SolidKind::Mesh { double_sided } => {
             let near = Probe { radius: SEARCH_DISTANCE, ..Probe::point(touch.point) };
             let bounds = near.bounds_along(DVec3::ZERO);
-            let is_near = |facet: &Facet| facet.contact(&near).gap <= 0.0;
+            let is_near = |facet: &Facet| {
+                facet.height_of(touch.point).abs() <= SEARCH_DISTANCE + TOUCH
+                    && !facet.is_passed_by(&near, DVec3::ZERO)
+                    && facet.contact(&near).gap <= 0.0
+            };
             let mut front: Option<Facet> = None;
             if double_sided {
                 cache.visit_facets(solid, &bounds, |&facet| {

@@ -1,5 +1,6 @@
 //! The questions that movement and the judge ask of a level.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use glam::{DVec2, DVec3};
@@ -13,6 +14,10 @@ use super::sweep::{Overlaps, Sweep};
 use super::view::{Frame, View};
 use super::{Capsule, Contact, Hit, Probe, TOUCH, hull};
 use crate::level::{Bodies, Body, BodyId, BodyRole, Bounds, Level, Obstacle};
+
+/// A ray is followed in pieces of about this length in cm, and in at most this many.
+const RAY_PIECE: f64 = 300.0;
+const MOST_RAY_PIECES: u8 = 24;
 
 /// One player's view of a match: the level, the bodies in it, and a cache of the geometry near them.
 ///
@@ -117,9 +122,18 @@ impl Surroundings {
 
     /// Follows a ray from `start` for `travel` cm. Starting inside a solid is a hit at fraction 0.
     pub fn cast_ray(&mut self, start: DVec3, travel: DVec3) -> Option<Hit> {
+        // The box round a long ray holds much that it never comes near.
+        let pieces = ((travel.abs().max_element() / RAY_PIECE) as u8).clamp(1, MOST_RAY_PIECES);
+        let share = |piece: u8| f64::from(piece) / f64::from(pieces);
+        (0..pieces).find_map(|piece| self.cast_piece(start, travel, share(piece)..share(piece + 1)))
+    }
+
+    /// The ray's first hit within these shares of its way, if it has none before.
+    fn cast_piece(&mut self, start: DVec3, travel: DVec3, piece: Range<f64>) -> Option<Hit> {
         let probe = Probe::point(start);
-        let bounds = self.cover(&probe, travel);
-        let (mut first, mut obstacle) = (First::before(1.0), Obstacle::default());
+        let bounds = self
+            .cover(&Probe::point(start + travel * piece.start), travel * (piece.end - piece.start));
+        let (mut first, mut obstacle) = (First::before(piece.end), Obstacle::default());
         for solid in self.cache.solids_in(&bounds) {
             let limit = first.limit;
             let inside = match solid.kind {
