@@ -2,7 +2,7 @@
 
 use surefoot_sim::{Character, DVec3, Input, Mode, Surroundings};
 
-use super::excuse::Leap;
+use super::correction::Leap;
 use super::follow::beyond_rounding;
 use super::{Knowledge, Pawn};
 use crate::allowance::{LONGEST_STRIDE, Origin, Strayed, rounding_speed};

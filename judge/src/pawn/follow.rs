@@ -45,7 +45,7 @@ impl Pawn {
         if !comparison.agrees() || joining {
             let mut state =
                 if assessment.snapped { self.replay.server() } else { replayed }.clone();
-            let leapt = assessment.breaches.iter().any(|breach| breach.rule == Rule::Teleport);
+            let leapt = assessment.breaks(Rule::Teleport);
             if !(assessment.snapped || leapt) {
                 let estimate = estimated_velocity(character, arrival, stride);
                 let is_upright = state.custom_gravity().is_none();

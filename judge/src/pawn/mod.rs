@@ -2,11 +2,13 @@
 
 mod assess;
 mod company;
+mod correction;
 mod drives;
 mod effects;
 mod excuse;
 mod follow;
 mod modes;
+mod pardons;
 mod recent;
 mod rights;
 
