@@ -11,6 +11,8 @@ use crate::tricks::Trick;
 const TURN_RATE: f32 = 540.0;
 /// How far ahead a wall is noticed, in cm.
 const LOOK_AHEAD: f64 = 160.0;
+/// How far ahead the end of the level is noticed, in cm.
+const EDGE_AHEAD: f64 = 300.0;
 /// A wall this close to the side invites a wall run, in cm.
 const WALL_BESIDE: f64 = 90.0;
 /// How much of the input leans into the wall in a wall run.
@@ -89,6 +91,7 @@ impl Roamer {
         } else if looks && grounded && self.intent == Intent::Run {
             jumps |= self.look_around(character, world, state.location, random);
         }
+        self.keep_to_level(world, state.location);
         let turn = (self.wanted_yaw - self.yaw + 540.0).rem_euclid(360.0) - 180.0;
         self.yaw =
             (self.yaw + turn.clamp(-TURN_RATE * seconds, TURN_RATE * seconds)).rem_euclid(360.0);
@@ -119,6 +122,14 @@ impl Roamer {
             trick.play(character, world, state, &mut controls);
         }
         controls
+    }
+
+    /// Turns back from the level's edge. Speed, a strafe or a shove can still take them over it.
+    fn keep_to_level(&mut self, world: &Surroundings, eye: DVec3) {
+        let bounds = world.level().bounds();
+        if !bounds.covers(eye + heading(self.wanted_yaw) * EDGE_AHEAD) {
+            self.wanted_yaw = yaw_of(bounds.min.midpoint(bounds.max) - eye).rem_euclid(360.0);
+        }
     }
 
     fn change_mind(&mut self, random: &mut Random) {

@@ -39,6 +39,10 @@ pub(crate) const SHOVES: Budget = Budget { size: 500.0, refill: 30.0 };
 /// follow each other within one move, and a correction too small to see can put off a fall.
 pub(crate) const BUMPS: Budget = Budget { size: 60.0, refill: 3.0 };
 
+/// Breaches that are let pass amid edges, pawns and effects, where a centimetre can send the game
+/// and the reference different ways. It counts them, and never allows a lead over the best legal run.
+pub(crate) const DOUBTS: Budget = Budget { size: 1.0, refill: 1.0 / 30.0 };
+
 /// The most moves a second in which a game that keeps positions in f32 rounds them.
 const F32_MOVE_RATE: f64 = 500.0;
 
@@ -71,9 +75,9 @@ pub(crate) fn patience(round_trip: f32, loses_packets: bool) -> f32 {
 /// An allowance that is spent in lumps.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Budget {
-    /// In cm.
+    /// In cm, unless it is a count.
     pub(crate) size: f64,
-    /// In cm/s.
+    /// In a second.
     pub(crate) refill: f64,
 }
 

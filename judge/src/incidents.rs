@@ -71,6 +71,8 @@ fn closes_after(rule: Rule) -> f32 {
         Rule::Teleport => 0.5,
         // A slight cheat passes its limit only now and then.
         Rule::Clock | Rule::Creep => 30.0,
+        // One in bursts does not pass it in every burst.
+        Rule::Speed => 1.5 * PAUSE,
         _ => PAUSE,
     }
 }
@@ -91,6 +93,7 @@ fn has_same_cause(open: Rule, rule: Rule) -> bool {
                 | (StepUp, Noclip)
                 | (Speed, Teleport | Creep)
                 | (Creep, Speed)
+                | (Ability, Teleport)
                 | (Timestamp, Clock)
                 | (Input, WallRun | Climb)
                 | (Mode | Ability | WallRun | Climb, Speed | Flight | StepUp | Creep)
@@ -100,9 +103,14 @@ fn has_same_cause(open: Rule, rule: Rule) -> bool {
 impl Incidents {
     /// Whether a cheat that moves the player is in progress.
     pub(crate) fn concern_movement(&self) -> bool {
+        self.concern_movement_within(PAUSE)
+    }
+
+    /// Whether one has broken its rule in the last `seconds` of play.
+    pub(crate) fn concern_movement_within(&self, seconds: f32) -> bool {
         self.open.iter().any(|open| {
             !matches!(open.incident.rule, Rule::Clock | Rule::Timestamp | Rule::Input)
-                && open.quiet <= PAUSE
+                && open.quiet <= seconds
         })
     }
 

@@ -255,6 +255,11 @@ impl Replay {
         })
     }
 
+    /// Whether a claim is further from the server's line than the last one was.
+    pub(crate) fn has_receded(&self, comparison: &Comparison) -> bool {
+        comparison.server_error > self.separation + STRAY_MARGIN
+    }
+
     /// Puts a claim down to a correction to a place where the replay never was, if that can be.
     /// `haste` is how many times its own top speed the character may have, which carries it further.
     pub(crate) fn spend_blind_snap(&mut self, comparison: &Comparison, haste: f64) -> bool {

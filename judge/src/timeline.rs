@@ -17,6 +17,8 @@ const RESYNC_AFTER: f32 = 1.0;
 /// The latest first timestamp of a pawn that has just spawned, in seconds.
 const FIRST_MOVE: f32 = 1.0;
 
+/// The most of a new pawn's play that can overtake a move of the pawn before it, in seconds.
+const OVERTAKEN_BY: f32 = 0.5;
 /// A new pawn's clock that leaps further, in seconds, may be the last pawn's instead.
 const LEAP: f32 = 0.3;
 
@@ -157,7 +159,7 @@ impl Timeline {
 
     fn is_former_pawns(&mut self, timestamp: f32) -> bool {
         let last = self.clock.last();
-        self.former = self.former.filter(|_| last <= RESEND_AGE);
+        self.former = self.former.filter(|_| last <= OVERTAKEN_BY);
         self.former.is_some_and(|former| {
             let continues = self.phase == Phase::Spawned && timestamp > former;
             (timestamp - former).abs() <= RESEND_AGE && (continues || timestamp - last > LEAP)

@@ -4,6 +4,7 @@ use surefoot_sim::{Character, DVec3, Input, Mode, Surroundings};
 
 use super::correction::Leap;
 use super::follow::beyond_rounding;
+use super::recent::renew;
 use super::{Knowledge, Pawn};
 use crate::allowance::{LONGEST_STRIDE, Origin, Strayed, rounding_speed};
 use crate::episodes::Mismatch;
@@ -27,6 +28,8 @@ pub(crate) struct Assessment {
     pub(crate) correction: Option<Mismatch>,
     /// Whether something was let pass that would otherwise be a breach.
     pub(crate) is_excused: bool,
+    /// Whether the claim has the client's line behind it, whatever the server is about to do.
+    pub(crate) agrees: bool,
     pub(crate) mismatch: Option<Mismatch>,
     pub(crate) breaches: Vec<Breach>,
     pub(crate) unverified: Option<Reason>,
@@ -120,6 +123,7 @@ impl Pawn {
         let mut assessment = Assessment {
             error: comparison.error,
             snapped: comparison.is_snap(),
+            agrees: comparison.agrees(),
             ..Assessment::default()
         };
         assessment.leap = self.leap_in(scene, &stride, &comparison);
@@ -131,6 +135,7 @@ impl Pawn {
             }
         }
         self.excuse(scene, &stride, &comparison, &mut assessment);
+        self.name_thrown_runner(&stride, &mut assessment);
         self.check_ledgers(scene, &seen, server_slip, &mut assessment);
         for breach in &mut assessment.breaches {
             ability::attribute(breach, &seen, scene.world, self.rights.lost());
@@ -143,6 +148,8 @@ impl Pawn {
             self.trail.vouch_for(claim.location);
         }
         self.trail.note(stride.origin, seconds, claim.location, self.reach.ceiling(&powers));
+        renew(&mut self.recent.tossed, assessment.snapped || assessment.is_excused);
+        self.velocities = [stride.mean_velocity(), self.velocities[0]];
         if !assessment.snapped {
             assessment.strayed.client = beyond_rounding(comparison.slip);
         }
@@ -192,6 +199,7 @@ impl Pawn {
                 || recent.has_company()
                 || !(seen.mode.is_ground() || seen.mode == Mode::Falling),
             is_blurred: self.moves_since_claim > 1,
+            velocities: self.velocities,
         };
         let impulse = self.impulse.check(seen, scene.world, circumstances);
         assessment.breaches.extend([creep, stamina, impulse].into_iter().flatten());
@@ -221,6 +229,8 @@ impl Pawn {
         (self.rules, self.forged_mode, self.trail, self.impulse) = Default::default();
         if received.timestamp > LONGEST_STRIDE as f32 {
             self.recent.late_start = scene.patience;
+        } else {
+            self.first_move = Some(received.timestamp);
         }
         self.knowledge = Knowledge::Location;
         Assessment { unverified: scene.excuse.or(Some(Reason::Joining)), ..Assessment::default() }

@@ -3,17 +3,23 @@
 use surefoot_sim::{DVec3, Mode};
 
 use super::pardons::{Case, Pardon};
-use super::{Pawn, Scene};
+use super::{Assessment, Pawn, Scene};
 use crate::Rule;
-use crate::allowance::{BUMPS, CONTACT_SLACK};
+use crate::allowance::{CATCHING_UP, IN_FLIGHT};
 use crate::reach::{Powers, Stride};
-use crate::replay::Comparison;
+use crate::replay::{Comparison, LEAST_BLIND_SNAP};
 
 /// A claim that leaves the client's line by this much may be a correction's, in cm.
 const LEAP: f64 = 10.0;
 
 /// For how long the velocity that such a correction brought may take to show, in seconds.
 const LEAP_SHOWS_WITHIN: f32 = 0.4;
+
+/// A stride of this many times the most is no rounding. A second's worth is the longest throw.
+const HASTY: f64 = 1.25;
+
+/// Two directions that agree more than this are one: 25°.
+const STRAIGHT_ON: f64 = 0.9;
 
 /// Whether a claim breaks with those before it, as a corrected one does.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -33,7 +39,13 @@ impl Pawn {
         stride: &Stride,
         comparison: &Comparison,
     ) -> Leap {
-        let earlier = std::mem::replace(&mut self.last_velocity, stride.mean_velocity());
+        // One that corrections keep pulling back shows its pace only in every other stride.
+        let runs_off = !comparison.is_snap()
+            && stride.run() > HASTY * stride.allowed_run
+            && self.replay.has_receded(comparison);
+        let kink = |velocity: DVec3| stride.travel() - velocity * stride.seconds;
+        let [last, before] = self.velocities;
+        let earlier = if runs_off && kink(before).length() < LEAP / 2.0 { before } else { last };
         let starts_ability = matches!(scene.claim.mode, Some(Mode::Custom(_)))
             && scene.claim.mode != Some(scene.last_mode);
         let own_doing = if starts_ability && stride.run() <= stride.allowed_run + LEAP {
@@ -42,7 +54,7 @@ impl Pawn {
             0.0
         };
         // It must differ both from the replay and from how the client was going.
-        let kinks = [comparison.slip, stride.travel() - earlier * stride.seconds];
+        let kinks = [comparison.slip, kink(earlier)];
         let is_leap =
             |length: fn(DVec3) -> f64| kinks.into_iter().all(|it| length(it) >= LEAP + own_doing);
         if scene.is_offending || !self.may_be_corrected() || !is_leap(DVec3::length) {
@@ -68,39 +80,63 @@ impl Pawn {
     /// Whether a correction, and the moves that the client then replayed, could have put it here.
     pub(super) fn correction(&mut self, scene: &mut Scene<'_>, case: Case<'_>) -> Option<Pardon> {
         let Case { stride, comparison, assessment } = case;
-        let location = stride.to.location;
-        let lead = self.trail.lead_at(location).min(comparison.server_error);
-        let has_leapt = self.recent.leap > 0.0;
-        let is_low = has_leapt || location.z <= self.ceiling(&scene.powers) + CONTACT_SLACK;
-        if !self.may_be_corrected()
+        // The client has replayed only the moves that the server had yet to answer.
+        let unanswered =
+            scene.patience + if self.recent.sure_loss > IN_FLIGHT { CATCHING_UP } else { 0.0 };
+        let lead = self
+            .trail
+            .lead_within(stride.to.location, unanswered.into())
+            .min(comparison.server_error);
+        if self.recent.leap == 0.0
+            || !self.may_be_corrected()
             || lead > scene.character.settings().rules.speed.ahead.into()
-            || !is_low
         {
             return None;
         }
-        // A correction is a leap, though the velocity that it brings may show only later. And a
-        // small one may have lifted the client off the ground, or put off its fall.
+        // A correction is a leap, though the velocity that it brings may show only later.
         let is_airborne = !stride.from.is_on_floor() && !stride.to.is_on_floor();
         let fits = match assessment.leap {
             Leap::Sideways => true,
             Leap::Upright => assessment.breaks_only(&[Rule::Flight, Rule::Teleport]),
-            Leap::None if has_leapt => {
-                is_airborne && assessment.breaks_only(&[Rule::Flight, Rule::Speed])
-            }
-            Leap::None => self.recent.loss > 0.0 && assessment.breaks_only(&[Rule::Flight]),
+            Leap::None => is_airborne && assessment.breaks_only(&[Rule::Flight, Rule::Speed]),
         };
         let haste = (stride.allowed_run / stride.seconds / scene.powers.run_speed).max(1.0);
-        let lift = 2.0 * f64::from(scene.character.settings().rules.flight.height);
+        // A runner that was too fast a moment ago has only replayed its moves at the same pace.
+        let is_thrown_on = self.rules.is_running_ahead()
+            && !self.recent.has_company()
+            && self.replay.has_receded(comparison)
+            && stride
+                .mean_velocity()
+                .normalize_or_zero()
+                .dot(self.velocities[0].normalize_or_zero())
+                > STRAIGHT_ON;
         let is_correction = fits
+            && !is_thrown_on
             && (self.replay.is_near_server(comparison)
-                || self.replay.spend_blind_snap(comparison, haste))
-            && (has_leapt || BUMPS.pays(&mut self.bumped, lift));
-        if is_correction && has_leapt && assessment.leap == Leap::None {
+                || self.replay.spend_blind_snap(comparison, haste));
+        if is_correction && assessment.leap == Leap::None {
             // On its other route a slope may have turned a fall sideways.
             let most = scene.powers.burst_speed * if self.recent.rough > 0.0 { 2.0 } else { 1.0 };
             self.reach.allow(stride.mean_velocity().with_z(0.0).clamp_length_max(most));
         }
         is_correction.then_some(Pardon::Correction)
+    }
+
+    /// A correction throws a fast runner about, and that is still `speed`.
+    pub(super) fn name_thrown_runner(&mut self, stride: &Stride, assessment: &mut Assessment) {
+        let is_leap = stride.run() > LEAST_BLIND_SNAP + 2.0 * stride.allowed_run
+            && !assessment.breaches.is_empty()
+            && assessment.breaks_only(&[Rule::Teleport, Rule::StepUp]);
+        if is_leap
+            && self.recent.haste > 0.0
+            && self.may_be_corrected()
+            && stride.run() < HASTY * stride.allowed_run / stride.seconds
+        {
+            assessment.breaches.iter_mut().for_each(|breach| breach.rule = Rule::Speed);
+        } else if !is_leap && !assessment.snapped && stride.run() > HASTY * stride.allowed_run + 1.0
+        {
+            self.recent.haste = IN_FLIGHT;
+        }
     }
 
     /// The highest that the client, or the server's pawn, could have got lately, in cm.

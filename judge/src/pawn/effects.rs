@@ -5,7 +5,7 @@ use surefoot_sim::{Character, DVec3, Effect, Surroundings};
 use super::recent::renew;
 use super::{BodyChange, Pawn};
 use crate::ClientMove;
-use crate::allowance::{CATCHING_UP, IN_FLIGHT};
+use crate::allowance::IN_FLIGHT;
 use crate::timeline::{Interval, LONGEST_DELTA};
 
 /// Teleports that are remembered at once.
@@ -101,7 +101,8 @@ impl Pawn {
         let seconds = seconds.min(LONGEST_DELTA);
         character.force_step(world, self.replay.displace_server(), &self.last_input, seconds);
         self.forced_until = Some(self.forced_until.unwrap_or(last) + seconds);
-        (self.recent.loss, self.reports_forced_updates) = (IN_FLIGHT + CATCHING_UP, true);
+        self.recent.note_silence();
+        self.reports_forced_updates = true;
     }
 
     /// The part of a move that the server runs: none of what a forced update has run already.

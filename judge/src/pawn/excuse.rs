@@ -6,7 +6,7 @@ use super::pardons::{ALLOWANCES, Case, Pardon};
 use super::recent::renew;
 use super::{Assessment, Knowledge, Pawn, Scene};
 use crate::allowance::FAR_LEAP;
-use crate::reach::Stride;
+use crate::reach::{Footing, Stride};
 use crate::replay::Comparison;
 use crate::{Reason, Rule};
 
@@ -33,6 +33,13 @@ impl Pawn {
             self.replay.note_contact();
         }
         renew(&mut self.recent.rough, stride.is_rough);
+        let may_have_touched = self.velocities[0].z < 0.0
+            || stride.to.footing != Footing::Air
+            || comparison.passage.collided;
+        renew(
+            &mut self.recent.graze,
+            stride.is_rough && may_have_touched && !stride.from.is_on_floor(),
+        );
         let case = Case { stride, comparison, assessment };
         let is_excusable = !assessment.breaches.is_empty()
             && assessment.breaches.iter().all(|it| it.effect_could_explain);
@@ -51,6 +58,11 @@ impl Pawn {
                 self.reach.allow_roughly(&scene.powers, velocity);
                 (self.rules, self.trail) = Default::default();
                 assessment.unverified = Some(reason);
+            }
+            Some(Pardon::Doubt(velocity)) => {
+                self.reach.allow_roughly(&scene.powers, velocity);
+                (self.rules, assessment.unverified) =
+                    (Default::default(), Some(Reason::NoEnvelope));
             }
             Some(Pardon::Height) => self.rules.forgive_height(),
             Some(Pardon::Correction) => {

@@ -90,7 +90,11 @@ impl Pawn {
         }
         if !comparison.agrees() {
             let gap = stride.is_gap().then_some(Reason::Gap);
-            let buried = stance.is_buried().then_some(Reason::InsideGeometry);
+            // Under turned gravity or in NavWalking, an upright capsule says nothing of the level.
+            let is_buried = stance.is_buried()
+                && self.recent.other_physics == 0.0
+                && stance.is_in_level(character, scene.world);
+            let buried = is_buried.then_some(Reason::InsideGeometry);
             assessment.unverified = assessment.unverified.or(buried).or(gap);
         }
     }
@@ -121,8 +125,14 @@ impl Pawn {
         }
         self.replay.follow_server(character, scene.world, &outcome);
         if outcome.corrected && assessment.unverified.is_none() {
-            let (location, cause) =
-                (scene.claim.location, self.recent.cause().unwrap_or(Cause::Unknown));
+            let (location, cause) = (
+                scene.claim.location,
+                self.recent.cause().unwrap_or(if self.recent.loss > 0.0 {
+                    Cause::PacketLoss
+                } else {
+                    Cause::Unknown
+                }),
+            );
             let error = location.distance(outcome.location);
             assessment.correction = Some(Mismatch { cause, location, mode: outcome.mode, error });
             assessment.separation = Some(error);
@@ -137,6 +147,8 @@ impl Pawn {
             Cause::Ability
         } else if arrival.comparison.passage.collided || modes[0] != modes[1] {
             Cause::Geometry
+        } else if self.recent.loss > 0.0 {
+            Cause::PacketLoss
         } else {
             Cause::Unknown
         }

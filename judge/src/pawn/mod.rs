@@ -22,7 +22,7 @@ use self::drives::Drives;
 use self::recent::{Recent, renew};
 use self::rights::Rights;
 use crate::ClientMove;
-use crate::allowance::{BUMPS, CATCHING_UP, IN_FLIGHT, NEAR_BODY};
+use crate::allowance::{BUMPS, DOUBTS, IN_FLIGHT, NEAR_BODY};
 use crate::reach::{Posture, Powers, Reach, Stance, Trail};
 use crate::replay::Replay;
 use crate::rules::MovementRules;
@@ -35,6 +35,9 @@ use crate::timeline::Interval;
 /// Silence after which the engine moves a pawn on by itself, and the longest that it does so, in
 /// seconds.
 const FORCED_UPDATES: std::ops::Range<f64> = 0.25..1.25;
+
+/// A time that is this many times as long as a move holds more than one.
+const SEVERAL_MOVES: f32 = 1.3;
 
 /// How long after a claim on a pawn the next may come, in seconds.
 const OFF_A_PAWN: f32 = 0.3;
@@ -93,15 +96,21 @@ pub(crate) struct Pawn {
     has_lost_moves: bool,
     #[serde(default)]
     reports_forced_updates: bool,
+    /// The timestamp that it was first seen at, while that may be of its very first move.
+    #[serde(default)]
+    first_move: Option<f32>,
     /// How many moves have come since the last claim. A lost one counts too.
     #[serde(default)]
     moves_since_claim: u8,
-    /// The mean of its last stride, in cm/s.
+    /// The means of its last two strides in cm/s, the later first.
     #[serde(default)]
-    last_velocity: DVec3,
+    velocities: [DVec3; 2],
     /// How much of [`BUMPS`] is used up, in cm.
     #[serde(default)]
     bumped: f64,
+    /// How much of [`DOUBTS`] is used up.
+    #[serde(default)]
+    doubted: f64,
 }
 
 /// How much is known of where the client is and how it moves.
@@ -154,9 +163,11 @@ impl Pawn {
             has_outcomes: false,
             has_lost_moves: false,
             reports_forced_updates: false,
+            first_move: None,
             moves_since_claim: 0,
-            last_velocity: DVec3::ZERO,
+            velocities: Default::default(),
             bumped: 0.0,
+            doubted: 0.0,
         };
         // Moves of the pawn before it may still be on their way.
         pawn.replay.displace_server();
@@ -216,9 +227,15 @@ impl Pawn {
             self.replay.doubt_server(2.0 * self.reach.range(&powers, FORCED_UPDATES.end));
         }
         if unheard > FORCED_UPDATES.start {
-            self.recent.loss = IN_FLIGHT + CATCHING_UP;
+            self.recent.note_silence();
         }
+        if self.first_move.take_if(|first| *first > SEVERAL_MOVES * interval.elapsed).is_some() {
+            // The server has missed its start, and is about to correct it.
+            (self.recent.late_start, self.recent.loss) = (IN_FLIGHT, IN_FLIGHT);
+        }
+        self.first_move = self.first_move.filter(|_| received.timestamp < IN_FLIGHT / 2.0);
         renew(&mut self.recent.loss, interval.lossy);
+        renew(&mut self.recent.sure_loss, interval.surely_lossy);
         self.has_lost_moves |= self.recent.loss > 0.0;
         self.since_claim += f64::from(interval.elapsed);
         self.moves_since_claim =
@@ -245,6 +262,7 @@ impl Pawn {
     fn age(&mut self, interval: &Interval, patience: f32) {
         self.recent.age(interval.delta);
         BUMPS.refill(&mut self.bumped, interval.delta);
+        DOUBTS.refill(&mut self.doubted, interval.delta);
         self.company.age(interval.delta);
         self.rights.age(interval.delta, patience);
         self.age_drives(interval.elapsed);

@@ -3,13 +3,21 @@
 use surefoot_sim::{DVec3, Mode, Surroundings};
 
 use super::{Assessment, Pawn, Scene};
-use crate::allowance::{BUMPS, CONTACT_SLACK, rounding_speed};
-use crate::reach::{Stance, Stride};
+use crate::allowance::{BUMPS, CONTACT_SLACK, DOUBTS, IN_FLIGHT, rounding_speed};
+use crate::reach::{Footing, Stance, Stride};
 use crate::replay::Comparison;
 use crate::{Reason, Rule};
 
 /// Where rounding can add this much speed, in cm/s, it can also put a capsule into a single wall.
 const COARSE: f64 = 3.0;
+
+/// For how long after an edge or a slope its effect may take to show, in seconds.
+const ROUGH_SHOWS_WITHIN: f32 = 0.15;
+
+/// A steeper gradient is a step or a push out of the level, and no walk up a slope.
+const STEEPEST_WALK: f64 = 3.0;
+/// The furthest that a claim may be from the replay amid corrections, in cm: a second of running.
+const LONGEST_THROW: f64 = 700.0;
 
 /// A claim that has been through both tests and the rules.
 #[derive(Debug, Clone, Copy)]
@@ -29,13 +37,15 @@ pub(super) enum Pardon {
     Correction,
     /// A pawn or a body.
     Push(DVec3),
+    /// Like `Afresh`, but no ground is gained by it.
+    Doubt(DVec3),
 }
 
 /// It draws on its budget, if it has one, only when it gives a pardon.
 type Allowance = fn(&mut Pawn, &mut Scene<'_>, Case<'_>) -> Option<Pardon>;
 
-pub(super) const ALLOWANCES: [Allowance; 6] =
-    [destination, unseen_jump, stuck, Pawn::correction, bump, shove];
+pub(super) const ALLOWANCES: [Allowance; 8] =
+    [destination, unseen_jump, stuck, Pawn::correction, late_fall, bump, shove, doubt];
 
 /// The claim follows from one of the server's teleports, which is then used up.
 fn destination(pawn: &mut Pawn, scene: &mut Scene<'_>, case: Case<'_>) -> Option<Pardon> {
@@ -50,7 +60,7 @@ fn destination(pawn: &mut Pawn, scene: &mut Scene<'_>, case: Case<'_>) -> Option
 fn unseen_jump(pawn: &mut Pawn, scene: &mut Scene<'_>, case: Case<'_>) -> Option<Pardon> {
     let lossy = pawn.recent.loss > 0.0 || case.stride.could_hide_moves();
     (case.assessment.breaks_only(&[Rule::Flight, Rule::StepUp])
-        && pawn.reach.spend_unseen_jump(&scene.powers, lossy))
+        && pawn.reach.spend_unseen_jump(&scene.powers, case.stride, lossy))
     .then_some(Pardon::Height)
 }
 
@@ -72,14 +82,67 @@ fn stuck(pawn: &mut Pawn, scene: &mut Scene<'_>, case: Case<'_>) -> Option<Pardo
         .then_some(Pardon::Afresh(Reason::InsideGeometry, pawn.replay.client().velocity))
 }
 
+/// A correction that was too small to see has put off a fall, or put the client on the ground.
+fn late_fall(pawn: &mut Pawn, scene: &mut Scene<'_>, case: Case<'_>) -> Option<Pardon> {
+    let cost = 3.0 * f64::from(scene.character.settings().rules.flight.height);
+    let fits = pawn.recent.loss > 0.0
+        && pawn.may_be_corrected()
+        && case.assessment.breaks_only(&[Rule::Flight]);
+    (fits && BUMPS.pays(&mut pawn.bumped, cost)).then(|| {
+        let below = DVec3::NEG_Z * scene.powers.step_height;
+        if pawn.recent.graze > IN_FLIGHT - ROUGH_SHOWS_WITHIN
+            || scene.world.sweep(case.stride.to.capsule(scene.character), below).is_some()
+        {
+            pawn.reach.allow_roughly(&scene.powers, DVec3::ZERO);
+        }
+        pawn.reach.allow(
+            pawn.replay
+                .server()
+                .velocity
+                .with_z(pawn.replay.server().velocity.z.min(case.stride.mean_velocity().z)),
+        );
+        Pardon::Height
+    })
+}
+
+impl Case<'_> {
+    /// Whether it walks on, and no push out of the level has added to that.
+    fn plainly_runs(&self, scene: &Scene<'_>) -> bool {
+        scene.last_mode == Mode::Walking
+            && self.stride.to.is_on_floor()
+            && self.comparison.slip.length() < self.stride.allowed_run
+    }
+
+    /// Whether it walks up a slope, or from one floor onto another that is out of a step's reach.
+    fn plainly_climbs(&self, scene: &Scene<'_>) -> bool {
+        let Stride { from, to, .. } = *self.stride;
+        let walks = scene.claim.mode != Some(Mode::Falling);
+        self.assessment.breaks(Rule::StepUp)
+            && walks
+            && match (from.footing, to.footing) {
+                (Footing::Floor(low), Footing::Floor(high)) => {
+                    let stood = scene.last_mode == Mode::Walking
+                        && from.capsule(scene.character).feet()
+                            <= low + f64::from(from.capsule(scene.character).radius) / 2.0;
+                    stood && high - low > scene.powers.step_height + CONTACT_SLACK
+                }
+                (Footing::Floor(_), _) | (Footing::Air, Footing::Floor(_)) => false,
+                _ => self.stride.rise() <= STEEPEST_WALK * self.stride.run(),
+            }
+    }
+}
+
+/// A landing, a step and a fall have come in one move, or the game has stepped where we did not.
 fn bump(pawn: &mut Pawn, scene: &mut Scene<'_>, case: Case<'_>) -> Option<Pardon> {
-    let excess = case.stride.rise() - case.stride.allowed_rise;
+    let Case { stride, assessment, .. } = case;
+    let excess = stride.rise() - stride.allowed_rise;
     let least = f64::from(scene.character.settings().rules.flight.height);
-    let fits = case.stride.is_rough
-        && case.assessment.breaks_only(&[Rule::Flight])
-        && excess > least / 2.0;
+    let is_step =
+        assessment.breaks_only(&[Rule::Flight, Rule::StepUp]) && !case.plainly_climbs(scene);
+    let fits =
+        stride.is_rough && is_step && (excess > least / 2.0 || assessment.breaks(Rule::StepUp));
     // The jump that it may lead to is paid for too.
-    (fits && BUMPS.pays(&mut pawn.bumped, excess + least)).then(|| {
+    (fits && BUMPS.pays(&mut pawn.bumped, excess.max(0.0) + least)).then(|| {
         pawn.reach.allow_roughly(&scene.powers, DVec3::ZERO);
         Pardon::Height
     })
@@ -96,4 +159,40 @@ fn shove(pawn: &mut Pawn, scene: &mut Scene<'_>, case: Case<'_>) -> Option<Pardo
     let slip = (comparison.slip.length(), cost.into());
     (pawn.recent.has_company() && pawn.company.pays_for(&scene.powers, slip, feet, scene.patience))
         .then(|| Pardon::Push(stride.mean_velocity().clamp_length_max(scene.powers.burst_speed)))
+}
+
+/// None of the others fits, but the surroundings are such that our bounds may be what is wrong.
+fn doubt(pawn: &mut Pawn, scene: &mut Scene<'_>, case: Case<'_>) -> Option<Pardon> {
+    let (recent, assessment) = (&pawn.recent, case.assessment);
+    let is_stirred =
+        recent.effect + recent.root_motion + recent.free_motion > 0.0 || recent.has_company();
+    let is_rough = (case.stride.is_rough || recent.graze > IN_FLIGHT - ROUGH_SHOWS_WITHIN)
+        && assessment.breaks_only(&[Rule::Flight, Rule::StepUp, Rule::Speed])
+        && !(assessment.breaks(Rule::Speed) && case.plainly_runs(scene))
+        && !case.plainly_climbs(scene);
+    let is_out_of_step = recent.ability > 0.0
+        && recent.sure_loss > 0.0
+        && assessment.breaks_only(&[Rule::Ability, Rule::Flight, Rule::Speed]);
+    let is_tossed =
+        recent.tossed > 0.0 && (is_stirred || (recent.ability > 0.0 && recent.sure_loss > 0.0));
+    let furthest = if is_tossed {
+        LONGEST_THROW
+    } else {
+        scene.character.settings().rules.teleport.distance.into()
+    };
+    let is_tossed = is_tossed
+        && assessment.breaks_only(&[
+            Rule::Teleport,
+            Rule::Speed,
+            Rule::Flight,
+            Rule::StepUp,
+            Rule::Noclip,
+        ]);
+    let fits = case.comparison.slip.length() <= furthest
+        && !scene.is_offending
+        && (is_stirred || is_rough || is_out_of_step || is_tossed);
+    // A crowd can go on for longer than an edge or an effect.
+    let cost = if recent.has_company() { 1.0 / 3.0 } else { 1.0 };
+    let velocity = case.stride.mean_velocity().clamp_length_max(2.0 * scene.powers.burst_speed);
+    (fits && DOUBTS.pays(&mut pawn.doubted, cost)).then_some(Pardon::Doubt(velocity))
 }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::Cause;
-use crate::allowance::IN_FLIGHT;
+use crate::allowance::{CATCHING_UP, IN_FLIGHT};
 
 /// Declares the timers once, and ages them together.
 macro_rules! timers {
@@ -25,6 +25,10 @@ macro_rules! timers {
 
 timers! {
     loss,
+    /// One that no combining of frames could look like.
+    sure_loss,
+    /// A stride that was well over the top speed.
+    haste,
     effect,
     /// A correction that the server has reported.
     correction,
@@ -32,8 +36,12 @@ timers! {
 last_correction,
     /// A claim that leapt, as a corrected one does.
     leap,
-/// A mismatch near an edge or a slope.
+/// One that was taken for a correction, or was excused.
+    tossed,
+    /// A mismatch near an edge or a slope.
 rough,
+    /// The same for one that was in the air, and may have touched it.
+    graze,
 /// A change of profile that no bounds can span, such as another capsule.
     profile_change,
     /// A change of grants or settings.
@@ -56,6 +64,11 @@ wish,
 }
 
 impl Recent {
+    /// The server has heard nothing for long enough to move the pawn on by itself.
+    pub(super) fn note_silence(&mut self) {
+        (self.loss, self.sure_loss) = (IN_FLIGHT + CATCHING_UP, IN_FLIGHT + CATCHING_UP);
+    }
+
     /// Whether only the replay can tell what is legal.
     pub(super) fn lacks_envelope(&self) -> bool {
         self.unbounded_ability + self.other_physics > 0.0
@@ -75,7 +88,7 @@ impl Recent {
             (self.root_motion, Cause::RootMotion),
             (self.effect, Cause::ServerImpulse),
             (self.profile_change.max(self.grant), Cause::ParameterChange),
-            (self.loss, Cause::PacketLoss),
+            (self.sure_loss, Cause::PacketLoss),
             (self.pawn, Cause::PawnContact),
             (self.base, Cause::Base),
             (self.ability, Cause::Ability),

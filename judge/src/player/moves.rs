@@ -19,6 +19,8 @@ const LONGEST_PLAYED: f32 = 10.0;
 /// A claim this near to a pawn is that pawn's, and not one of the pawn before or after it, in cm.
 const SAME_PAWN: f64 = 100.0;
 
+/// For this long after a breach, no leap is put down to a correction, in seconds.
+const DISTRUSTED_FOR: f32 = 1.2;
 /// A link counts as one that loses packets for this long after it has lost one, in seconds.
 const LOSSY_FOR: f32 = 10.0;
 
@@ -79,17 +81,19 @@ impl Session {
             }
         };
 
-        let is_offending = record.incidents.concern_movement();
+        let is_offending = record.incidents.concern_movement_within(DISTRUSTED_FOR);
         if is_timed
             && let Some((claim, mut assessment)) = self.assess(origin, received, is_offending)
         {
             self.tracking.standing = assessment.unverified;
             self.tracking.strayed.client += assessment.strayed.client;
             self.tracking.strayed.server += assessment.strayed.server;
+            // As after a loss, claims that carry on from the first mismatch are as good as any.
+            let is_news = !assessment.agrees || record.episodes.cause().is_none();
             record.keep_episode(origin.timestamp, &assessment, out);
             (judgement.error, judgement.location) = (assessment.error as f32, Some(claim));
             judgement.agreement = assessment.agreement;
-            if let Some(mismatch) = assessment.mismatch {
+            if let Some(mismatch) = assessment.mismatch.filter(|_| is_news) {
                 judgement.verdict =
                     Verdict::Desync(record.episodes.cause().unwrap_or(mismatch.cause));
             }

@@ -12,6 +12,8 @@ use crate::replay::Claim;
 /// The largest gap at which a capsule stands on something, in cm: the engine's, and our slack.
 pub(crate) const STANDING_GAP: f64 = 2.4 + CONTACT_SLACK;
 
+/// A capsule that is deeper in something has not merely touched it, in cm.
+const BURIED: f64 = 2.0 * CONTACT_SLACK;
 /// A normal that rises less than this belongs to a wall, which holds nothing up.
 const WALL_Z: f64 = 0.02;
 
@@ -163,7 +165,16 @@ impl Stance {
     }
 
     pub(crate) fn is_buried(&self) -> bool {
-        self.depth > 2.0 * CONTACT_SLACK
+        self.depth > BURIED
+    }
+
+    /// Whether it is buried in more than pawns and bodies, which the client sees elsewhere.
+    pub(crate) fn is_in_level(&self, character: &Character, world: &mut Surroundings) -> bool {
+        let mut is_inside = false;
+        world.visit_contacts(self.capsule(character), 0.0, |contact, obstacle| {
+            is_inside |= obstacle.body.is_none() && -contact.gap > BURIED;
+        });
+        is_inside
     }
 
     /// Whether it is pressed into a corner or a crevice. The engine can stick there, or land, on

@@ -12,6 +12,7 @@ const KICK_SHOWS_WITHIN: f64 = 0.6;
 
 impl Reach {
     /// The client did something else than the replay, so anything near its route may have helped.
+    /// No point of that is further than half its length from an end.
     pub(super) fn allow_for_other_routes(
         &mut self,
         character: &Character,
@@ -22,7 +23,6 @@ impl Reach {
     ) {
         if stride.is_gap() {
             self.allow_jump(powers, powers.jump_speed);
-            // No point of the route is further than half its length from an end.
             let half = self.run_speed * stride.seconds / 2.0;
             let route = Route::survey(
                 character,
@@ -48,7 +48,8 @@ impl Reach {
 
         let jump = powers.jump_height(stride.seconds);
         let run = self.run_speed * stride.seconds;
-        let route = Route::survey(character, powers, world, [&stride.from, &stride.to], run, jump);
+        let route =
+            Route::survey(character, powers, world, [&stride.from, &stride.to], run / 2.0, jump);
         stride.is_rough = route.slanted;
         if route.slanted && !(stride.from.is_on_floor() && self.last_mode == Mode::Walking) {
             self.turn_fall_sideways();

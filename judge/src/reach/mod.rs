@@ -20,7 +20,7 @@ pub(crate) use self::modes::envelope_of;
 pub(crate) use self::powers::{Powers, hypot};
 pub(crate) use self::stride::{Arrival, Stride};
 pub(crate) use self::trail::Trail;
-use crate::allowance::{IN_FLIGHT, Origin};
+use crate::allowance::{IN_FLIGHT, Origin, ROUNDING};
 
 /// After exact agreement for this long, the replay's velocity is the client's, in seconds.
 const PROVEN_AFTER: f64 = 0.1;
@@ -47,6 +47,9 @@ pub(crate) struct Reach {
     air_jumps: u8,
     /// Whether the replay has used every jump. That counts only while no move has been lost.
     out_of_jumps: bool,
+    /// Whether the client may have landed unseen since it last stood, and so have more jumps left.
+    #[serde(default)]
+    may_have_bounced: bool,
     /// For how long an unseen jump off a wall may still show, and how long until another could.
     kick_left: f64,
     kick_wait: f64,
@@ -83,6 +86,7 @@ impl Reach {
             hold_left: 0.0,
             air_jumps: 0,
             out_of_jumps: false,
+            may_have_bounced: false,
             kick_left: 0.0,
             kick_wait: 0.0,
             spare_energy: 0.0,
@@ -183,15 +187,21 @@ impl Reach {
 
     /// Puts too much height down to a jump in the air or off a wall that the replay missed, if the
     /// character had one. Waiting for that height keeps rounding from using the jump up.
-    pub(crate) fn spend_unseen_jump(&mut self, powers: &Powers, lossy: bool) -> bool {
-        let air_jumps = if lossy && self.kick_left > 0.0 && self.kick_wait == 0.0 {
-            self.kick_wait = powers.wall_wait / 2.0;
-            powers.air_jumps
-        } else if self.air_jumps > 0 && (lossy || !self.out_of_jumps) {
-            self.air_jumps - 1
-        } else {
-            return false;
-        };
+    pub(crate) fn spend_unseen_jump(
+        &mut self,
+        powers: &Powers,
+        stride: &Stride,
+        lossy: bool,
+    ) -> bool {
+        let air_jumps =
+            if lossy && stride.run() > ROUNDING && self.kick_left > 0.0 && self.kick_wait == 0.0 {
+                self.kick_wait = powers.wall_wait / 2.0;
+                powers.air_jumps
+            } else if self.air_jumps > 0 && (lossy || !self.out_of_jumps) {
+                self.air_jumps - 1
+            } else {
+                return false;
+            };
         self.allow_jump(powers, powers.jump_speed);
         self.air_jumps = air_jumps;
         true
@@ -256,7 +266,7 @@ impl Reach {
         let steps_down = (powers.step_height + STANDING_GAP) * (1.0 + seconds * STEPS_DOWN_RATE);
         stride.allowed_run = stride.allowed_run.max(self.run_speed * seconds);
         stride.allowed_drop = (self.fall_speed + self.run_speed) * seconds + steps_down;
-        self.settle(powers, arrival);
+        self.settle(powers, arrival, stride.may_have_landed);
         stride
     }
 
@@ -295,7 +305,7 @@ impl Reach {
     }
 
     /// Takes the claim as the next stride's start, and tightens the bounds where that is safe.
-    fn settle(&mut self, powers: &Powers, arrival: &Arrival<'_>) {
+    fn settle(&mut self, powers: &Powers, arrival: &Arrival<'_>, may_have_landed: bool) {
         let Arrival { replayed, comparison, .. } = arrival;
         self.exact_for = if comparison.is_exact() { self.exact_for + arrival.seconds } else { 0.0 };
         self.agreed_for = if comparison.agrees() { self.agreed_for + arrival.seconds } else { 0.0 };
@@ -304,7 +314,10 @@ impl Reach {
             self.rise_speed = replayed.velocity.z;
             self.spare_energy = replayed.velocity.z * replayed.velocity.z;
         }
-        self.out_of_jumps = replayed.jumps_spent() > powers.air_jumps
+        self.may_have_bounced = arrival.mode != Mode::Walking
+            && (self.may_have_bounced || (may_have_landed && !comparison.agrees()));
+        self.out_of_jumps = !self.may_have_bounced
+            && replayed.jumps_spent() > powers.air_jumps
             && (self.out_of_jumps || self.agreed_for >= PROVEN_AFTER);
         if is_ability(arrival.mode) {
             self.air_jumps = powers.air_jumps;

@@ -9,6 +9,9 @@ use crate::allowance::{CONTACT_SLACK, ROUNDING};
 /// The widest search around a claim, in cm. It bounds the work, whatever the client claims.
 pub(super) const WIDEST_SEARCH: f64 = 400.0;
 
+/// On a face with a lesser gradient, the nearest point is also the nearest as seen from above.
+const LEVEL: f64 = 0.1;
+
 /// A walkable face near the route. All values are heights, in cm.
 #[derive(Debug, Clone, Copy)]
 struct Rung {
@@ -41,16 +44,16 @@ pub(super) struct Route {
 }
 
 impl Route {
-    /// `run` and `rise` are the most that the character could have moved, in cm.
+    /// `detour` and `rise` are the furthest that it could have been beside an end and below it, in cm.
     pub(super) fn survey(
         character: &Character,
         powers: &Powers,
         world: &mut Surroundings,
         [from, to]: [&Stance; 2],
-        run: f64,
+        detour: f64,
         rise: f64,
     ) -> Self {
-        let margin = (run + rise + STANDING_GAP).min(WIDEST_SEARCH);
+        let margin = (detour + rise + STANDING_GAP).min(WIDEST_SEARCH);
         let ceiling = lower_cap(&to.capsule(character)) + CONTACT_SLACK;
         let mut route = Self::default();
         for stance in [from, to] {
@@ -64,8 +67,9 @@ impl Route {
                 } else if is_floor {
                     floors.push(contact);
                 }
-                if is_floor {
-                    let rung = Rung::new(&contact, &upright, run);
+                if let Some(rung) =
+                    is_floor.then(|| Rung::new(&contact, &upright, detour)).flatten()
+                {
                     route.rungs.push(rung);
                     if rung.lowest <= ceiling && route.take_off < Some(rung.standing) {
                         route.take_off = Some(rung.standing);
@@ -121,11 +125,22 @@ impl Route {
 }
 
 impl Rung {
-    fn new(contact: &Contact, upright: &Capsule, run: f64) -> Self {
-        let normal = contact.face_normal;
-        let spread = run * normal.truncate().length() / normal.z;
-        let highest = contact.point.z + spread;
-        let hover = upright.half_axis() + f64::from(upright.radius) / normal.z + STANDING_GAP;
-        Self { lowest: contact.point.z - spread, highest, standing: highest + hover }
+    /// `None` if the face stays beside a capsule that goes `detour` cm towards it.
+    fn new(contact: &Contact, upright: &Capsule, detour: f64) -> Option<Self> {
+        let (normal, radius) = (contact.face_normal, f64::from(upright.radius));
+        let (aside, detour) = ((upright.centre - contact.point).truncate(), detour + CONTACT_SLACK);
+        let gradient = normal.truncate().length() / normal.z;
+        let spread = detour * gradient;
+        // The lower cap's centre rests no higher than it would on the face's whole plane.
+        let mut cap = spread + (radius - normal.truncate().dot(aside)) / normal.z;
+        if gradient < LEVEL {
+            let overhang = (aside.length() - detour).max(0.0);
+            let on_edge =
+                (overhang < radius).then(|| (radius * radius - overhang * overhang).sqrt())?;
+            cap = cap.min(on_edge + spread + radius * gradient);
+        }
+        let height = contact.point.z;
+        let standing = height + cap + upright.half_axis() + STANDING_GAP;
+        Some(Self { lowest: height - spread, highest: height + spread, standing })
     }
 }

@@ -54,10 +54,16 @@ impl Trail {
 
     /// How far `location` is ahead of the best legal run.
     pub(crate) fn lead_at(&self, location: DVec3) -> f64 {
+        self.lead_within(location, f64::INFINITY)
+    }
+
+    /// The same for runs that left the trail at most about `seconds` ago.
+    pub(crate) fn lead_within(&self, location: DVec3, seconds: f64) -> f64 {
+        let marks = ((seconds / SPACING) as usize).saturating_add(2);
         let ahead = |mark: &Mark| {
             (location - mark.location).truncate().length() - (self.odometer - mark.odometer)
         };
-        self.marks.iter().map(ahead).reduce(f64::min).unwrap_or(0.0).max(0.0)
+        self.marks.iter().rev().take(marks).map(ahead).reduce(f64::min).unwrap_or(0.0).max(0.0)
     }
 
     pub(crate) fn ceiling(&self) -> f64 {

@@ -6,7 +6,7 @@ use surefoot_sim::Mode;
 use super::speed::too_fast;
 use super::{Breach, Observation};
 use crate::Rule;
-use crate::allowance::{Draw, IN_FLIGHT, Origin, Overdraft, rounding_speed};
+use crate::allowance::{Draw, IN_FLIGHT, Origin, Overdraft, ROUNDING, rounding_speed};
 use crate::reach::Trail;
 
 /// After a mismatch the replay's velocity is an estimate. Friction has made it good after this
@@ -70,9 +70,15 @@ impl Creep {
 
         let rounding = rounding_speed(rules.positions, stride.to.location) * stride.seconds;
         let run = stride.run().min(stride.allowed_run);
-        let gain = if counts { gain } else { 0.0 };
+        // Elsewhere only what no run could have covered is counted.
+        let excess = Some(stride.run() - stride.allowed_run).filter(|&excess| {
+            excess > ROUNDING / 2.0 && walks && is_small && !is_disturbed && !comparison.is_snap()
+        });
+        let gain = if counts { Some(gain) } else { excess };
         let refill =
-            (run * f64::from(rules.creep.margin) + rounding) * if counts { 1.0 } else { UNCOUNTED };
+            run * f64::from(rules.creep.margin) * if gain.is_some() { 1.0 } else { UNCOUNTED }
+                + rounding;
+        let gain = gain.unwrap_or(0.0);
         let draw = Draw {
             origin: stride.origin,
             seconds: stride.seconds,

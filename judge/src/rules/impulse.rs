@@ -16,12 +16,14 @@ const WEAKEST: f64 = 250.0;
 
 /// A client that is this near to the server's line has not escaped anything, in cm.
 const CAUGHT_UP: f64 = 30.0;
+/// One that is nearer but not on it is watched for this much longer, in seconds.
+const DRIFTS_WITHIN: f64 = 0.6;
+/// The most of a stride of several moves that is after its first.
+const LATER_MOVES: f64 = 0.75;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Impulse {
     owed: Option<Knockback>,
-    /// The last two strides' mean velocities in cm/s, the later first.
-    velocities: [DVec3; 2],
     /// The last stride's length if it was more than one move, in seconds.
     blur: f64,
 }
@@ -51,6 +53,8 @@ pub(crate) struct Circumstances {
     pub(crate) is_disturbed: bool,
     /// Whether the stride is more than one move.
     pub(crate) is_blurred: bool,
+    /// Of the two strides before, in cm/s, the later first.
+    pub(crate) velocities: [DVec3; 2],
 }
 
 impl Impulse {
@@ -82,8 +86,7 @@ impl Impulse {
         now: Circumstances,
     ) -> Option<Breach> {
         let (stride, comparison) = (seen.stride, seen.comparison);
-        let earlier = self.velocities;
-        self.velocities = [stride.mean_velocity(), earlier[0]];
+        let earlier = now.velocities;
         let blur =
             std::mem::replace(&mut self.blur, if now.is_blurred { stride.seconds } else { 0.0 });
         let mut owed = self.owed.take()?;
@@ -92,7 +95,7 @@ impl Impulse {
 
         let before =
             if owed.is_launch { 0.0 } else { earlier[0].dot(way).min(earlier[1].dot(way)) };
-        let faded = fading(seen, &owed) * (stride.seconds + blur);
+        let faded = fading(seen, &owed, stride.seconds, blur);
         let share = |faded| (stride.mean_velocity().dot(way) - before + faded) / speed;
         let least = f64::from(seen.rules().impulse.share);
         let leapt = comparison.slip.length()
@@ -108,11 +111,19 @@ impl Impulse {
         }
         (owed.age, owed.share) = (owed.age + stride.seconds, owed.share.max(share(0.0)));
         owed.adopted |= now.is_adopted;
-        if owed.age <= now.deadline {
+        let has_escaped = owed.adopted || comparison.server_error > CAUGHT_UP;
+        if owed.age
+            <= now.deadline
+                + if has_escaped || comparison.server_error < CONTACT_SLACK {
+                    0.0
+                } else {
+                    DRIFTS_WITHIN
+                }
+        {
             self.owed = Some(owed);
             return None;
         }
-        (owed.adopted || comparison.server_error > CAUGHT_UP).then(|| {
+        has_escaped.then(|| {
             let (taken, limit) = (owed.share * speed, least * speed);
             let summary = format!("Took {taken:.0} cm/s of a knockback of {speed:.0} cm/s within {:.1} s; the least is {limit:.0} cm/s.", owed.age);
             let escaped = speed - taken;
@@ -121,13 +132,14 @@ impl Impulse {
     }
 }
 
-/// How fast the knockback can fade from a stride's mean velocity, in cm/s².
-fn fading(seen: &Observation<'_>, knockback: &Knockback) -> f64 {
+/// How much of the knockback can have faded from the mean velocity of a stride of `seconds`, in cm/s.
+/// It may have come after the first move of a stride of `blur` seconds before that.
+fn fading(seen: &Observation<'_>, knockback: &Knockback, seconds: f64, blur: f64) -> f64 {
     let movement = seen.character.movement(seen.replayed);
     let (way, speed) = knockback.velocity.normalize_and_length();
     let lifts = way.z > 0.0 && (knockback.is_launch || seen.mode == Mode::Falling);
-    let (friction, braking, control) = if lifts || [seen.last_mode, seen.mode] == [Mode::Falling; 2]
-    {
+    let is_airborne = lifts || [seen.last_mode, seen.mode] == [Mode::Falling; 2];
+    let (friction, braking, control) = if is_airborne {
         let control = movement.air_control * movement.air_control_boost_multiplier.max(1.0);
         (movement.falling_lateral_friction, movement.braking_deceleration_falling, control.min(1.0))
     } else {
@@ -136,7 +148,9 @@ fn fading(seen: &Observation<'_>, knockback: &Knockback) -> f64 {
     let drag = friction.max(movement.braking_friction) * movement.braking_friction_factor.max(1.0);
     let sideways = f64::from(drag) * (speed + seen.powers.run_speed)
         + f64::from(braking + control * movement.max_acceleration);
-    sideways * way.truncate().length() + f64::from(movement.gravity()) * way.z.abs()
+    let rate = sideways * way.truncate().length() + f64::from(movement.gravity()) * way.z.abs();
+    // A fall moves at its mean velocity, and a walk at the one that it ends with.
+    rate * (LATER_MOVES * blur + if is_airborne { seconds / 2.0 } else { seconds })
 }
 
 fn is_obstructed(seen: &Observation<'_>, world: &mut Surroundings, travel: DVec3) -> bool {

@@ -180,6 +180,10 @@ impl MovementRules {
         self.interrupt();
     }
 
+    pub(crate) fn is_running_ahead(&self) -> bool {
+        self.speed.is_ahead()
+    }
+
     pub(crate) fn run_so_far(&self) -> speed::Speed {
         self.speed
     }

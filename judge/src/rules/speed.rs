@@ -5,7 +5,7 @@ use surefoot_sim::Surroundings;
 
 use super::{Breach, MovementRule, Observation};
 use crate::Rule;
-use crate::allowance::{Draw, Overdraft, rounding_speed};
+use crate::allowance::{CONTACT_SLACK, Draw, Overdraft, rounding_speed};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Speed {
@@ -17,6 +17,13 @@ pub(super) fn too_fast(&Overdraft { origin, seconds, taken, allowed, .. }: &Over
     let summary =
         format!("Moved at {measured:.0} cm/s for {seconds:.2} s; the limit is {limit:.0} cm/s.");
     Breach::new(Rule::Speed, origin, (measured, limit, "cm/s"), summary)
+}
+
+impl Speed {
+    /// By more than a contact or a rounding could give.
+    pub(super) fn is_ahead(&self) -> bool {
+        self.ahead.is_owing() && self.ahead.taken - self.ahead.allowed > 4.0 * CONTACT_SLACK
+    }
 }
 
 impl MovementRule for Speed {

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use glam::DVec3;
 
+use super::Probe;
 use super::facet::Facet;
 use super::view::{Frame, View};
 use crate::level::{BodyRole, Bounds, Obstacle, Placed, Prepared, Rod, sorted_leaves};
@@ -64,16 +65,46 @@ impl Block {
     const EMPTY: Self =
         Self { min: [[f32::INFINITY; LANES]; 3], max: [[f32::NEG_INFINITY; LANES]; 3] };
 
-    /// A bit for each facet whose bounds meet the box.
-    fn meeting(&self, min: [f32; 3], max: [f32; 3]) -> u32 {
-        let mut bits = [0; LANES];
-        for (lane, bit) in bits.iter_mut().enumerate() {
-            let meets_on = |axis: usize| {
-                (self.min[axis][lane] <= max[axis]) & (min[axis] <= self.max[axis][lane])
-            };
-            *bit = if meets_on(0) & meets_on(1) & meets_on(2) { 1 << lane } else { 0 };
+    /// A bit for each facet whose bounds are within the zone.
+    fn meeting(&self, zone: &Zone) -> u32 {
+        let larger = |a: f32, b: f32| if a > b { a } else { b };
+        let mut squared = [0.0; LANES];
+        for axis in 0..3 {
+            for (lane, squared) in squared.iter_mut().enumerate() {
+                let gap = larger(
+                    self.min[axis][lane] - zone.max[axis],
+                    zone.min[axis] - self.max[axis][lane],
+                );
+                *squared += larger(gap, 0.0) * larger(gap, 0.0);
+            }
         }
+        let bits: [u32; LANES] =
+            std::array::from_fn(
+                |lane| if squared[lane] <= zone.squared_radius { 1 << lane } else { 0 },
+            );
         bits.iter().fold(0, |all, bit| all | bit)
+    }
+}
+
+/// All that is within a radius of a box. It holds a swept capsule far more tightly than a box does.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Zone {
+    min: [f32; 3],
+    max: [f32; 3],
+    squared_radius: f32,
+}
+
+impl Zone {
+    pub(super) fn along(probe: &Probe, travel: DVec3) -> Self {
+        Self::around(&Probe { radius: 0.0, ..*probe }.bounds_along(travel), probe.radius)
+    }
+
+    pub(super) fn around(core: &Bounds, radius: f64) -> Self {
+        let (min, max) = single_precision(core);
+        let rounding = 4.0
+            * f64::from(f32::EPSILON)
+            * (core.min.abs().max(core.max.abs()).max_element() + radius);
+        Self { min, max, squared_radius: (radius + rounding).powi(2) as f32 }
     }
 }
 
@@ -115,17 +146,16 @@ impl Cache {
         &self.facets[solid.facets.clone()]
     }
 
-    /// Visits the solid's facets whose bounds meet `bounds`, in order.
+    /// Visits the solid's facets whose bounds meet `zone`, in order.
     pub(super) fn visit_facets<'a>(
         &'a self,
         solid: &Solid,
-        bounds: &Bounds,
+        zone: &Zone,
         mut visit: impl FnMut(&'a Facet),
     ) {
-        let (min, max) = single_precision(bounds);
         let blocks = &self.blocks[solid.facets.start / LANES..];
         for (block, facets) in blocks.iter().zip(self.facets_of(solid).chunks(LANES)) {
-            let mut lanes = block.meeting(min, max);
+            let mut lanes = block.meeting(zone);
             while lanes != 0 {
                 visit(&facets[lanes.trailing_zeros() as usize]);
                 lanes &= lanes - 1;

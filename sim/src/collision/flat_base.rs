@@ -5,7 +5,7 @@ use parry3d_f64::math::Pose;
 use parry3d_f64::query::{ShapeCastOptions, cast_shapes};
 use parry3d_f64::shape::{self, Cuboid};
 
-use super::cache::{Cache, Solid, SolidKind};
+use super::cache::{Cache, Solid, SolidKind, Zone};
 use super::edge::First;
 use super::facet::Facet;
 use super::impact_face::impact_normal;
@@ -55,7 +55,7 @@ impl FlatBase {
                 {
                     first.offer(self.touch(self.centre, DVec3::Z));
                 }
-                _ => cache.visit_facets(solid, &bounds, |facet| {
+                _ => cache.visit_facets(solid, &Zone::around(&bounds, 0.0), |facet| {
                     let one_sided = matches!(solid.kind, SolidKind::Mesh { double_sided: false });
                     if !(one_sided && facet.normal.z < 0.0) {
                         self.meet_facet(facet, &mut first);

@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::cache::{Cache, Solid, SolidKind};
+use super::cache::{Cache, Solid, SolidKind, Zone};
 use super::facet::Facet;
 use super::{Probe, TOUCH, Touch};
 use crate::math::EPSILON;
@@ -32,7 +32,7 @@ pub(super) fn impact_normal(cache: &Cache, solid: &Solid, touch: &Touch, travel:
         }
         SolidKind::Mesh { double_sided } => {
             let near = Probe { radius: SEARCH_DISTANCE, ..Probe::point(touch.point) };
-            let bounds = near.bounds_along(DVec3::ZERO);
+            let zone = Zone::along(&near, DVec3::ZERO);
             let is_near = |facet: &Facet| {
                 facet.height_of(touch.point).abs() <= SEARCH_DISTANCE + TOUCH
                     && !facet.is_passed_by(&near, DVec3::ZERO)
@@ -40,7 +40,7 @@ pub(super) fn impact_normal(cache: &Cache, solid: &Solid, touch: &Touch, travel:
             };
             let mut front: Option<Facet> = None;
             if double_sided {
-                cache.visit_facets(solid, &bounds, |&facet| {
+                cache.visit_facets(solid, &zone, |&facet| {
                     let facing = facet.normal.dot(touch.normal);
                     let least = front.map_or(EPSILON, |front| front.normal.dot(touch.normal));
                     if facing.abs() > least && is_near(&facet) {
@@ -49,7 +49,7 @@ pub(super) fn impact_normal(cache: &Cache, solid: &Solid, touch: &Touch, travel:
                 });
                 front.inspect(|front| best.offer(front.normal, || true));
             }
-            cache.visit_facets(solid, &bounds, |facet| {
+            cache.visit_facets(solid, &zone, |facet| {
                 let outside = match &front {
                     Some(front) => outside_of(facet, front, touch),
                     None => (!double_sided).then_some(facet.normal),

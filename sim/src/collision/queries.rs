@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use glam::{DVec2, DVec3};
 
-use super::cache::{Cache, SolidKind};
+use super::cache::{Cache, SolidKind, Zone};
 use super::closest::rod_contact;
 use super::edge::{First, sweep_rod};
 use super::flat_base::FlatBase;
@@ -14,6 +14,9 @@ use super::sweep::{Overlaps, Sweep};
 use super::view::{Frame, View};
 use super::{Capsule, Contact, Hit, Probe, TOUCH, hull};
 use crate::level::{Bodies, Body, BodyId, BodyRole, Bounds, Level, Obstacle};
+
+/// A probe for the floor nearly always finds it within this many cm, so those are tried first.
+const LIKELY_DROP: f64 = 14.0;
 
 /// A ray is followed in pieces of about this length in cm, and in at most this many.
 const RAY_PIECE: f64 = 300.0;
@@ -69,9 +72,7 @@ impl Surroundings {
 
     /// Whether another pawn that would block this one is within `distance` cm of `point`.
     pub fn has_pawn_near(&self, point: DVec3, distance: f64) -> bool {
-        self.view.own_body.zip(self.view.bodies.as_ref()).is_some_and(|(own, bodies)| {
-            bodies.near(point, distance).any(|(id, body)| id != own && body.role == BodyRole::Pawn)
-        })
+        self.top_of_pawns_near(point, distance).is_some()
     }
 
     /// The height of the highest head among those pawns, in cm.
@@ -116,8 +117,12 @@ impl Surroundings {
         overlaps: Overlaps,
     ) -> Option<Hit> {
         let probe = Probe::from(capsule);
-        let bounds = self.cover(&probe, travel);
-        Sweep { cache: &self.cache, probe, travel, bounds, overlaps }.run()
+        let mut run = |limit: f64| {
+            let (bounds, zone) = self.cover(&probe, travel * limit);
+            Sweep { cache: &self.cache, probe, travel, limit, bounds, zone, overlaps }.run()
+        };
+        let is_floor_probe = travel.z < -2.0 * LIKELY_DROP && travel.truncate() == DVec2::ZERO;
+        is_floor_probe.then(|| run(LIKELY_DROP / -travel.z)).flatten().or_else(|| run(1.0))
     }
 
     /// Follows a ray from `start` for `travel` cm. Starting inside a solid is a hit at fraction 0.
@@ -131,7 +136,7 @@ impl Surroundings {
     /// The ray's first hit within these shares of its way, if it has none before.
     fn cast_piece(&mut self, start: DVec3, travel: DVec3, piece: Range<f64>) -> Option<Hit> {
         let probe = Probe::point(start);
-        let bounds = self
+        let (bounds, zone) = self
             .cover(&Probe::point(start + travel * piece.start), travel * (piece.end - piece.start));
         let (mut first, mut obstacle) = (First::before(piece.end), Obstacle::default());
         for solid in self.cache.solids_in(&bounds) {
@@ -148,7 +153,7 @@ impl Surroundings {
                 return Some(Hit::inside(start, contact, solid.obstacle));
             }
             let double_sided = matches!(solid.kind, SolidKind::Mesh { double_sided: true });
-            self.cache.visit_facets(solid, &bounds, |facet| {
+            self.cache.visit_facets(solid, &zone, |facet| {
                 if double_sided || facet.normal.dot(travel) < 0.0 {
                     facet.cast_ray(start, travel, &mut first);
                 }
@@ -176,7 +181,7 @@ impl Surroundings {
     ) {
         let probe = Probe::from(capsule);
         let grown = Probe { radius: probe.radius + margin, ..probe };
-        let bounds = self.cover(&grown, DVec3::ZERO);
+        let (bounds, zone) = self.cover(&grown, DVec3::ZERO);
         for solid in self.cache.solids_in(&bounds) {
             let whole = match solid.kind {
                 SolidKind::Rod(rod) => Some(rod_contact(&probe, &rod)),
@@ -190,7 +195,7 @@ impl Surroundings {
                 continue;
             }
             let is_solid = matches!(solid.kind, SolidKind::Hull { .. });
-            self.cache.visit_facets(solid, &bounds, |facet| {
+            self.cache.visit_facets(solid, &zone, |facet| {
                 let height = facet.height_of(probe.centre);
                 let extent = probe.axis_extent(facet.normal);
                 if height.abs() - extent > grown.radius || (is_solid && height + extent < 0.0) {
@@ -205,11 +210,11 @@ impl Surroundings {
         }
     }
 
-    /// Caches what a query can touch, and returns its bounds.
-    fn cover(&mut self, probe: &Probe, travel: DVec3) -> Bounds {
+    /// Caches what a query can touch, and returns what holds it.
+    fn cover(&mut self, probe: &Probe, travel: DVec3) -> (Bounds, Zone) {
         let bounds = probe.bounds_along(travel);
         self.cache_around(&bounds);
-        bounds
+        (bounds, Zone::along(probe, travel))
     }
 
     fn cache_around(&mut self, bounds: &Bounds) {

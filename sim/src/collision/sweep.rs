@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::cache::{Cache, Solid, SolidKind};
+use super::cache::{Cache, Solid, SolidKind, Zone};
 use super::closest::rod_contact;
 use super::edge::{First, sweep_rod};
 use super::facet::{Approach, Facet};
@@ -29,7 +29,10 @@ pub(super) struct Sweep<'a> {
     pub(super) cache: &'a Cache,
     pub(super) probe: Probe,
     pub(super) travel: DVec3,
+    /// The share of `travel` that is looked at, and what holds that part.
+    pub(super) limit: f64,
     pub(super) bounds: Bounds,
+    pub(super) zone: Zone,
     pub(super) overlaps: Overlaps,
 }
 
@@ -45,7 +48,7 @@ impl Sweep<'_> {
         let mut earliest: Option<(Touch, &Solid)> = None;
         let mut overlap: Option<(Contact, &Solid)> = None;
         for solid in self.cache.solids_in(&self.bounds) {
-            let limit = earliest.map_or(1.0, |(touch, _)| touch.fraction - SAME_FRACTION);
+            let limit = earliest.map_or(self.limit, |(touch, _)| touch.fraction - SAME_FRACTION);
             let met = self.meet(solid, limit);
             match met.deepest {
                 Some(contact) if self.is_blocked_by(&contact) => {
@@ -95,7 +98,7 @@ impl Sweep<'_> {
         let one_sided = matches!(solid.kind, SolidKind::Mesh { double_sided: false });
         let mut deferred = [None; DEFERRED];
         let mut waiting = 0;
-        self.cache.visit_facets(solid, &self.bounds, |facet| {
+        self.cache.visit_facets(solid, &self.zone, |facet| {
             if one_sided && facet.normal.dot(self.travel) > 0.0 {
                 return;
             }

@@ -18,7 +18,7 @@ use self::stay::Stay;
 use self::surfaces::Surfaces;
 use super::{Breach, MovementRule, Observation};
 use crate::Rule;
-use crate::allowance::Origin;
+use crate::allowance::{CONTACT_SLACK, Origin};
 use crate::reach::envelope_of;
 
 /// An envelope, and how strictly it is held to.
@@ -46,6 +46,12 @@ impl<'a> Terms<'a> {
         Some(Self { name, envelope, rule, grace: grace.into(), normal_angle: angle.into() })
     }
 
+    /// A stay that is short by nature must not be over before its grace is.
+    fn brief_grace(&self) -> f64 {
+        let longest = f64::from(self.envelope.max_duration);
+        if longest > 0.0 { self.grace.min(longest / 4.0) } else { self.grace }
+    }
+
     /// `deed` goes on from the verb, as in "for 3 s".
     fn breach(&self, origin: Origin, figures: (f64, f64, &'static str), deed: &str) -> Breach {
         let summary = match self.rule {
@@ -71,8 +77,14 @@ pub(super) struct Stays {
 }
 
 impl Stays {
-    fn begin(&mut self, seen: &Observation<'_>, terms: &Terms<'_>, surfaces: &Surfaces) -> Stay {
-        let mut stay = Stay::begin(seen, terms);
+    fn begin(
+        &mut self,
+        seen: &Observation<'_>,
+        world: &mut Surroundings,
+        terms: &Terms<'_>,
+        surfaces: &Surfaces,
+    ) -> Stay {
+        let mut stay = Stay::begin(seen, world, terms);
         let previous = self.previous.take().filter(|_| !seen.stride.may_have_landed);
         if let Some((previous, settings)) = previous.zip(restart::settings(seen, terms)) {
             stay.short_wait = previous.short_wait(seen, terms, settings, surfaces);
@@ -111,7 +123,7 @@ impl MovementRule for Stays {
         let surfaces = Surfaces::in_reach(world, terms.envelope, stride.to.capsule(seen.character));
         let stay = match self.stay {
             Some(stay) => stay,
-            None => self.begin(seen, &terms, &surfaces),
+            None => self.begin(seen, world, &terms, &surfaces),
         };
         let stay = self.stay.insert(stay);
         stay.seconds += stride.seconds;
@@ -120,9 +132,16 @@ impl MovementRule for Stays {
         stay.in_corner = (stay.normal.zip(restart::settings(seen, &terms)))
             .is_some_and(|(normal, settings)| restart::offers_another(&surfaces, normal, settings));
         stay.has_strayed |= !seen.is_as_replayed();
+        // One that is blocked may end, and with no cooldown begin again in the same move.
+        let is_blocked = terms.rule == Rule::Ability
+            && terms.envelope.cooldown == 0.0
+            && terms.envelope.surface_distance > 0.0
+            && stride.mean_velocity().length() < f64::from(terms.envelope.max_speed) / 2.0
+            && world.overlaps(stride.to.capsule(seen.character).inflated(CONTACT_SLACK as f32));
         // While the replay does the same, one stay may have followed another unseen.
         if std::mem::take(&mut self.corrected)
             || stay.in_corner
+            || is_blocked
             || (!stay.has_strayed && stay.seconds > terms.envelope.max_duration.into())
         {
             stay.may_have_restarted(seen);

@@ -1,9 +1,9 @@
 //! One stay in a custom mode, and the ways in which it can leave its envelope.
 
 use serde::{Deserialize, Serialize};
-use surefoot_sim::{DVec3, Mode, Surroundings};
+use surefoot_sim::{DVec3, Mode, Surroundings, degrees_between};
 
-use super::surfaces::{Surfaces, claimed_normal};
+use super::surfaces::{Surfaces, claimed_normal, names_false_target};
 use super::{Breach, Observation, Terms, restart};
 use crate::Rule;
 use crate::allowance::{Draw, Origin, Overdraft, ROUNDING};
@@ -46,6 +46,8 @@ pub(super) struct Stay {
     pub(super) short_wait: Option<f64>,
     /// The mode that it began from, if that is not one of its envelope's.
     wrong_entry: Option<Mode>,
+    /// Whether it began with a target that is not on any surface.
+    has_false_target: bool,
     /// Whether two walls were in reach at its last claim, so that it could have been on either.
     pub(super) in_corner: bool,
     /// Whether any of its claims has differed from the replay.
@@ -81,9 +83,14 @@ impl Spell {
 }
 
 impl Stay {
-    pub(super) fn begin(seen: &Observation<'_>, terms: &Terms<'_>) -> Self {
+    pub(super) fn begin(
+        seen: &Observation<'_>,
+        world: &mut Surroundings,
+        terms: &Terms<'_>,
+    ) -> Self {
         let mut stay = Self { custom_mode: terms.envelope.custom_mode, ..Self::default() };
         stay.may_have_restarted(seen);
+        stay.has_false_target = !seen.is_as_replayed() && names_false_target(seen, world);
         // It may have begun at the very end of this stride.
         stay.seconds = -seen.stride.seconds;
         let is_seen = !seen.lossy && !seen.stride.could_hide_moves() && seen.last_mode != seen.mode;
@@ -98,7 +105,8 @@ impl Stay {
         (self.origin, self.seconds, self.start_height) = (stride.origin, 0.0, stride.to.location.z);
         self.start_rise =
             stride.rise_speed.max(seen.replayed.velocity.z).max(seen.powers.jump_speed);
-        (self.short_wait, self.wrong_entry, self.speed) = (None, None, None);
+        (self.short_wait, self.wrong_entry, self.speed, self.has_false_target) =
+            (None, None, None, false);
     }
 
     pub(super) fn check(
@@ -139,10 +147,19 @@ impl Stay {
         let reach = f64::from(envelope.surface_distance);
         let claimed = claimed_normal(envelope, seen.sent.custom);
         let least_angle = claimed.and_then(|normal| surfaces.angles_from(normal).reduce(f64::min));
-        let wrong_angle = least_angle.filter(|&angle| angle > normal_angle);
+        // Round a corner, the reference itself can name a face that it has only just left.
+        let is_remembered = |normal: DVec3| {
+            let mut memories = seen.character.active_abilities(seen.replayed);
+            memories.any(|(_, memory)| {
+                memory.vector != DVec3::ZERO
+                    && degrees_between(memory.vector, normal) <= normal_angle
+            })
+        };
+        let wrong_angle = least_angle
+            .filter(|&angle| angle > normal_angle && !claimed.is_some_and(is_remembered));
         let forged = self.off_normal.outlasts(grace, wrong_angle.is_some(), seen);
         let is_missing = reach > 0.0 && surfaces.nearest().is_none() && !seen.is_as_replayed();
-        if self.without_wall.outlasts(grace, is_missing, seen) {
+        if self.without_wall.outlasts(terms.brief_grace(), is_missing, seen) {
             let searched = reach * SEARCH_FACTOR;
             let far =
                 Surfaces::within(world, envelope, seen.stride.to.capsule(seen.character), searched);
@@ -169,8 +186,7 @@ impl Stay {
         let is_denied =
             !seen.replayed.is_granted(envelope.grant.as_deref()) && !seen.rights_in_flight;
         let (seconds, longest) = (self.seconds, f64::from(envelope.max_duration));
-        // A stay that is short by nature must not be over before its grace is.
-        let brief_grace = if longest > 0.0 { grace.min(longest / 4.0) } else { grace };
+        let brief_grace = terms.brief_grace();
         if self.without_grant.outlasts(brief_grace, is_denied, seen) {
             let Spell { origin, seconds, .. } = self.without_grant;
             let deed = format!("for {seconds:.1} s without the grant for it");
@@ -182,6 +198,10 @@ impl Stay {
         }
         if seconds <= brief_grace {
             return None;
+        }
+        if self.has_false_target {
+            let deed = format!("for {seconds:.1} s towards a target that is on no surface");
+            return Some(terms.breach(self.origin, (seconds, 0.0, "s"), &deed));
         }
         if let Some(from) = self.wrong_entry {
             let deed =

@@ -1,7 +1,10 @@
 //! The faces that a custom mode could hold on to.
 
-use surefoot_sim::{Capsule, Contact, CustomData, DVec3, Envelope, Surroundings, degrees_between};
+use surefoot_sim::{
+    Capsule, Contact, CustomData, DVec3, Envelope, Mode, Surroundings, degrees_between, is_in_world,
+};
 
+use super::Observation;
 use crate::allowance::CONTACT_SLACK;
 
 /// How far a face's slope may be outside an envelope's, for rounding, in degrees.
@@ -15,6 +18,19 @@ pub(super) struct Surfaces(Vec<Contact>);
 
 pub(super) fn claimed_normal(envelope: &Envelope, custom: &[CustomData<'_>]) -> Option<DVec3> {
     CustomData::find_vector(custom, envelope.normal_data.as_deref()?)?.try_normalize()
+}
+
+/// Whether a mantle names a place in the air to climb onto.
+pub(super) fn names_false_target(seen: &Observation<'_>, world: &mut Surroundings) -> bool {
+    let mantle = seen.character.settings().abilities.mantle.as_ref();
+    mantle.filter(|it| seen.mode == Mode::Custom(it.custom_mode)).is_some_and(|mantle| {
+        let target = CustomData::find_vector(seen.sent.custom, &mantle.target_data);
+        let radius = mantle.tolerance + CONTACT_SLACK as f32;
+        target.is_some_and(|centre| {
+            !(is_in_world(centre)
+                && world.overlaps(Capsule { centre, radius, half_height: radius }))
+        })
+    })
 }
 
 impl Surfaces {
