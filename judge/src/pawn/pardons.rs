@@ -2,9 +2,10 @@
 
 use surefoot_sim::{DVec3, Mode, Surroundings};
 
+use super::correction::Leap;
 use super::{Assessment, Pawn, Scene};
 use crate::allowance::{BUMPS, CONTACT_SLACK, DOUBTS, IN_FLIGHT, rounding_speed};
-use crate::reach::{Footing, Stance, Stride};
+use crate::reach::{ESTIMATE_SLACK, Footing, Stance, Stride};
 use crate::replay::Comparison;
 use crate::{Reason, Rule};
 
@@ -95,12 +96,9 @@ fn late_fall(pawn: &mut Pawn, scene: &mut Scene<'_>, case: Case<'_>) -> Option<P
         {
             pawn.reach.allow_roughly(&scene.powers, DVec3::ZERO);
         }
-        pawn.reach.allow(
-            pawn.replay
-                .server()
-                .velocity
-                .with_z(pawn.replay.server().velocity.z.min(case.stride.mean_velocity().z)),
-        );
+        // An arc that was moved by little is near its top, or on its way down.
+        let rise = case.stride.mean_velocity().z + ESTIMATE_SLACK;
+        pawn.reach.allow(DVec3::Z * rise.min(scene.powers.jump_speed / 2.0));
         Pardon::Height
     })
 }
@@ -164,8 +162,8 @@ fn shove(pawn: &mut Pawn, scene: &mut Scene<'_>, case: Case<'_>) -> Option<Pardo
 /// None of the others fits, but the surroundings are such that our bounds may be what is wrong.
 fn doubt(pawn: &mut Pawn, scene: &mut Scene<'_>, case: Case<'_>) -> Option<Pardon> {
     let (recent, assessment) = (&pawn.recent, case.assessment);
-    let is_stirred =
-        recent.effect + recent.root_motion + recent.free_motion > 0.0 || recent.has_company();
+    let is_jostled = recent.pawn > 0.0 || pawn.company.speeds() != [0.0; 2];
+    let is_stirred = is_jostled || recent.effect + recent.root_motion + recent.free_motion > 0.0;
     let is_rough = (case.stride.is_rough || recent.graze > IN_FLIGHT - ROUGH_SHOWS_WITHIN)
         && assessment.breaks_only(&[Rule::Flight, Rule::StepUp, Rule::Speed])
         && !(assessment.breaks(Rule::Speed) && case.plainly_runs(scene))
@@ -173,8 +171,10 @@ fn doubt(pawn: &mut Pawn, scene: &mut Scene<'_>, case: Case<'_>) -> Option<Pardo
     let is_out_of_step = recent.ability > 0.0
         && recent.sure_loss > 0.0
         && assessment.breaks_only(&[Rule::Ability, Rule::Flight, Rule::Speed]);
-    let is_tossed =
-        recent.tossed > 0.0 && (is_stirred || (recent.ability > 0.0 && recent.sure_loss > 0.0));
+    let is_tossed = recent.tossed > 0.0
+        && (is_stirred
+            || (recent.base > 0.0 && case.assessment.leap != Leap::None)
+            || (recent.ability > 0.0 && recent.sure_loss > 0.0));
     let furthest = if is_tossed {
         LONGEST_THROW
     } else {
@@ -192,7 +192,7 @@ fn doubt(pawn: &mut Pawn, scene: &mut Scene<'_>, case: Case<'_>) -> Option<Pardo
         && !scene.is_offending
         && (is_stirred || is_rough || is_out_of_step || is_tossed);
     // A crowd can go on for longer than an edge or an effect.
-    let cost = if recent.has_company() { 1.0 / 3.0 } else { 1.0 };
+    let cost = if is_jostled { 1.0 / 3.0 } else { 1.0 };
     let velocity = case.stride.mean_velocity().clamp_length_max(2.0 * scene.powers.burst_speed);
     (fits && DOUBTS.pays(&mut pawn.doubted, cost)).then_some(Pardon::Doubt(velocity))
 }

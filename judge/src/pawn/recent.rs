@@ -5,6 +5,9 @@ use serde::{Deserialize, Serialize};
 use crate::Cause;
 use crate::allowance::{CATCHING_UP, IN_FLIGHT};
 
+/// What happened within this long belongs to the same packet, in seconds.
+const JUST_NOW: f32 = 0.02;
+
 /// Declares the timers once, and ages them together.
 macro_rules! timers {
     ($($(#[$doc:meta])* $name:ident,)+) => {
@@ -88,7 +91,8 @@ impl Recent {
             (self.root_motion, Cause::RootMotion),
             (self.effect, Cause::ServerImpulse),
             (self.profile_change.max(self.grant), Cause::ParameterChange),
-            (self.sure_loss, Cause::PacketLoss),
+            // A long move may be frames that were combined, so it counts only for its own claim.
+            (self.sure_loss.max(self.loss - IN_FLIGHT + JUST_NOW), Cause::PacketLoss),
             (self.pawn, Cause::PawnContact),
             (self.base, Cause::Base),
             (self.ability, Cause::Ability),

@@ -29,7 +29,7 @@ const PROVEN_AFTER: f64 = 0.1;
 const STEPS_DOWN_RATE: f64 = 60.0;
 
 /// Added to a speed that is estimated from two rounded claims, in cm/s.
-const ESTIMATE_SLACK: f64 = 30.0;
+pub(crate) const ESTIMATE_SLACK: f64 = 30.0;
 
 /// Moves a second that are assumed where their number matters and some were lost.
 const ASSUMED_MOVE_RATE: f64 = 120.0;
