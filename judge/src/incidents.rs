@@ -72,7 +72,7 @@ fn closes_after(rule: Rule) -> f32 {
         // A slight cheat passes its limit only now and then.
         Rule::Clock | Rule::Creep => 30.0,
         // One in bursts does not pass it in every burst.
-        Rule::Speed => 1.5 * PAUSE,
+        Rule::Speed => 2.5 * PAUSE,
         _ => PAUSE,
     }
 }
@@ -93,7 +93,6 @@ fn has_same_cause(open: Rule, rule: Rule) -> bool {
                 | (StepUp, Noclip)
                 | (Speed, Teleport | Creep)
                 | (Creep, Speed)
-                | (Ability, Teleport)
                 | (Timestamp, Clock)
                 | (Input, WallRun | Climb)
                 | (Mode | Ability | WallRun | Climb, Speed | Flight | StepUp | Creep)
@@ -103,15 +102,20 @@ fn has_same_cause(open: Rule, rule: Rule) -> bool {
 impl Incidents {
     /// Whether a cheat that moves the player is in progress.
     pub(crate) fn concern_movement(&self) -> bool {
-        self.concern_movement_within(PAUSE)
+        self.offence().is_some()
     }
 
-    /// Whether one has broken its rule in the last `seconds` of play.
-    pub(crate) fn concern_movement_within(&self, seconds: f32) -> bool {
-        self.open.iter().any(|open| {
+    /// The rule of the latest such cheat.
+    pub(crate) fn offence(&self) -> Option<Rule> {
+        let moves = |open: &&Open| {
             !matches!(open.incident.rule, Rule::Clock | Rule::Timestamp | Rule::Input)
-                && open.quiet <= seconds
-        })
+                && open.quiet <= PAUSE
+        };
+        self.open
+            .iter()
+            .filter(moves)
+            .min_by(|a, b| a.quiet.total_cmp(&b.quiet))
+            .map(|open| open.incident.rule)
     }
 
     /// Books a breach, and returns the rule of the incident that took it.

@@ -13,7 +13,7 @@ use crate::replay::Claim;
 use crate::rules::creep::Creep;
 use crate::rules::impulse::Circumstances;
 use crate::rules::{Breach, Observation, ability};
-use crate::{Agreement, ClientMove, Reason};
+use crate::{Agreement, ClientMove, Reason, Rule};
 
 /// What the two tests made of one claim.
 #[derive(Debug, Default)]
@@ -50,8 +50,8 @@ pub(crate) struct Scene<'a> {
     pub(crate) patience: f32,
     /// The mode that the client was taken to be in at its last claim.
     pub(crate) last_mode: Mode,
-    /// Whether the player is in the middle of an incident.
-    pub(crate) is_offending: bool,
+    /// The rule of an incident that the player is in the middle of.
+    pub(crate) offence: Option<Rule>,
     /// Set if the caller knows already that the claim cannot be verified.
     pub(crate) excuse: Option<Reason>,
 }
@@ -135,7 +135,7 @@ impl Pawn {
             }
         }
         self.excuse(scene, &stride, &comparison, &mut assessment);
-        self.name_thrown_runner(&stride, &mut assessment);
+        self.name_thrown_runner(&stride, &comparison, &mut assessment);
         self.check_ledgers(scene, &seen, server_slip, &mut assessment);
         for breach in &mut assessment.breaches {
             ability::attribute(breach, &seen, scene.world, self.rights.lost());
@@ -143,7 +143,7 @@ impl Pawn {
         self.check_mode(scene, &arrival, &stride, &mut assessment);
         self.follow(scene, &arrival, &stride, &mut assessment);
 
-        if assessment.breaches.iter().any(|breach| breach.rule != crate::Rule::Creep) {
+        if assessment.breaches.iter().any(|breach| breach.rule != Rule::Creep) {
             // It has been answered for.
             self.trail.vouch_for(claim.location);
         }

@@ -3,11 +3,13 @@
 use surefoot_sim::{DVec3, Mode};
 
 use super::pardons::{Case, Pardon};
+use super::recent::renew;
 use super::{Assessment, Pawn, Scene};
 use crate::Rule;
 use crate::allowance::{CATCHING_UP, IN_FLIGHT};
 use crate::reach::{Powers, Stride};
 use crate::replay::{Comparison, LEAST_BLIND_SNAP};
+use crate::rules::speed;
 
 /// A claim that leaves the client's line by this much may be a correction's, in cm.
 const LEAP: f64 = 10.0;
@@ -57,7 +59,7 @@ impl Pawn {
         let kinks = [comparison.slip, kink(earlier)];
         let is_leap =
             |length: fn(DVec3) -> f64| kinks.into_iter().all(|it| length(it) >= LEAP + own_doing);
-        if scene.is_offending || !self.may_be_corrected() || !is_leap(DVec3::length) {
+        if scene.offence.is_some() || !self.may_be_corrected() || !is_leap(DVec3::length) {
             return Leap::None;
         }
         self.recent.leap = LEAP_SHOWS_WITHIN;
@@ -122,20 +124,45 @@ impl Pawn {
         is_correction.then_some(Pardon::Correction)
     }
 
+    /// Whether a claim breaks rules only by one leap, which no lasting pace could make.
+    fn is_throw(&self, stride: &Stride, comparison: &Comparison, assessment: &Assessment) -> bool {
+        let kink = stride.travel() - self.velocities[0] * stride.seconds;
+        comparison.slip.length().min(kink.length()) > LEAST_BLIND_SNAP + stride.allowed_run
+            && assessment.breaks_only(&[Rule::Teleport, Rule::Speed, Rule::Flight, Rule::StepUp])
+            && !self.trusted
+            && (!self.has_outcomes || self.recent.correction > 0.0)
+    }
+
+    /// A cheat gives the server its own reason for a correction, which is then no second offence.
+    pub(super) fn pulled_back(&mut self, scene: &mut Scene<'_>, case: Case<'_>) -> Option<Pardon> {
+        let Case { stride, comparison, assessment } = case;
+        let gains = self.trail.lead_at(stride.to.location) > 0.0
+            || stride.to.location.z > self.ceiling(&scene.powers);
+        let fits = scene.offence.is_some_and(|rule| rule != Rule::Teleport)
+            && !gains
+            && !case.plainly_climbs(scene);
+        (fits && self.is_throw(stride, comparison, assessment)).then_some(Pardon::Correction)
+    }
+
     /// A correction throws a fast runner about, and that is still `speed`.
-    pub(super) fn name_thrown_runner(&mut self, stride: &Stride, assessment: &mut Assessment) {
-        let is_leap = stride.run() > LEAST_BLIND_SNAP + 2.0 * stride.allowed_run
-            && !assessment.breaches.is_empty()
-            && assessment.breaks_only(&[Rule::Teleport, Rule::StepUp]);
-        if is_leap
+    pub(super) fn name_thrown_runner(
+        &mut self,
+        stride: &Stride,
+        comparison: &Comparison,
+        assessment: &mut Assessment,
+    ) {
+        let is_hasty = stride.run() > HASTY * stride.allowed_run + 1.0;
+        if !self.is_throw(stride, comparison, assessment) {
+            renew(
+                &mut self.recent.haste,
+                is_hasty && !assessment.snapped && !assessment.breaks(Rule::Teleport),
+            );
+        } else if is_hasty
             && self.recent.haste > 0.0
-            && self.may_be_corrected()
+            && !assessment.breaches.is_empty()
             && stride.run() < HASTY * stride.allowed_run / stride.seconds
         {
-            assessment.breaches.iter_mut().for_each(|breach| breach.rule = Rule::Speed);
-        } else if !is_leap && !assessment.snapped && stride.run() > HASTY * stride.allowed_run + 1.0
-        {
-            self.recent.haste = IN_FLIGHT;
+            assessment.breaches = vec![speed::in_one_stride(stride)];
         }
     }
 

@@ -67,7 +67,7 @@ impl Pawn {
         if self.trusted || is_unsimulated {
             self.replay.adopt_client();
         }
-        if scene.is_offending || self.impulse.is_owed() {
+        if scene.offence.is_some() || self.impulse.is_owed() {
             self.replay.insist();
         }
         if self.replay.is_split() {

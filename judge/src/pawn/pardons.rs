@@ -45,8 +45,17 @@ pub(super) enum Pardon {
 /// It draws on its budget, if it has one, only when it gives a pardon.
 type Allowance = fn(&mut Pawn, &mut Scene<'_>, Case<'_>) -> Option<Pardon>;
 
-pub(super) const ALLOWANCES: [Allowance; 8] =
-    [destination, unseen_jump, stuck, Pawn::correction, late_fall, bump, shove, doubt];
+pub(super) const ALLOWANCES: [Allowance; 9] = [
+    destination,
+    unseen_jump,
+    stuck,
+    Pawn::correction,
+    Pawn::pulled_back,
+    late_fall,
+    bump,
+    shove,
+    doubt,
+];
 
 /// The claim follows from one of the server's teleports, which is then used up.
 fn destination(pawn: &mut Pawn, scene: &mut Scene<'_>, case: Case<'_>) -> Option<Pardon> {
@@ -112,7 +121,7 @@ impl Case<'_> {
     }
 
     /// Whether it walks up a slope, or from one floor onto another that is out of a step's reach.
-    fn plainly_climbs(&self, scene: &Scene<'_>) -> bool {
+    pub(super) fn plainly_climbs(&self, scene: &Scene<'_>) -> bool {
         let Stride { from, to, .. } = *self.stride;
         let walks = scene.claim.mode != Some(Mode::Falling);
         self.assessment.breaks(Rule::StepUp)
@@ -189,7 +198,7 @@ fn doubt(pawn: &mut Pawn, scene: &mut Scene<'_>, case: Case<'_>) -> Option<Pardo
             Rule::Noclip,
         ]);
     let fits = case.comparison.slip.length() <= furthest
-        && !scene.is_offending
+        && scene.offence.is_none()
         && (is_stirred || is_rough || is_out_of_step || is_tossed);
     // A crowd can go on for longer than an edge or an effect.
     let cost = if is_jostled { 1.0 / 3.0 } else { 1.0 };

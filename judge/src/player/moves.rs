@@ -11,7 +11,7 @@ use crate::record::Record;
 use crate::replay::Claim;
 use crate::rules::{Breach, input, timestamp};
 use crate::timeline::{Interval, Timing};
-use crate::{ClientMove, Effects, Findings, Judgement, MoveKind, Reason, Verdict};
+use crate::{ClientMove, Effects, Findings, Judgement, MoveKind, Reason, Rule, Verdict};
 
 /// The most play time that one move adds, in seconds. A longer gap was not spent playing.
 const LONGEST_PLAYED: f32 = 10.0;
@@ -19,8 +19,6 @@ const LONGEST_PLAYED: f32 = 10.0;
 /// A claim this near to a pawn is that pawn's, and not one of the pawn before or after it, in cm.
 const SAME_PAWN: f64 = 100.0;
 
-/// For this long after a breach, no leap is put down to a correction, in seconds.
-const DISTRUSTED_FOR: f32 = 1.2;
 /// A link counts as one that loses packets for this long after it has lost one, in seconds.
 const LOSSY_FOR: f32 = 10.0;
 
@@ -81,10 +79,8 @@ impl Session {
             }
         };
 
-        let is_offending = record.incidents.concern_movement_within(DISTRUSTED_FOR);
-        if is_timed
-            && let Some((claim, mut assessment)) = self.assess(origin, received, is_offending)
-        {
+        let offence = record.incidents.offence();
+        if is_timed && let Some((claim, mut assessment)) = self.assess(origin, received, offence) {
             self.tracking.standing = assessment.unverified;
             self.tracking.strayed.client += assessment.strayed.client;
             self.tracking.strayed.server += assessment.strayed.server;
@@ -226,7 +222,7 @@ impl Session {
         &mut self,
         origin: Origin,
         received: &ClientMove<'_>,
-        is_offending: bool,
+        offence: Option<Rule>,
     ) -> Option<(DVec3, Assessment)> {
         let (patience, tracking) = (self.patience(), &mut self.tracking);
         let Some(world) = &mut self.world else {
@@ -266,7 +262,7 @@ impl Session {
             powers,
             patience,
             last_mode,
-            is_offending,
+            offence,
             excuse,
         };
         Some((location, pawn.assess(&mut scene)))

@@ -14,6 +14,10 @@ use crate::replay::LEAST_BLIND_SNAP;
 /// A weaker knockback is lost in the character's own acceleration, in cm/s.
 const WEAKEST: f64 = 250.0;
 
+/// Two directions that agree more than this are one: 14°.
+const ALIGNED: f64 = 0.97;
+/// The Z of a knockback's direction beyond which it may be nearly aligned with a jump.
+const STEEPEST: f64 = 0.85;
 /// A client that is this near to the server's line has not escaped anything, in cm.
 const CAUGHT_UP: f64 = 30.0;
 /// One that is nearer but not on it is watched for this much longer, in seconds.
@@ -41,6 +45,9 @@ struct Knockback {
     share: f64,
     /// Whether the server has taken the client's word since, so that its line says nothing.
     adopted: bool,
+    /// Whether the client has taken a part of it, so that walls further on are no excuse.
+    #[serde(default)]
+    is_begun: bool,
 }
 
 /// What bears on a knockback, besides the claim.
@@ -68,6 +75,7 @@ impl Impulse {
             age: 0.0,
             share: 0.0,
             adopted: false,
+            is_begun: false,
         });
     }
 
@@ -105,12 +113,19 @@ impl Impulse {
             || comparison.is_sure_snap()
             || now.is_disturbed
             || stride.is_gap()
-            || is_obstructed(seen, world, owed.velocity * (stride.seconds + blur))
+            || (!owed.is_begun
+                && is_obstructed(seen, world, owed.velocity * (stride.seconds + blur)))
         {
             return None;
         }
         (owed.age, owed.share) = (owed.age + stride.seconds, owed.share.max(share(0.0)));
         owed.adopted |= now.is_adopted;
+        let change = stride.mean_velocity() - earlier[0];
+        // A jump could pass for one that is straight up.
+        owed.is_begun |= way.z < STEEPEST
+            && change.length() > WEAKEST
+            && change.normalize().dot(way) > ALIGNED
+            && !comparison.is_snap();
         let has_escaped = owed.adopted || comparison.server_error > CAUGHT_UP;
         if owed.age
             <= now.deadline

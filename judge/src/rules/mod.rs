@@ -9,7 +9,7 @@ pub(crate) mod impulse;
 pub(crate) mod input;
 pub(crate) mod mode;
 mod noclip;
-mod speed;
+pub(crate) mod speed;
 mod step_up;
 mod teleport;
 pub(crate) mod timestamp;

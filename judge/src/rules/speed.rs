@@ -5,14 +5,23 @@ use surefoot_sim::Surroundings;
 
 use super::{Breach, MovementRule, Observation};
 use crate::Rule;
-use crate::allowance::{CONTACT_SLACK, Draw, Overdraft, rounding_speed};
+use crate::allowance::{CONTACT_SLACK, Draw, Origin, Overdraft, rounding_speed};
+use crate::reach::Stride;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Speed {
     ahead: Overdraft,
 }
 
-pub(super) fn too_fast(&Overdraft { origin, seconds, taken, allowed, .. }: &Overdraft) -> Breach {
+pub(super) fn too_fast(drawn: &Overdraft) -> Breach {
+    breach(drawn.origin, drawn.seconds, [drawn.taken, drawn.allowed])
+}
+
+pub(crate) fn in_one_stride(stride: &Stride) -> Breach {
+    breach(stride.origin, stride.seconds, [stride.run(), stride.allowed_run])
+}
+
+fn breach(origin: Origin, seconds: f64, [taken, allowed]: [f64; 2]) -> Breach {
     let (measured, limit) = (taken / seconds, allowed / seconds);
     let summary =
         format!("Moved at {measured:.0} cm/s for {seconds:.2} s; the limit is {limit:.0} cm/s.");

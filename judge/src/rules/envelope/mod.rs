@@ -77,14 +77,8 @@ pub(super) struct Stays {
 }
 
 impl Stays {
-    fn begin(
-        &mut self,
-        seen: &Observation<'_>,
-        world: &mut Surroundings,
-        terms: &Terms<'_>,
-        surfaces: &Surfaces,
-    ) -> Stay {
-        let mut stay = Stay::begin(seen, world, terms);
+    fn begin(&mut self, seen: &Observation<'_>, terms: &Terms<'_>, surfaces: &Surfaces) -> Stay {
+        let mut stay = Stay::begin(seen, terms);
         let previous = self.previous.take().filter(|_| !seen.stride.may_have_landed);
         if let Some((previous, settings)) = previous.zip(restart::settings(seen, terms)) {
             stay.short_wait = previous.short_wait(seen, terms, settings, surfaces);
@@ -123,7 +117,7 @@ impl MovementRule for Stays {
         let surfaces = Surfaces::in_reach(world, terms.envelope, stride.to.capsule(seen.character));
         let stay = match self.stay {
             Some(stay) => stay,
-            None => self.begin(seen, world, &terms, &surfaces),
+            None => self.begin(seen, &terms, &surfaces),
         };
         let stay = self.stay.insert(stay);
         stay.seconds += stride.seconds;

@@ -46,7 +46,7 @@ pub(super) struct Stay {
     pub(super) short_wait: Option<f64>,
     /// The mode that it began from, if that is not one of its envelope's.
     wrong_entry: Option<Mode>,
-    /// Whether it began with a target that is not on any surface.
+    /// Whether it has named a target that is not on any surface.
     has_false_target: bool,
     /// Whether two walls were in reach at its last claim, so that it could have been on either.
     pub(super) in_corner: bool,
@@ -83,14 +83,9 @@ impl Spell {
 }
 
 impl Stay {
-    pub(super) fn begin(
-        seen: &Observation<'_>,
-        world: &mut Surroundings,
-        terms: &Terms<'_>,
-    ) -> Self {
+    pub(super) fn begin(seen: &Observation<'_>, terms: &Terms<'_>) -> Self {
         let mut stay = Self { custom_mode: terms.envelope.custom_mode, ..Self::default() };
         stay.may_have_restarted(seen);
-        stay.has_false_target = !seen.is_as_replayed() && names_false_target(seen, world);
         // It may have begun at the very end of this stride.
         stay.seconds = -seen.stride.seconds;
         let is_seen = !seen.lossy && !seen.stride.could_hide_moves() && seen.last_mode != seen.mode;
@@ -116,6 +111,7 @@ impl Stay {
         terms: &Terms<'_>,
         surfaces: &Surfaces,
     ) -> Option<Breach> {
+        self.has_false_target |= !seen.is_as_replayed() && names_false_target(seen, world);
         let breach = self.check_surface(seen, world, terms, surfaces);
         // Root motion can carry a character off its wall, but hardly at the very pace of a wall run.
         let pace = seen.stride.run() / seen.stride.seconds / f64::from(terms.envelope.max_speed);
