@@ -43,6 +43,9 @@ pub(crate) const BUMPS: Budget = Budget { size: 60.0, refill: 3.0 };
 /// and the reference different ways. It counts them, and never allows a lead over the best legal run.
 pub(crate) const DOUBTS: Budget = Budget { size: 1.0, refill: 1.0 / 30.0 };
 
+/// The furthest that a doubted claim may be from the replay amid corrections, in cm: a second of running.
+pub(crate) const LONGEST_THROW: f64 = 700.0;
+
 /// The most moves a second in which a game that keeps positions in f32 rounds them.
 const F32_MOVE_RATE: f64 = 500.0;
 

@@ -255,6 +255,11 @@ impl Replay {
         })
     }
 
+    /// From the last claim to the server's line, in cm.
+    pub(crate) fn separation(&self) -> f64 {
+        self.separation
+    }
+
     /// Whether a claim is further from the server's line than the last one was.
     pub(crate) fn has_receded(&self, comparison: &Comparison) -> bool {
         comparison.server_error > self.separation + STRAY_MARGIN

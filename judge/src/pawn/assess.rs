@@ -106,6 +106,15 @@ impl Pawn {
         };
         let stride = self.reach.advance(character, &powers, scene.world, &arrival);
         self.extend_trail(scene, &stride);
+        if self.knowledge == Knowledge::Location
+            && !stance.is_on_floor()
+            && stride.rise() > 0.0
+            && !comparison.agrees()
+            && self.first_move.take().is_some()
+        {
+            // It has jumped, perhaps in a move that never came.
+            self.recent.note_lost_start();
+        }
         let seen = Observation {
             character,
             powers: &powers,

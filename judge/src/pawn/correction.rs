@@ -6,7 +6,7 @@ use super::pardons::{Case, Pardon};
 use super::recent::renew;
 use super::{Assessment, Pawn, Scene};
 use crate::Rule;
-use crate::allowance::{CATCHING_UP, IN_FLIGHT};
+use crate::allowance::{CATCHING_UP, DOUBTS, IN_FLIGHT, LONGEST_THROW};
 use crate::reach::{Powers, Stride};
 use crate::replay::{Comparison, LEAST_BLIND_SNAP};
 use crate::rules::speed;
@@ -22,6 +22,9 @@ const HASTY: f64 = 1.25;
 
 /// Two directions that agree more than this are one: 25°.
 const STRAIGHT_ON: f64 = 0.9;
+
+/// A client that is further from the server's line has taken another route, in cm.
+const ADRIFT: f64 = 60.0;
 
 /// Whether a claim breaks with those before it, as a corrected one does.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -104,7 +107,8 @@ impl Pawn {
         };
         let haste = (stride.allowed_run / stride.seconds / scene.powers.run_speed).max(1.0);
         // A runner that was too fast a moment ago has only replayed its moves at the same pace.
-        let is_thrown_on = self.rules.is_running_ahead()
+        let is_thrown_on = assessment.leap == Leap::Sideways
+            && self.rules.is_running_ahead()
             && !self.recent.has_company()
             && self.replay.has_receded(comparison)
             && stride
@@ -122,6 +126,27 @@ impl Pawn {
             self.reach.allow(stride.mean_velocity().with_z(0.0).clamp_length_max(most));
         }
         is_correction.then_some(Pardon::Correction)
+    }
+
+    /// On a link that loses moves, a client that is far from the server's line is at the mercy of
+    /// corrections of which nothing is known.
+    pub(super) fn adrift(&mut self, scene: &mut Scene<'_>, case: Case<'_>) -> Option<Pardon> {
+        let separation = self.replay.separation();
+        let fits = self.recent.leap > 0.0
+            && self.recent.sure_loss > 0.0
+            && separation > ADRIFT
+            && self.may_be_corrected()
+            && scene.offence.is_none()
+            && !case.stride.is_gap()
+            && (LEAP..LONGEST_THROW + separation).contains(&case.comparison.slip.length())
+            && case.assessment.breaks_only(&[
+                Rule::Teleport,
+                Rule::Speed,
+                Rule::Flight,
+                Rule::StepUp,
+                Rule::Noclip,
+            ]);
+        (fits && DOUBTS.pays(&mut self.doubted, 1.0 / 4.0)).then_some(Pardon::Correction)
     }
 
     /// Whether a claim breaks rules only by one leap, which no lasting pace could make.

@@ -56,8 +56,9 @@ impl Pawn {
             None => return,
             Some(Pardon::Afresh(reason, velocity)) => {
                 self.reach.allow_roughly(&scene.powers, velocity);
-                (self.rules, self.trail) = Default::default();
-                assessment.unverified = Some(reason);
+                // A correction may still take the client back to where it was before.
+                self.trail.vouch_for(stride.to.location);
+                (self.rules, assessment.unverified) = (Default::default(), Some(reason));
             }
             Some(Pardon::Doubt(velocity)) => {
                 self.reach.allow_roughly(&scene.powers, velocity);

@@ -230,8 +230,7 @@ impl Pawn {
             self.recent.note_silence();
         }
         if self.first_move.take_if(|first| *first > SEVERAL_MOVES * interval.elapsed).is_some() {
-            // The server has missed its start, and is about to correct it.
-            (self.recent.late_start, self.recent.loss) = (IN_FLIGHT, IN_FLIGHT);
+            self.recent.note_lost_start();
         }
         self.first_move = self.first_move.filter(|_| received.timestamp < IN_FLIGHT / 2.0);
         renew(&mut self.recent.loss, interval.lossy);

@@ -4,7 +4,7 @@ use surefoot_sim::{DVec3, Mode, Surroundings};
 
 use super::correction::Leap;
 use super::{Assessment, Pawn, Scene};
-use crate::allowance::{BUMPS, CONTACT_SLACK, DOUBTS, IN_FLIGHT, rounding_speed};
+use crate::allowance::{BUMPS, CONTACT_SLACK, DOUBTS, IN_FLIGHT, LONGEST_THROW, rounding_speed};
 use crate::reach::{ESTIMATE_SLACK, Footing, Stance, Stride};
 use crate::replay::Comparison;
 use crate::{Reason, Rule};
@@ -17,8 +17,6 @@ const ROUGH_SHOWS_WITHIN: f32 = 0.15;
 
 /// A steeper gradient is a step or a push out of the level, and no walk up a slope.
 const STEEPEST_WALK: f64 = 3.0;
-/// The furthest that a claim may be from the replay amid corrections, in cm: a second of running.
-const LONGEST_THROW: f64 = 700.0;
 
 /// A claim that has been through both tests and the rules.
 #[derive(Debug, Clone, Copy)]
@@ -45,7 +43,7 @@ pub(super) enum Pardon {
 /// It draws on its budget, if it has one, only when it gives a pardon.
 type Allowance = fn(&mut Pawn, &mut Scene<'_>, Case<'_>) -> Option<Pardon>;
 
-pub(super) const ALLOWANCES: [Allowance; 9] = [
+pub(super) const ALLOWANCES: [Allowance; 10] = [
     destination,
     unseen_jump,
     stuck,
@@ -54,6 +52,7 @@ pub(super) const ALLOWANCES: [Allowance; 9] = [
     late_fall,
     bump,
     shove,
+    Pawn::adrift,
     doubt,
 ];
 

@@ -72,6 +72,11 @@ impl Recent {
         (self.loss, self.sure_loss) = (IN_FLIGHT + CATCHING_UP, IN_FLIGHT + CATCHING_UP);
     }
 
+    /// The server has missed the pawn's first moves, and is about to correct it.
+    pub(super) fn note_lost_start(&mut self) {
+        (self.late_start, self.loss) = (IN_FLIGHT, IN_FLIGHT);
+    }
+
     /// Whether only the replay can tell what is legal.
     pub(super) fn lacks_envelope(&self) -> bool {
         self.unbounded_ability + self.other_physics > 0.0
