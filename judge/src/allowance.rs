@@ -43,8 +43,8 @@ pub(crate) const BUMPS: Budget = Budget { size: 60.0, refill: 3.0 };
 /// and the reference different ways. It counts them, and never allows a lead over the best legal run.
 pub(crate) const DOUBTS: Budget = Budget { size: 1.0, refill: 1.0 / 30.0 };
 
-/// The furthest that a doubted claim may be from the replay amid corrections, in cm: a second of running.
-pub(crate) const LONGEST_THROW: f64 = 700.0;
+/// Single strides that are out of line, where contacts or corrections may have put them so. It counts them.
+pub(crate) const LEAPS: Budget = Budget { size: 4.0, refill: 0.2 };
 
 /// The most moves a second in which a game that keeps positions in f32 rounds them.
 const F32_MOVE_RATE: f64 = 500.0;

@@ -122,7 +122,9 @@ impl Incidents {
     pub(crate) fn record(&mut self, booking: Booking<'_>, breach: Breach) -> Rule {
         let Breach { rule, origin, measured, limit, unit, .. } = breach;
         let takes_it = |open: &Open| {
-            open.incident.shadow == booking.shadow && has_same_cause(open.incident.rule, rule)
+            open.incident.shadow == booking.shadow
+                && has_same_cause(open.incident.rule, rule)
+                && (rule != Rule::Teleport || open.quiet <= PAUSE)
         };
         let place = self.open.iter().position(takes_it).unwrap_or_else(|| {
             let incident = Incident {

@@ -6,13 +6,13 @@ use super::pardons::{Case, Pardon};
 use super::recent::renew;
 use super::{Assessment, Pawn, Scene};
 use crate::Rule;
-use crate::allowance::{CATCHING_UP, DOUBTS, IN_FLIGHT, LONGEST_THROW};
+use crate::allowance::{CATCHING_UP, IN_FLIGHT};
 use crate::reach::{Powers, Stride};
 use crate::replay::{Comparison, LEAST_BLIND_SNAP};
 use crate::rules::speed;
 
 /// A claim that leaves the client's line by this much may be a correction's, in cm.
-const LEAP: f64 = 10.0;
+pub(super) const LEAP: f64 = 10.0;
 
 /// For how long the velocity that such a correction brought may take to show, in seconds.
 const LEAP_SHOWS_WITHIN: f32 = 0.4;
@@ -22,9 +22,6 @@ const HASTY: f64 = 1.25;
 
 /// Two directions that agree more than this are one: 25°.
 const STRAIGHT_ON: f64 = 0.9;
-
-/// A client that is further from the server's line has taken another route, in cm.
-const ADRIFT: f64 = 60.0;
 
 /// Whether a claim breaks with those before it, as a corrected one does.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -48,9 +45,10 @@ impl Pawn {
         let runs_off = !comparison.is_snap()
             && stride.run() > HASTY * stride.allowed_run
             && self.replay.has_receded(comparison);
-        let kink = |velocity: DVec3| stride.travel() - velocity * stride.seconds;
+
         let [last, before] = self.velocities;
-        let earlier = if runs_off && kink(before).length() < LEAP / 2.0 { before } else { last };
+        let earlier =
+            if runs_off && stride.kink(before).length() < LEAP / 2.0 { before } else { last };
         let starts_ability = matches!(scene.claim.mode, Some(Mode::Custom(_)))
             && scene.claim.mode != Some(scene.last_mode);
         let own_doing = if starts_ability && stride.run() <= stride.allowed_run + LEAP {
@@ -59,7 +57,7 @@ impl Pawn {
             0.0
         };
         // It must differ both from the replay and from how the client was going.
-        let kinks = [comparison.slip, kink(earlier)];
+        let kinks = [comparison.slip, stride.kink(earlier)];
         let is_leap =
             |length: fn(DVec3) -> f64| kinks.into_iter().all(|it| length(it) >= LEAP + own_doing);
         if scene.offence.is_some() || !self.may_be_corrected() || !is_leap(DVec3::length) {
@@ -84,10 +82,19 @@ impl Pawn {
 
     /// Whether a correction, and the moves that the client then replayed, could have put it here.
     pub(super) fn correction(&mut self, scene: &mut Scene<'_>, case: Case<'_>) -> Option<Pardon> {
-        let Case { stride, comparison, assessment } = case;
+        let Case { stride, comparison, assessment, .. } = case;
         // The client has replayed only the moves that the server had yet to answer.
-        let unanswered =
-            scene.patience + if self.recent.sure_loss > IN_FLIGHT { CATCHING_UP } else { 0.0 };
+        let unanswered = match self.recent.sure_loss > IN_FLIGHT {
+            true if stride.is_gap()
+                && self.replay.separation() < LEAP
+                && !self.recent.has_company()
+                && self.recent.effect == 0.0 =>
+            {
+                0.0
+            }
+            true => scene.patience + CATCHING_UP,
+            false => scene.patience,
+        };
         let lead = self
             .trail
             .lead_within(stride.to.location, unanswered.into())
@@ -128,30 +135,9 @@ impl Pawn {
         is_correction.then_some(Pardon::Correction)
     }
 
-    /// On a link that loses moves, a client that is far from the server's line is at the mercy of
-    /// corrections of which nothing is known.
-    pub(super) fn adrift(&mut self, scene: &mut Scene<'_>, case: Case<'_>) -> Option<Pardon> {
-        let separation = self.replay.separation();
-        let fits = self.recent.leap > 0.0
-            && self.recent.sure_loss > 0.0
-            && separation > ADRIFT
-            && self.may_be_corrected()
-            && scene.offence.is_none()
-            && !case.stride.is_gap()
-            && (LEAP..LONGEST_THROW + separation).contains(&case.comparison.slip.length())
-            && case.assessment.breaks_only(&[
-                Rule::Teleport,
-                Rule::Speed,
-                Rule::Flight,
-                Rule::StepUp,
-                Rule::Noclip,
-            ]);
-        (fits && DOUBTS.pays(&mut self.doubted, 1.0 / 4.0)).then_some(Pardon::Correction)
-    }
-
     /// Whether a claim breaks rules only by one leap, which no lasting pace could make.
     fn is_throw(&self, stride: &Stride, comparison: &Comparison, assessment: &Assessment) -> bool {
-        let kink = stride.travel() - self.velocities[0] * stride.seconds;
+        let kink = stride.kink(self.velocities[0]);
         comparison.slip.length().min(kink.length()) > LEAST_BLIND_SNAP + stride.allowed_run
             && assessment.breaks_only(&[Rule::Teleport, Rule::Speed, Rule::Flight, Rule::StepUp])
             && !self.trusted
@@ -160,7 +146,7 @@ impl Pawn {
 
     /// A cheat gives the server its own reason for a correction, which is then no second offence.
     pub(super) fn pulled_back(&mut self, scene: &mut Scene<'_>, case: Case<'_>) -> Option<Pardon> {
-        let Case { stride, comparison, assessment } = case;
+        let Case { stride, comparison, assessment, .. } = case;
         let gains = self.trail.lead_at(stride.to.location) > 0.0
             || stride.to.location.z > self.ceiling(&scene.powers);
         let fits = scene.offence.is_some_and(|rule| rule != Rule::Teleport)

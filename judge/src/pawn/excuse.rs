@@ -40,7 +40,7 @@ impl Pawn {
             &mut self.recent.graze,
             stride.is_rough && may_have_touched && !stride.from.is_on_floor(),
         );
-        let case = Case { stride, comparison, assessment };
+        let case = Case { stride, comparison, assessment, kink: stride.kink(self.velocities[0]) };
         let is_excusable = !assessment.breaches.is_empty()
             && assessment.breaches.iter().all(|it| it.effect_could_explain);
         let pardon = if let Some(reason) = self.blindness(scene, case) {
@@ -65,6 +65,10 @@ impl Pawn {
                 (self.rules, assessment.unverified) =
                     (Default::default(), Some(Reason::NoEnvelope));
             }
+            Some(Pardon::Displacement) => {
+                self.rules.take_back_run(Default::default());
+                self.rules.forgive_movement();
+            }
             Some(Pardon::Height) => self.rules.forgive_height(),
             Some(Pardon::Correction) => {
                 assessment.snapped = true;
@@ -83,7 +87,7 @@ impl Pawn {
     /// Why nothing can be said of the claim, if that is so.
     fn blindness(&mut self, scene: &Scene<'_>, case: Case<'_>) -> Option<Reason> {
         let Scene { character, claim, .. } = *scene;
-        let Case { stride, comparison, assessment } = case;
+        let Case { stride, comparison, assessment, .. } = case;
         let joining =
             std::mem::replace(&mut self.knowledge, Knowledge::Motion) == Knowledge::Location;
         let (recent, bounds) = (&self.recent, scene.world.level().bounds());

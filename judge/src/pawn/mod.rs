@@ -3,6 +3,7 @@
 mod assess;
 mod company;
 mod correction;
+mod doubts;
 mod drives;
 mod effects;
 mod excuse;
@@ -22,7 +23,7 @@ use self::drives::Drives;
 use self::recent::{Recent, renew};
 use self::rights::Rights;
 use crate::ClientMove;
-use crate::allowance::{BUMPS, DOUBTS, IN_FLIGHT, NEAR_BODY};
+use crate::allowance::{BUMPS, DOUBTS, IN_FLIGHT, LEAPS, NEAR_BODY};
 use crate::reach::{Posture, Powers, Reach, Stance, Trail};
 use crate::replay::Replay;
 use crate::rules::MovementRules;
@@ -111,6 +112,9 @@ pub(crate) struct Pawn {
     /// How much of [`DOUBTS`] is used up.
     #[serde(default)]
     doubted: f64,
+    /// The same of [`LEAPS`].
+    #[serde(default)]
+    leapt: f64,
 }
 
 /// How much is known of where the client is and how it moves.
@@ -168,6 +172,7 @@ impl Pawn {
             velocities: Default::default(),
             bumped: 0.0,
             doubted: 0.0,
+            leapt: 0.0,
         };
         // Moves of the pawn before it may still be on their way.
         pawn.replay.displace_server();
@@ -262,6 +267,7 @@ impl Pawn {
         self.recent.age(interval.delta);
         BUMPS.refill(&mut self.bumped, interval.delta);
         DOUBTS.refill(&mut self.doubted, interval.delta);
+        LEAPS.refill(&mut self.leapt, interval.delta);
         self.company.age(interval.delta);
         self.rights.age(interval.delta, patience);
         self.age_drives(interval.elapsed);

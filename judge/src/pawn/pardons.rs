@@ -2,18 +2,14 @@
 
 use surefoot_sim::{DVec3, Mode, Surroundings};
 
-use super::correction::Leap;
-use super::{Assessment, Pawn, Scene};
-use crate::allowance::{BUMPS, CONTACT_SLACK, DOUBTS, IN_FLIGHT, LONGEST_THROW, rounding_speed};
+use super::{Assessment, Pawn, Scene, doubts};
+use crate::allowance::{BUMPS, CONTACT_SLACK, rounding_speed};
 use crate::reach::{ESTIMATE_SLACK, Footing, Stance, Stride};
 use crate::replay::Comparison;
 use crate::{Reason, Rule};
 
 /// Where rounding can add this much speed, in cm/s, it can also put a capsule into a single wall.
 const COARSE: f64 = 3.0;
-
-/// For how long after an edge or a slope its effect may take to show, in seconds.
-const ROUGH_SHOWS_WITHIN: f32 = 0.15;
 
 /// A steeper gradient is a step or a push out of the level, and no walk up a slope.
 const STEEPEST_WALK: f64 = 3.0;
@@ -24,6 +20,8 @@ pub(super) struct Case<'a> {
     pub(super) stride: &'a Stride,
     pub(super) comparison: &'a Comparison,
     pub(super) assessment: &'a Assessment,
+    /// How the stride differs from going on as in the one before, in cm.
+    pub(super) kink: DVec3,
 }
 
 /// What a breach is put down to. A velocity is roughly the character's afterwards, in cm/s.
@@ -34,6 +32,8 @@ pub(super) enum Pardon {
     /// A jump or a contact that was not seen.
     Height,
     Correction,
+    /// Something that has moved it once, and left its velocity alone.
+    Displacement,
     /// A pawn or a body.
     Push(DVec3),
     /// Like `Afresh`, but no ground is gained by it.
@@ -43,7 +43,7 @@ pub(super) enum Pardon {
 /// It draws on its budget, if it has one, only when it gives a pardon.
 type Allowance = fn(&mut Pawn, &mut Scene<'_>, Case<'_>) -> Option<Pardon>;
 
-pub(super) const ALLOWANCES: [Allowance; 10] = [
+pub(super) const ALLOWANCES: [Allowance; 11] = [
     destination,
     unseen_jump,
     stuck,
@@ -52,8 +52,9 @@ pub(super) const ALLOWANCES: [Allowance; 10] = [
     late_fall,
     bump,
     shove,
-    Pawn::adrift,
-    doubt,
+    doubts::adrift,
+    doubts::doubt,
+    doubts::lone_leap,
 ];
 
 /// The claim follows from one of the server's teleports, which is then used up.
@@ -76,6 +77,9 @@ fn unseen_jump(pawn: &mut Pawn, scene: &mut Scene<'_>, case: Case<'_>) -> Option
 /// A character that hangs in a corner does not fall, and gathers speed that it leaves with.
 fn stuck(pawn: &mut Pawn, scene: &mut Scene<'_>, case: Case<'_>) -> Option<Pardon> {
     let Case { stride, assessment, .. } = case;
+    if case.plainly_climbs(scene) && scene.claim.mode == Some(Mode::Walking) {
+        return None;
+    }
     let has_hung = scene.last_mode == Mode::Falling
         && assessment.breaks_only(&[Rule::Flight, Rule::StepUp, Rule::Speed]);
     let hangs = !stride.to.is_on_floor() && assessment.breaks_only(&[Rule::Flight, Rule::StepUp]);
@@ -99,7 +103,7 @@ fn late_fall(pawn: &mut Pawn, scene: &mut Scene<'_>, case: Case<'_>) -> Option<P
         && case.assessment.breaks_only(&[Rule::Flight]);
     (fits && BUMPS.pays(&mut pawn.bumped, cost)).then(|| {
         let below = DVec3::NEG_Z * scene.powers.step_height;
-        if pawn.recent.graze > IN_FLIGHT - ROUGH_SHOWS_WITHIN
+        if pawn.recent.has_just_grazed()
             || scene.world.sweep(case.stride.to.capsule(scene.character), below).is_some()
         {
             pawn.reach.allow_roughly(&scene.powers, DVec3::ZERO);
@@ -113,7 +117,7 @@ fn late_fall(pawn: &mut Pawn, scene: &mut Scene<'_>, case: Case<'_>) -> Option<P
 
 impl Case<'_> {
     /// Whether it walks on, and no push out of the level has added to that.
-    fn plainly_runs(&self, scene: &Scene<'_>) -> bool {
+    pub(super) fn plainly_runs(&self, scene: &Scene<'_>) -> bool {
         scene.last_mode == Mode::Walking
             && self.stride.to.is_on_floor()
             && self.comparison.slip.length() < self.stride.allowed_run
@@ -122,10 +126,13 @@ impl Case<'_> {
     /// Whether it walks up a slope, or from one floor onto another that is out of a step's reach.
     pub(super) fn plainly_climbs(&self, scene: &Scene<'_>) -> bool {
         let Stride { from, to, .. } = *self.stride;
+        let is_steady = self.kink.length() < self.stride.rise() / 3.0;
+        let is_walkable = self.stride.rise() <= STEEPEST_WALK * self.stride.run();
         let walks = scene.claim.mode != Some(Mode::Falling);
         self.assessment.breaks(Rule::StepUp)
             && walks
             && match (from.footing, to.footing) {
+                _ if is_steady && is_walkable => true,
                 (Footing::Floor(low), Footing::Floor(high)) => {
                     let stood = scene.last_mode == Mode::Walking
                         && from.capsule(scene.character).feet()
@@ -133,7 +140,7 @@ impl Case<'_> {
                     stood && high - low > scene.powers.step_height + CONTACT_SLACK
                 }
                 (Footing::Floor(_), _) | (Footing::Air, Footing::Floor(_)) => false,
-                _ => self.stride.rise() <= STEEPEST_WALK * self.stride.run(),
+                _ => is_walkable,
             }
     }
 }
@@ -155,7 +162,7 @@ fn bump(pawn: &mut Pawn, scene: &mut Scene<'_>, case: Case<'_>) -> Option<Pardon
 }
 
 fn shove(pawn: &mut Pawn, scene: &mut Scene<'_>, case: Case<'_>) -> Option<Pardon> {
-    let Case { stride, comparison, assessment } = case;
+    let Case { stride, comparison, assessment, .. } = case;
     let is_level = assessment.breaks_only(&[Rule::Speed, Rule::Teleport])
         && stride.rise() <= stride.allowed_rise;
     let feet = (!is_level).then(|| stride.to.capsule(scene.character).feet());
@@ -165,42 +172,4 @@ fn shove(pawn: &mut Pawn, scene: &mut Scene<'_>, case: Case<'_>) -> Option<Pardo
     let slip = (comparison.slip.length(), cost.into());
     (pawn.recent.has_company() && pawn.company.pays_for(&scene.powers, slip, feet, scene.patience))
         .then(|| Pardon::Push(stride.mean_velocity().clamp_length_max(scene.powers.burst_speed)))
-}
-
-/// None of the others fits, but the surroundings are such that our bounds may be what is wrong.
-fn doubt(pawn: &mut Pawn, scene: &mut Scene<'_>, case: Case<'_>) -> Option<Pardon> {
-    let (recent, assessment) = (&pawn.recent, case.assessment);
-    let is_jostled = recent.pawn > 0.0 || pawn.company.speeds() != [0.0; 2];
-    let is_stirred = is_jostled || recent.effect + recent.root_motion + recent.free_motion > 0.0;
-    let is_rough = (case.stride.is_rough || recent.graze > IN_FLIGHT - ROUGH_SHOWS_WITHIN)
-        && assessment.breaks_only(&[Rule::Flight, Rule::StepUp, Rule::Speed])
-        && !(assessment.breaks(Rule::Speed) && case.plainly_runs(scene))
-        && !case.plainly_climbs(scene);
-    let is_out_of_step = recent.ability > 0.0
-        && recent.sure_loss > 0.0
-        && assessment.breaks_only(&[Rule::Ability, Rule::Flight, Rule::Speed]);
-    let is_tossed = recent.tossed > 0.0
-        && (is_stirred
-            || (recent.base > 0.0 && case.assessment.leap != Leap::None)
-            || (recent.ability > 0.0 && recent.sure_loss > 0.0));
-    let furthest = if is_tossed {
-        LONGEST_THROW
-    } else {
-        scene.character.settings().rules.teleport.distance.into()
-    };
-    let is_tossed = is_tossed
-        && assessment.breaks_only(&[
-            Rule::Teleport,
-            Rule::Speed,
-            Rule::Flight,
-            Rule::StepUp,
-            Rule::Noclip,
-        ]);
-    let fits = case.comparison.slip.length() <= furthest
-        && scene.offence.is_none()
-        && (is_stirred || is_rough || is_out_of_step || is_tossed);
-    // A crowd can go on for longer than an edge or an effect.
-    let cost = if is_jostled { 1.0 / 3.0 } else { 1.0 };
-    let velocity = case.stride.mean_velocity().clamp_length_max(2.0 * scene.powers.burst_speed);
-    (fits && DOUBTS.pays(&mut pawn.doubted, cost)).then_some(Pardon::Doubt(velocity))
 }

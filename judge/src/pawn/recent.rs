@@ -8,6 +8,9 @@ use crate::allowance::{CATCHING_UP, IN_FLIGHT};
 /// What happened within this long belongs to the same packet, in seconds.
 const JUST_NOW: f32 = 0.02;
 
+/// For how long after an edge or a slope its effect may take to show, in seconds.
+const GRAZE_SHOWS_WITHIN: f32 = 0.15;
+
 /// Declares the timers once, and ages them together.
 macro_rules! timers {
     ($($(#[$doc:meta])* $name:ident,)+) => {
@@ -80,6 +83,10 @@ impl Recent {
     /// Whether only the replay can tell what is legal.
     pub(super) fn lacks_envelope(&self) -> bool {
         self.unbounded_ability + self.other_physics > 0.0
+    }
+
+    pub(super) fn has_just_grazed(&self) -> bool {
+        self.graze > IN_FLIGHT - GRAZE_SHOWS_WITHIN
     }
 
     pub(super) fn has_company(&self) -> bool {

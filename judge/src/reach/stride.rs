@@ -37,6 +37,11 @@ impl Stride {
         self.travel() / self.seconds
     }
 
+    /// How it differs from going on at `velocity`, in cm/s.
+    pub(crate) fn kink(&self, velocity: DVec3) -> DVec3 {
+        self.travel() - velocity * self.seconds
+    }
+
     /// Horizontal distance covered.
     pub(crate) fn run(&self) -> f64 {
         self.travel().truncate().length()
