@@ -21,7 +21,11 @@ pub(super) fn adrift(pawn: &mut Pawn, scene: &mut Scene<'_>, case: Case<'_>) -> 
     let (separation, recent) = (pawn.replay.separation(), &pawn.recent);
     let is_adrift = recent.sure_loss > IN_FLIGHT
         || (recent.loss > 0.0 && separation > ADRIFT && recent.sure_loss + recent.ability > 0.0);
+    let is_fast = case.assessment.leap == Leap::Sideways
+        && pawn.rules.is_running_ahead()
+        && pawn.recent.haste > 0.0;
     let fits = is_adrift
+        && !is_fast
         && recent.leap > 0.0
         && (case.assessment.leap != Leap::None || !case.stride.to.is_on_floor())
         && !case.plainly_climbs(scene)

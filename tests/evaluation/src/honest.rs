@@ -69,6 +69,8 @@ fn moved(source: &LevelSource, offset: DVec3) -> anyhow::Result<Arc<Level>> {
 pub fn play(levels: &Levels, seed: u32, shard: u32) -> anyhow::Result<Hour> {
     let nth = shard as usize;
     let (name, source) = &levels[nth % levels.len()];
+    // A move among its small props costs five times as much as elsewhere.
+    let seconds = if *name == "bridges" { 100.0 } else { 300.0 };
     let difference = [
         Difference::Contacts,
         Difference::None,
@@ -88,7 +90,8 @@ pub fn play(levels: &Levels, seed: u32, shard: u32) -> anyhow::Result<Hour> {
     } else {
         judged_on.clone()
     });
-    (plan.seed, plan.seconds, plan.honest, plan.cheats) = (random.random(), 300.0, 12, Vec::new());
+    (plan.seed, plan.seconds, plan.honest, plan.cheats) =
+        (random.random(), seconds, 12, Vec::new());
     (plan.layer, plan.eventful, plan.frame_rates) = (layer, nth % 2 == 1, FRAME_RATES.into());
     plan.physics = match difference {
         Difference::None => Physics::Reference,

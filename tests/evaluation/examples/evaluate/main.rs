@@ -29,8 +29,8 @@ struct Options {
     /// Decides everything that is left to chance.
     #[arg(long, default_value_t = 1)]
     seed: u32,
-    /// Shards of honest play, each about a player-hour.
-    #[arg(long, default_value_t = 1050)]
+    /// Shards of honest play, most of them a player-hour.
+    #[arg(long, default_value_t = 1134)]
     hours: u32,
     /// Shards of cheats, each with one trial of every exploit.
     #[arg(long, default_value_t = 168)]
