@@ -80,6 +80,8 @@ pub(crate) struct Interval {
     pub(crate) lossy: bool,
     /// The same, beyond what a client that combines its frames can look like.
     pub(crate) surely_lossy: bool,
+    /// Whether it is much shorter than usual. A lost move can hide among such moves.
+    pub(crate) is_short: bool,
     /// Whether the client's clock was reset on the way.
     pub(crate) reset: bool,
 }
@@ -142,6 +144,7 @@ impl Timeline {
                 let combined = COMBINED * network.client_net_send_move_delta_time * self.dilation();
                 let surely_lossy =
                     lossy && (received.kind == MoveKind::Old || tick.elapsed > combined);
+                let is_short = tick.elapsed * LOSS_RATIO < self.usual_move;
                 self.learn(tick.elapsed);
                 let delta = received.delta_time.filter(|delta| *delta >= 0.0).unwrap_or(tick.delta);
                 let delta = delta.min(LONGEST_DELTA);
@@ -150,6 +153,7 @@ impl Timeline {
                     delta,
                     lossy,
                     surely_lossy,
+                    is_short,
                     reset: tick.reset,
                 })
             }

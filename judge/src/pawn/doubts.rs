@@ -7,6 +7,7 @@ use super::pardons::{Case, Pardon};
 use super::{Pawn, Scene};
 use crate::Rule::{Ability, Flight, Noclip, Speed, StepUp, Teleport};
 use crate::allowance::{DOUBTS, IN_FLIGHT, LEAPS};
+use crate::reach::Footing;
 
 /// A client that is further from the server's line has taken another route, in cm.
 const ADRIFT: f64 = 40.0;
@@ -42,7 +43,11 @@ pub(super) fn adrift(pawn: &mut Pawn, scene: &mut Scene<'_>, case: Case<'_>) -> 
 pub(super) fn lone_leap(pawn: &mut Pawn, scene: &mut Scene<'_>, case: Case<'_>) -> Option<Pardon> {
     let Case { stride, comparison, assessment, .. } = case;
 
-    let fits = (pawn.may_be_corrected() || pawn.recent.rough > 0.0 || comparison.passage.collided)
+    let lands = stride.from.footing == Footing::Air && stride.to.footing != Footing::Air;
+    let fits = (pawn.may_be_corrected()
+        || pawn.recent.rough > 0.0
+        || comparison.passage.collided
+        || lands)
         && comparison.slip.length().min(case.kink.length()) >= LEAP
         && scene.offence.is_none()
         && !stride.is_gap()

@@ -194,6 +194,11 @@ impl Pawn {
         self.reach.last().location
     }
 
+    /// Its client's link loses moves, whether or not any of this pawn's have been missed.
+    pub(crate) fn note_lossy_link(&mut self) {
+        self.has_lost_moves = true;
+    }
+
     /// Makes the next claim a new starting point.
     pub(crate) fn lose_track(&mut self) {
         (self.knowledge, self.forced_until) = (Knowledge::Nothing, None);
@@ -240,7 +245,7 @@ impl Pawn {
         self.first_move = self.first_move.filter(|_| received.timestamp < IN_FLIGHT / 2.0);
         renew(&mut self.recent.loss, interval.lossy);
         renew(&mut self.recent.sure_loss, interval.surely_lossy);
-        self.has_lost_moves |= self.recent.loss > 0.0;
+        self.has_lost_moves |= self.recent.loss > 0.0 || interval.is_short;
         self.since_claim += f64::from(interval.elapsed);
         self.moves_since_claim =
             self.moves_since_claim.saturating_add(1 + u8::from(interval.lossy));

@@ -4,7 +4,7 @@ use surefoot_sim::{DVec3, Mode, Surroundings};
 
 use super::{Assessment, Pawn, Scene, doubts};
 use crate::allowance::{BUMPS, CONTACT_SLACK, rounding_speed};
-use crate::reach::{ESTIMATE_SLACK, Footing, Stance, Stride};
+use crate::reach::{ESTIMATE_SLACK, Footing, STANDING_GAP, Stance, Stride};
 use crate::replay::Comparison;
 use crate::{Reason, Rule};
 
@@ -125,23 +125,23 @@ impl Case<'_> {
 
     /// Whether it walks up a slope, or from one floor onto another that is out of a step's reach.
     pub(super) fn plainly_climbs(&self, scene: &Scene<'_>) -> bool {
-        let Stride { from, to, .. } = *self.stride;
-        let is_steady = self.kink.length() < self.stride.rise() / 3.0;
-        let is_walkable = self.stride.rise() <= STEEPEST_WALK * self.stride.run();
-        let walks = scene.claim.mode != Some(Mode::Falling);
-        self.assessment.breaks(Rule::StepUp)
-            && walks
-            && match (from.footing, to.footing) {
-                _ if is_steady && is_walkable => true,
-                (Footing::Floor(low), Footing::Floor(high)) => {
-                    let stood = scene.last_mode == Mode::Walking
-                        && from.capsule(scene.character).feet()
-                            <= low + f64::from(from.capsule(scene.character).radius) / 2.0;
-                    stood && high - low > scene.powers.step_height + CONTACT_SLACK
-                }
-                (Footing::Floor(_), _) | (Footing::Air, Footing::Floor(_)) => false,
-                _ => is_walkable,
+        let (Stride { from, to, .. }, rise) = (*self.stride, self.stride.rise());
+        let (capsule, step) = (from.capsule(scene.character), scene.powers.step_height);
+        let stood_on = |low: f64| {
+            scene.last_mode == Mode::Walking
+                && capsule.feet() <= low + f64::from(capsule.radius) / 2.0
+        };
+        let is_gradual = rise <= STEEPEST_WALK * self.stride.run();
+        let climbs = match (from.footing, to.footing) {
+            _ if is_gradual && self.kink.length() < rise / 3.0 => true,
+            (Footing::Floor(low), Footing::Floor(high)) => {
+                stood_on(low) && high - low > step + CONTACT_SLACK
             }
+            (Footing::Floor(low), _) => stood_on(low) && rise > step + STANDING_GAP,
+            (Footing::Air, Footing::Floor(_)) => false,
+            _ => is_gradual,
+        };
+        climbs && self.assessment.breaks(Rule::StepUp) && scene.claim.mode != Some(Mode::Falling)
     }
 }
 

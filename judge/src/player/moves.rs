@@ -186,6 +186,9 @@ impl Session {
                 .filter(|&(_, left)| left > 0.0);
         let silence = tracking.clock.silence(received.server_time);
         if let (Some(pawn), Some(world)) = (&mut tracking.pawn, &mut self.world) {
+            if tracking.lossy_for > 0.0 {
+                pawn.note_lossy_link();
+            }
             pawn.step(character, world, received, interval, (silence, patience));
         }
         let mode = tracking.pawn.as_ref().map(Pawn::mode);

@@ -60,22 +60,29 @@ impl Route {
             let upright = Capsule { half_height: powers.half_height, ..stance.capsule(character) };
             let movement = character.movement_with(stance.posture.switches);
             let (mut slants, mut floors) = (Vec::new(), Vec::new());
-            world.visit_contacts(stance.capsule(character), margin, |contact, obstacle| {
-                let is_floor = is_floor(movement, &contact, obstacle);
-                if is_slanted(&contact, is_floor) {
-                    slants.push(contact);
-                } else if is_floor {
-                    floors.push(contact);
-                }
-                if let Some(rung) =
-                    is_floor.then(|| Rung::new(&contact, &upright, detour)).flatten()
-                {
-                    route.rungs.push(rung);
-                    if rung.lowest <= ceiling && route.take_off < Some(rung.standing) {
-                        route.take_off = Some(rung.standing);
+            // The corners of a flat base stand out beyond the capsule's round one.
+            let is_flat = movement.use_flat_base_for_floor_checks;
+            let corner = if is_flat { f64::from(upright.radius) / 2.0 } else { 0.0 };
+            world.visit_contacts(
+                stance.capsule(character),
+                margin + corner,
+                |contact, obstacle| {
+                    let is_floor = is_floor(movement, &contact, obstacle);
+                    if is_slanted(&contact, is_floor) {
+                        slants.push(contact);
+                    } else if is_floor {
+                        floors.push(contact);
                     }
-                }
-            });
+                    if let Some(rung) =
+                        is_floor.then(|| Rung::new(&contact, &upright, detour, is_flat)).flatten()
+                    {
+                        route.rungs.push(rung);
+                        if rung.lowest <= ceiling && route.take_off < Some(rung.standing) {
+                            route.take_off = Some(rung.standing);
+                        }
+                    }
+                },
+            );
             // An edge in the plane of a face that is squarely under the capsule is only a seam.
             let is_seam = |edge: &Contact| {
                 floors.iter().any(|face| {
@@ -126,14 +133,16 @@ impl Route {
 
 impl Rung {
     /// `None` if the face stays beside a capsule that goes `detour` cm towards it.
-    fn new(contact: &Contact, upright: &Capsule, detour: f64) -> Option<Self> {
+    fn new(contact: &Contact, upright: &Capsule, detour: f64, has_flat_base: bool) -> Option<Self> {
         let (normal, radius) = (contact.face_normal, f64::from(upright.radius));
         let (aside, detour) = ((upright.centre - contact.point).truncate(), detour + CONTACT_SLACK);
         let gradient = normal.truncate().length() / normal.z;
         let spread = detour * gradient;
         // The lower cap's centre rests no higher than it would on the face's whole plane.
         let mut cap = spread + (radius - normal.truncate().dot(aside)) / normal.z;
-        if gradient < LEVEL {
+        if has_flat_base {
+            cap += radius * (1.0 + gradient - 1.0 / normal.z);
+        } else if gradient < LEVEL {
             let overhang = (aside.length() - detour).max(0.0);
             let on_edge =
                 (overhang < radius).then(|| (radius * radius - overhang * overhang).sqrt())?;

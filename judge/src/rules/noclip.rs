@@ -11,6 +11,9 @@ use crate::reach::envelope_of;
 /// A second line is tried this far above the highest step, for walls below the waist, in cm.
 const ABOVE_STEP: f64 = 10.0;
 
+/// A claim this near to the replay has gone the same way, even if that was a push out of the level, in cm.
+const SAME_ROUTE: f64 = 5.0;
+
 /// The face that the client has gone into, until it comes out somewhere. A level with a solid that
 /// the game lacks looks the same, so nothing is said while it is inside.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -48,6 +51,7 @@ impl Entry {
         let stride = seen.stride;
         let collides = |mode| envelope_of(seen.character, mode).is_none_or(|(_, it)| it.clear_path);
         if seen.comparison.agrees()
+            || seen.comparison.error <= SAME_ROUTE
             || stride.is_gap()
             || !collides(seen.last_mode)
             || !collides(seen.mode)

@@ -6,6 +6,7 @@ mod cheats;
 mod checkpoints;
 mod clock;
 mod creep;
+mod doubts;
 mod envelopes;
 mod forgeries;
 mod honest;

@@ -13,7 +13,9 @@ fn found(change: impl FnOnce(&mut RuleSettings)) -> (Vec<(Rule, bool)>, Log) {
     log.play(1.0, |time| Row::running(1200.0 * time))
         .play(6.0, |_| Row::standing(1200.0))
         .stand(1.0);
-    (log.findings().incidents.iter().map(|it| (it.rule, it.shadow)).collect(), log)
+    let mut incidents = log.findings().incidents;
+    incidents.sort_by_key(|it| it.number);
+    (incidents.iter().map(|it| (it.rule, it.shadow)).collect(), log)
 }
 
 #[test]

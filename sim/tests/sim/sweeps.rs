@@ -180,3 +180,14 @@ fn a_ray_cannot_slip_through_a_seam() {
         assert_abs_diff_eq!(hit.expect("it slipped through").fraction, 0.5, epsilon = 1e-6);
     }
 }
+
+#[test]
+fn a_long_ray_finds_the_first_of_two_walls_wherever_they_stand() {
+    for near in [1.0, 299.9, 300.0, 300.1, 1500.0, 2999.0] {
+        let wall = |x: f64| [[x, -1e4, -1e4], [x, 1e4, -1e4], [x, 1e4, 1e4], [x, -1e4, 1e4]];
+        let mut world =
+            Scene::default().quad(wall(near + 0.5), true).quad(wall(near), true).world();
+        let hit = world.cast_ray(DVec3::ZERO, DVec3::new(3000.0, 2000.0, 500.0)).unwrap();
+        assert_abs_diff_eq!(hit.impact_point.x, near, epsilon = 1e-9);
+    }
+}

@@ -18,7 +18,7 @@ use self::stay::Stay;
 use self::surfaces::Surfaces;
 use super::{Breach, MovementRule, Observation};
 use crate::Rule;
-use crate::allowance::{CONTACT_SLACK, Origin};
+use crate::allowance::Origin;
 use crate::reach::envelope_of;
 
 /// An envelope, and how strictly it is held to.
@@ -126,17 +126,14 @@ impl MovementRule for Stays {
         stay.in_corner = (stay.normal.zip(restart::settings(seen, &terms)))
             .is_some_and(|(normal, settings)| restart::offers_another(&surfaces, normal, settings));
         stay.has_strayed |= !seen.is_as_replayed();
-        // One that is blocked may end, and with no cooldown begin again in the same move.
-        let is_blocked = terms.rule == Rule::Ability
-            && terms.envelope.cooldown == 0.0
-            && terms.envelope.surface_distance > 0.0
-            && stride.mean_velocity().length() < f64::from(terms.envelope.max_speed) / 2.0
-            && world.overlaps(stride.to.capsule(seen.character).inflated(CONTACT_SLACK as f32));
+        // One mantle can follow another within a move, as long as there are ledges.
+        let mantle = seen.character.settings().abilities.mantle.as_ref();
+        let may_chain =
+            !stay.has_strayed || mantle.is_some_and(|it| it.custom_mode == stay.custom_mode);
         // While the replay does the same, one stay may have followed another unseen.
         if std::mem::take(&mut self.corrected)
             || stay.in_corner
-            || is_blocked
-            || (!stay.has_strayed && stay.seconds > terms.envelope.max_duration.into())
+            || (may_chain && stay.seconds > terms.envelope.max_duration.into())
         {
             stay.may_have_restarted(seen);
         }

@@ -1,0 +1,155 @@
+//! The allowances of last resort: what each lets pass once, and that none of them pays.
+
+use surefoot_judge::{Reason, Rule, ServerEvent, Verdict};
+use surefoot_sim::{DAffine3, DQuat, DVec3, Effect, LevelSource, Mode, Settings, Shape};
+
+use crate::log::{FRAME, Log, Row, STANDING, level};
+
+/// A plane through the origin that rises along +X by this many degrees.
+fn ramp(degrees: f64) -> LevelSource {
+    let (mut source, turn) =
+        (LevelSource::default(), DQuat::from_rotation_y(-degrees.to_radians()));
+    let half_extent = DVec3::new(1e5, 1e4, 50.0);
+    source.place(
+        Shape::Box { half_extent },
+        DAffine3::from_rotation_translation(turn, turn * DVec3::NEG_Z * 50.0),
+    );
+    source
+}
+
+/// The height of a stock capsule's centre above the point of that plane that is under it.
+fn above_ramp(degrees: f64) -> f64 {
+    STANDING - 34.0 + 34.0 / degrees.to_radians().cos()
+}
+
+/// A runner whose link has just lost a move, and who then goes `leap` cm ahead once a second.
+fn leaping(leaps: u32) -> Log {
+    let mut log = Log::flat();
+    log.run_up().lose(3.0 * FRAME).play(0.5, |time| Row::running(600.0 * (time + 3.0 * FRAME)));
+    log.play(8.0, |time| Row::running(330.0 + 600.0 * time + 55.0 * time.ceil().min(leaps.into())));
+    log
+}
+
+#[test]
+fn one_short_leap_after_a_loss_passes_but_a_habit_of_them_does_not() {
+    leaping(1).assert_innocent();
+    assert_eq!(leaping(8).findings().incidents.len(), 1);
+}
+
+#[test]
+fn one_unexplained_jump_amid_effects_is_unverified_and_the_next_is_flight() {
+    let hop = |jumps: u32| {
+        let mut log = Log::spawned(Settings::default());
+        log.stand(1.0);
+        for _ in 0..jumps {
+            log.event(ServerEvent::Effect(Effect::Velocity(DVec3::ZERO)));
+            log.play(1.5, |time| Row::standing(0.0).jumping(time, 520.0, 980.0));
+        }
+        log
+    };
+    let mut once = hop(1);
+    assert!(once.verdicts.contains(&Verdict::Unverified(Reason::NoEnvelope)));
+    once.assert_innocent();
+    hop(3).assert_caught(Rule::Flight, 3.0);
+}
+
+#[test]
+fn a_jump_a_fifth_too_high_is_caught_on_a_slope_as_on_the_level() {
+    for degrees in [0.0, 15.0, 30.0, 40.0] {
+        let jump = |speed: f64| {
+            let standing = Row::standing(0.0).raised(above_ramp(degrees) - STANDING, Mode::Walking);
+            let mut log = Log::on(&ramp(degrees));
+            log.play(2.0, |_| standing).play(1.5, |time| standing.jumping(time, speed, 980.0));
+            log
+        };
+        jump(420.0).assert_innocent();
+        jump(420.0 * 1.2_f64.sqrt()).assert_caught(Rule::Flight, 3.0);
+    }
+}
+
+#[test]
+fn creep_is_caught_on_a_steep_walkable_slope() {
+    let climb = |speed: f64| {
+        let at = |x: f64| {
+            Row::running(x)
+                .raised(x * 35_f64.to_radians().tan() + above_ramp(35.0) - STANDING, Mode::Walking)
+        };
+        let mut log = Log::on(&ramp(35.0));
+        log.play(25.0, |time| at(speed * time));
+        log
+    };
+    climb(600.0).assert_innocent();
+    climb(606.0).assert_caught(Rule::Creep, 20.0);
+}
+
+#[test]
+fn a_flat_base_may_land_on_its_corner_sooner_than_the_reference() {
+    let mut settings = Settings::default();
+    settings.movement.use_flat_base_for_floor_checks = true;
+    let on_corner = 34.0 * 35_f64.to_radians().tan();
+    let mut log = Log::new(Some(&ramp(35.0)), settings, surefoot_judge::Effects::Reported);
+    log.frame = 1.0 / 250.0;
+    log.play(0.2, |time| Row::standing(0.0).raised(30.0 - 490.0 * time * time, Mode::Falling));
+    log.play(1.0, |_| Row::standing(0.0).raised(on_corner, Mode::Walking)).assert_innocent();
+}
+
+#[test]
+fn a_jump_that_was_lost_before_a_player_was_first_seen_is_corrected_away() {
+    let mut log = Log::flat();
+    log.lose(2.0 * FRAME);
+    log.play(0.4, |time| Row::standing(0.0).jumping(time + 2.0 * FRAME, 420.0, 980.0));
+    log.play(1.0, |_| Row::standing(190.0)).assert_innocent();
+}
+
+#[test]
+fn a_mantle_beside_a_real_ledge_still_needs_its_target_on_a_surface() {
+    let ledge = level(&[[[34.1, -500.0, 0.0], [500.0, 500.0, 190.0]]]);
+    let mantle = |time: f64| {
+        Row::standing(0.0)
+            .raised(400.0 * time, Mode::Custom(4))
+            .naming("mantle_target", DVec3::new(-80.0, 0.0, 190.0))
+    };
+    Log::spawned_on(&ledge, Settings::parkour())
+        .stand(1.0)
+        .play(0.45, mantle)
+        .assert_caught(Rule::Ability, 1.3);
+}
+
+#[test]
+fn the_correction_that_undoes_a_cheat_is_no_second_incident() {
+    let ledge = level(&[[[100.0, -500.0, 0.0], [5000.0, 500.0, 70.0]]]);
+    let mut log = Log::on(&ledge);
+    log.run_up().play(0.4, |time| {
+        Row::running(600.0 * time).raised(if time > 0.11 { 70.0 } else { 0.0 }, Mode::Walking)
+    });
+    log.play(1.0, |_| Row::standing(-40.0)).assert_caught(Rule::StepUp, 3.2);
+}
+
+#[test]
+fn one_mantle_may_follow_another_up_a_flight_of_ledges() {
+    let ledges = [0.0, 1.0, 2.0, 3.0]
+        .map(|nth| [[40.0 + 100.0 * nth, -500.0, 0.0], [900.0, 500.0, 100.0 * (nth + 1.0)]]);
+    let mantles = |time: f64| {
+        let (nth, way) = ((2.0 * time).floor(), 400.0 * (time % 0.5));
+        Row::standing(100.0 * nth + (way - 100.0).max(0.0))
+            .raised(100.0 * nth + way.min(100.0), Mode::Custom(4))
+    };
+    Log::spawned_on(&level(&ledges), Settings::parkour())
+        .stand(1.0)
+        .play(1.7, mantles)
+        .assert_innocent();
+}
+
+#[test]
+fn a_ledge_that_is_too_high_is_never_doubted_wherever_the_step_is_taken() {
+    for (height, edge) in [50.0, 60.0, 90.0]
+        .into_iter()
+        .flat_map(|it| [70.0, 85.0, 95.0, 103.0].map(|edge| (it, edge)))
+    {
+        let mut log = Log::on(&level(&[[[edge, -500.0, 0.0], [5000.0, 500.0, height]]]));
+        let step = |time: f64| {
+            Row::running(600.0 * time).raised(if time > 0.11 { height } else { 0.0 }, Mode::Walking)
+        };
+        log.run_up().play(1.0, step).assert_caught(Rule::StepUp, 3.2);
+    }
+}
