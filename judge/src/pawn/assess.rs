@@ -6,7 +6,7 @@ use super::correction::Leap;
 use super::follow::beyond_rounding;
 use super::recent::renew;
 use super::{Knowledge, Pawn};
-use crate::allowance::{LONGEST_STRIDE, Origin, Strayed, rounding_speed};
+use crate::allowance::{LONGEST_STRIDE, Origin, Strayed};
 use crate::episodes::Mismatch;
 use crate::reach::{Arrival, Posture, Powers, Reach, Stance, Stride};
 use crate::replay::Claim;
@@ -168,7 +168,7 @@ impl Pawn {
     fn extend_trail(&mut self, scene: &Scene<'_>, stride: &Stride) {
         let rules = &scene.character.settings().rules;
         let run = stride.allowed_run.max(scene.powers.run_speed * stride.seconds);
-        let rounding = rounding_speed(rules.positions, stride.to.location) * stride.seconds;
+        let rounding = stride.rounding(rules);
         self.trail.extend(run * (1.0 + f64::from(rules.creep.margin)) + rounding);
     }
 

@@ -4,6 +4,7 @@
 //! geometry, the server's effects and the replay can raise them: a claim never does.
 
 mod footing;
+mod launch;
 mod leeway;
 mod modes;
 mod powers;
@@ -15,12 +16,13 @@ use serde::{Deserialize, Serialize};
 use surefoot_sim::{Character, DVec3, Mode, Surroundings};
 
 pub(crate) use self::footing::{Footing, Posture, STANDING_GAP, Stance};
+use self::launch::Launch;
 use self::modes::can_jump_from;
 pub(crate) use self::modes::envelope_of;
 pub(crate) use self::powers::{Powers, hypot};
 pub(crate) use self::stride::{Arrival, Stride};
 pub(crate) use self::trail::Trail;
-use crate::allowance::{IN_FLIGHT, Origin, ROUNDING};
+use crate::allowance::{Origin, ROUNDING};
 
 /// After exact agreement for this long, the replay's velocity is the client's, in seconds.
 const PROVEN_AFTER: f64 = 0.1;
@@ -67,13 +69,6 @@ pub(crate) struct Reach {
     agreed_for: f64,
 }
 
-/// A server's launch that the client may apply at any moment for a while.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-struct Launch {
-    velocity: DVec3,
-    seconds_left: f64,
-}
-
 impl Reach {
     /// For a character that may be doing anything that its own powers allow.
     pub(crate) fn new(powers: &Powers, stance: Stance, mode: Mode) -> Self {
@@ -108,31 +103,6 @@ impl Reach {
         self.last_mode
     }
 
-    pub(crate) fn expect_launch(&mut self, velocity: DVec3) {
-        // The client may apply an earlier launch late too, so the stronger of the two stands.
-        let earlier = self.launch.map_or(DVec3::ZERO, |launch| launch.velocity);
-        let run = velocity.truncate().length().max(earlier.x);
-        let velocity = DVec3::new(
-            run,
-            0.0,
-            if earlier.z > 0.0 { earlier.z.max(velocity.z) } else { velocity.z },
-        );
-        self.launch = Some(Launch { velocity, seconds_left: IN_FLIGHT.into() });
-    }
-
-    /// The client may add `change` to whatever velocity it has by then, in cm/s.
-    pub(crate) fn expect_push(&mut self, powers: &Powers, change: DVec3) {
-        let earlier = self.launch.map_or(DVec3::ZERO, |launch| launch.velocity);
-        let run = self.run_speed.max(powers.run_speed).max(earlier.x) + change.truncate().length();
-        let rise = self.rise_speed.max(powers.jump_speed).max(earlier.z) + change.z;
-        self.fall_speed -= change.z.min(0.0);
-        self.expect_launch(DVec3::new(
-            run,
-            0.0,
-            if change.z > 0.0 { rise } else { -powers.terminal_speed },
-        ));
-    }
-
     /// Raises the bounds to `speed` in every direction, throughout the next stride.
     pub(crate) fn allow_any_way(&mut self, speed: f64) {
         self.driven_speed = self.driven_speed.max(speed);
@@ -141,11 +111,6 @@ impl Reach {
     /// The speed of a character whose velocity is about `estimate`, with slack, in cm/s.
     pub(crate) fn speed_of(&self, estimate: DVec3) -> f64 {
         hypot(self.run_speed, estimate.z.abs() + ESTIMATE_SLACK)
-    }
-
-    /// Whether a server's launch or push may still show.
-    pub(crate) fn expects_push(&self) -> bool {
-        self.launch.is_some()
     }
 
     /// The highest that the character could get from here with the jumps that it has, in cm.
@@ -268,14 +233,6 @@ impl Reach {
         stride.allowed_drop = (self.fall_speed + self.run_speed) * seconds + steps_down;
         self.settle(powers, arrival, stride.may_have_landed);
         stride
-    }
-
-    fn allow_launch(&mut self, seconds: f64) {
-        if let Some(Launch { velocity, seconds_left }) = self.launch {
-            self.allow(velocity);
-            let seconds_left = seconds_left - seconds;
-            self.launch = (seconds_left > 0.0).then_some(Launch { velocity, seconds_left });
-        }
     }
 
     /// Lets gravity act on the bounds, and gives the most that free flight can rise meanwhile.

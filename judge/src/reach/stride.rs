@@ -1,9 +1,9 @@
 //! What goes into the reach test, and what comes out.
 
-use surefoot_sim::{DVec3, Mode, State};
+use surefoot_sim::{DVec3, Mode, RuleSettings, State};
 
 use super::{ASSUMED_MOVE_RATE, Stance};
-use crate::allowance::{LONGEST_STRIDE, Origin};
+use crate::allowance::{LONGEST_STRIDE, Origin, rounding_speed};
 use crate::replay::Comparison;
 
 /// The way from one claim to the next, beside the most that was possible. Lengths are in cm.
@@ -45,6 +45,11 @@ impl Stride {
     /// Horizontal distance covered.
     pub(crate) fn run(&self) -> f64 {
         self.travel().truncate().length()
+    }
+
+    /// The distance that the game's rounding of positions can add to it.
+    pub(crate) fn rounding(&self, rules: &RuleSettings) -> f64 {
+        rounding_speed(rules.positions, self.to.location) * self.seconds
     }
 
     /// Height gained.

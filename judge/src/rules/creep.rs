@@ -6,7 +6,7 @@ use surefoot_sim::Mode;
 use super::speed::too_fast;
 use super::{Breach, Observation};
 use crate::Rule;
-use crate::allowance::{Draw, IN_FLIGHT, Origin, Overdraft, ROUNDING, rounding_speed};
+use crate::allowance::{Draw, IN_FLIGHT, Origin, Overdraft, ROUNDING};
 use crate::reach::Trail;
 
 /// After a mismatch the replay's velocity is an estimate. Friction has made it good after this
@@ -68,7 +68,7 @@ impl Creep {
             && !comparison.passage.collided
             && comparison.passage.travel.length() > SLOWEST * stride.seconds;
 
-        let rounding = rounding_speed(rules.positions, stride.to.location) * stride.seconds;
+        let rounding = stride.rounding(rules);
         let run = stride.run().min(stride.allowed_run);
         // Elsewhere only what no run could have covered is counted.
         let excess = Some(stride.run() - stride.allowed_run).filter(|&excess| {

@@ -5,7 +5,7 @@ use surefoot_sim::Surroundings;
 
 use super::{Breach, MovementRule, Observation};
 use crate::Rule;
-use crate::allowance::{CONTACT_SLACK, Draw, Origin, Overdraft, rounding_speed};
+use crate::allowance::{CONTACT_SLACK, Draw, Origin, Overdraft};
 use crate::reach::Stride;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
@@ -38,7 +38,7 @@ impl Speed {
 impl MovementRule for Speed {
     fn check(&mut self, seen: &Observation<'_>, _: &mut Surroundings) -> Option<Breach> {
         let (stride, rules) = (seen.stride, seen.rules());
-        let rounding = rounding_speed(rules.positions, stride.to.location) * stride.seconds;
+        let rounding = stride.rounding(rules);
         let draw = Draw {
             origin: stride.origin,
             seconds: stride.seconds,
