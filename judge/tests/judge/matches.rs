@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use surefoot_bots::{Match, Plan};
 use surefoot_evaluation::adaptive::{Cover, search};
-use surefoot_evaluation::{Link, Referee, Tally, cheats, honest};
+use surefoot_evaluation::{Link, Referee, cheats, honest};
 use surefoot_judge::Cause;
 use surefoot_proto::v1::{event::Kind, r#move::ClaimedMode};
 use surefoot_sim::{Level, LevelSource, Mode};
@@ -19,18 +19,17 @@ fn build(source: &LevelSource) -> Arc<Level> {
 #[test]
 fn honest_bots_are_never_accused_and_seldom_unverified() {
     let levels = surefoot_samples::levels().unwrap();
-    let mut with_full_context = Tally::default();
+
     for shard in 0..12 {
         let hour = honest::play(&levels, SEED, shard).unwrap();
         let (tally, moves) = (hour.tally, hour.tally.moves as f64);
         assert_eq!(hour.incidents, [""; 0]);
-        with_full_context += if hour.has_full_context { tally } else { Tally::default() };
+        assert!(!hour.has_full_context || tally.unverified * 50 < tally.moves, "{hour:?}");
         assert!(
             hour.link != Link::Good || hour.eventful || tally.clean as f64 > 0.99 * moves,
             "{hour:?}"
         );
     }
-    assert!(with_full_context.unverified * 50 < with_full_context.moves, "{with_full_context:?}");
 }
 
 #[test]
@@ -39,8 +38,8 @@ fn cheats_are_caught_in_time_as_one_incident_under_their_rule() {
     let trials: Vec<_> =
         (0..14).flat_map(|shard| cheats::play(&levels, SEED, shard).unwrap()).collect();
     assert_eq!(trials.iter().map(|it| &it.class).collect::<BTreeSet<_>>().len(), 16);
-    // A floor against regressions. `scripts/evaluate` holds each class to its target.
-    for (link, most_missed) in [(Link::Good, 0.025), (Link::Bad, 0.07)] {
+    // Too few trials for each class to be held to these targets, as `scripts/evaluate` does.
+    for (link, most_missed) in [(Link::Good, 0.01), (Link::Bad, 0.05)] {
         let tried = trials.iter().filter(|it| it.link == link);
         let faults: Vec<_> = tried.clone().filter_map(|it| it.fault.as_ref()).collect();
         assert!(faults.len() as f64 <= most_missed * tried.count() as f64, "{faults:#?}");

@@ -1,4 +1,4 @@
-//! Honest play: twelve bots for five minutes in each shard, which is one player-hour.
+//! Honest play: twelve bots for five minutes in most shards, which is one player-hour.
 
 use std::sync::Arc;
 
