@@ -16,6 +16,12 @@ const LONGEST_THROW: f64 = 700.0;
 /// What a doubt costs in a crowd, which can go on for longer than an edge or an effect.
 const IN_A_CROWD: f64 = 1.0 / 3.0;
 
+/// No leap is let pass that takes the client further ahead than `creep` allows.
+fn pays_for_leap(pawn: &mut Pawn, scene: &Scene<'_>, case: Case<'_>) -> bool {
+    let most = scene.character.settings().rules.creep.ahead;
+    pawn.trail.lead_at(case.stride.to.location) <= most.into() && LEAPS.pays(&mut pawn.leapt, 1.0)
+}
+
 /// On a link that loses moves, a client that has left the server's line is at the mercy of
 /// corrections of which nothing is known.
 pub(super) fn adrift(pawn: &mut Pawn, scene: &mut Scene<'_>, case: Case<'_>) -> Option<Pardon> {
@@ -35,7 +41,7 @@ pub(super) fn adrift(pawn: &mut Pawn, scene: &mut Scene<'_>, case: Case<'_>) -> 
         && !case.stride.is_gap()
         && (LEAP..LONGEST_THROW + separation).contains(&case.comparison.slip.length())
         && case.assessment.breaks_only(&[Teleport, Speed, Flight, StepUp, Noclip]);
-    (fits && LEAPS.pays(&mut pawn.leapt, 1.0)).then_some(Pardon::Correction)
+    (fits && pays_for_leap(pawn, scene, case)).then_some(Pardon::Correction)
 }
 
 /// One stride that is out of line, and too short for a teleport. It brings no velocity, so that
@@ -55,7 +61,7 @@ pub(super) fn lone_leap(pawn: &mut Pawn, scene: &mut Scene<'_>, case: Case<'_>) 
         && assessment.breaks_only(&[Speed, Flight, StepUp])
         && !case.plainly_climbs(scene)
         && stride.to.location.z <= pawn.ceiling(&scene.powers) + scene.powers.step_height;
-    (fits && LEAPS.pays(&mut pawn.leapt, 1.0)).then_some(Pardon::Displacement)
+    (fits && pays_for_leap(pawn, scene, case)).then_some(Pardon::Displacement)
 }
 
 /// The surroundings are such that our bounds on its velocity may be what is wrong.

@@ -33,7 +33,7 @@ fn leaping(leaps: u32) -> Log {
 #[test]
 fn one_short_leap_after_a_loss_passes_but_a_habit_of_them_does_not() {
     leaping(1).assert_innocent();
-    assert_eq!(leaping(8).findings().incidents.len(), 1);
+    leaping(8).assert_caught(Rule::Speed, 5.0);
 }
 
 #[test]
