@@ -61,7 +61,7 @@ pub(super) fn lone_leap(pawn: &mut Pawn, scene: &mut Scene<'_>, case: Case<'_>) 
         && assessment.breaks_only(&[Speed, Flight, StepUp])
         && !case.plainly_climbs(scene)
         && stride.to.location.z <= pawn.ceiling(&scene.powers) + scene.powers.step_height;
-    (fits && pays_for_leap(pawn, scene, case)).then_some(Pardon::Displacement)
+    (fits && pays_for_leap(pawn, scene, case)).then_some(Pardon::Push(None))
 }
 
 /// The surroundings are such that our bounds on its velocity may be what is wrong.

@@ -65,17 +65,15 @@ impl Pawn {
                 (self.rules, assessment.unverified) =
                     (Default::default(), Some(Reason::NoEnvelope));
             }
-            Some(Pardon::Displacement) => {
-                self.rules.take_back_run(Default::default());
-                self.rules.forgive_movement();
-            }
             Some(Pardon::Height) => self.rules.forgive_height(),
             Some(Pardon::Correction) => {
                 assessment.snapped = true;
                 self.rules.forgive_movement();
             }
             Some(Pardon::Push(velocity)) => {
-                self.reach.allow_roughly(&scene.powers, velocity);
+                if let Some(velocity) = velocity {
+                    self.reach.allow_roughly(&scene.powers, velocity);
+                }
                 self.rules.take_back_run(Default::default());
                 self.rules.forgive_movement();
             }

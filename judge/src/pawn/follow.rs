@@ -125,14 +125,8 @@ impl Pawn {
         }
         self.replay.follow_server(character, scene.world, &outcome);
         if outcome.corrected && assessment.unverified.is_none() {
-            let (location, cause) = (
-                scene.claim.location,
-                self.recent.cause().unwrap_or(if self.recent.loss > 0.0 {
-                    Cause::PacketLoss
-                } else {
-                    Cause::Unknown
-                }),
-            );
+            let (location, cause) =
+                (scene.claim.location, self.recent.cause().unwrap_or(self.recent.last_resort()));
             let error = location.distance(outcome.location);
             assessment.correction = Some(Mismatch { cause, location, mode: outcome.mode, error });
             assessment.separation = Some(error);
@@ -147,10 +141,8 @@ impl Pawn {
             Cause::Ability
         } else if arrival.comparison.passage.collided || modes[0] != modes[1] {
             Cause::Geometry
-        } else if self.recent.loss > 0.0 {
-            Cause::PacketLoss
         } else {
-            Cause::Unknown
+            self.recent.last_resort()
         }
     }
 }

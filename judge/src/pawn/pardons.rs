@@ -32,10 +32,8 @@ pub(super) enum Pardon {
     /// A jump or a contact that was not seen.
     Height,
     Correction,
-    /// Something that has moved it once, and left its velocity alone.
-    Displacement,
-    /// A pawn or a body.
-    Push(DVec3),
+    /// A pawn, a body or a contact. With no velocity, it has only moved the character once.
+    Push(Option<DVec3>),
     /// Like `Afresh`, but no ground is gained by it.
     Doubt(DVec3),
 }
@@ -171,5 +169,7 @@ fn shove(pawn: &mut Pawn, scene: &mut Scene<'_>, case: Case<'_>) -> Option<Pardo
     let cost = if is_level { rules.speed.ahead } else { rules.flight.height };
     let slip = (comparison.slip.length(), cost.into());
     (pawn.recent.has_company() && pawn.company.pays_for(&scene.powers, slip, feet, scene.patience))
-        .then(|| Pardon::Push(stride.mean_velocity().clamp_length_max(scene.powers.burst_speed)))
+        .then(|| {
+            Pardon::Push(Some(stride.mean_velocity().clamp_length_max(scene.powers.burst_speed)))
+        })
 }

@@ -98,6 +98,11 @@ impl Recent {
         self.root_motion + self.free_motion > 0.0 || self.lacks_envelope()
     }
 
+    /// The cause of a mismatch that nothing else explains.
+    pub(super) fn last_resort(&self) -> Cause {
+        if self.loss > 0.0 { Cause::PacketLoss } else { Cause::Unknown }
+    }
+
     pub(super) fn cause(&self) -> Option<Cause> {
         let causes = [
             (self.root_motion, Cause::RootMotion),
