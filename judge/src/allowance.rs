@@ -19,6 +19,10 @@ pub(crate) const SLOPE_SLACK: f64 = 0.02;
 /// How fast the allowance for height refills even on the highest legal arc, in cm/s, against rounding.
 pub(crate) const RISE_REFILL: f64 = 5.0;
 
+/// The share of a fall by which it refills on top of that. A graze leaves the game's speed a little
+/// different from ours for the rest of the way down.
+pub(crate) const FALL_SLACK: f64 = 0.05;
+
 /// How long a correction, or the news of a server effect, may take to reach a client and show in
 /// its moves, in seconds: a slow round trip, and a few more for lost packets.
 pub(crate) const IN_FLIGHT: f32 = 2.0;
@@ -44,7 +48,7 @@ pub(crate) const BUMPS: Budget = Budget { size: 60.0, refill: 3.0 };
 pub(crate) const DOUBTS: Budget = Budget { size: 1.0, refill: 1.0 / 30.0 };
 
 /// Single strides that are out of line, where contacts or corrections may have put them so. It counts them.
-pub(crate) const LEAPS: Budget = Budget { size: 4.0, refill: 0.2 };
+pub(crate) const LEAPS: Budget = Budget { size: 6.0, refill: 0.2 };
 
 /// The most moves a second in which a game that keeps positions in f32 rounds them.
 const F32_MOVE_RATE: f64 = 500.0;

@@ -6,10 +6,10 @@ use super::correction::Leap;
 use super::follow::beyond_rounding;
 use super::recent::renew;
 use super::{Knowledge, Pawn};
-use crate::allowance::{LONGEST_STRIDE, Origin, Strayed};
+use crate::allowance::{LONGEST_STRIDE, Origin, ROUNDING, Strayed};
 use crate::episodes::Mismatch;
 use crate::reach::{Arrival, Posture, Powers, Reach, Stance, Stride};
-use crate::replay::Claim;
+use crate::replay::{Claim, Comparison};
 use crate::rules::creep::Creep;
 use crate::rules::impulse::Circumstances;
 use crate::rules::{Breach, Observation, ability};
@@ -48,6 +48,8 @@ pub(crate) struct Scene<'a> {
     pub(crate) powers: Powers,
     /// How long news takes to show in this client's moves, in seconds.
     pub(crate) patience: f32,
+    /// In the pawn's seconds, if the server reports it.
+    pub(crate) round_trip: Option<f32>,
     /// The mode that the client was taken to be in at its last claim.
     pub(crate) last_mode: Mode,
     /// The rule of an incident that the player is in the middle of.
@@ -157,7 +159,7 @@ impl Pawn {
             self.trail.vouch_for(claim.location);
         }
         self.trail.note(stride.origin, seconds, claim.location, self.reach.ceiling(&powers));
-        renew(&mut self.recent.tossed, assessment.snapped || assessment.is_excused);
+        self.remember(&comparison, &assessment);
         self.velocities = [stride.mean_velocity(), self.velocities[0]];
         if !assessment.snapped {
             assessment.strayed.client = beyond_rounding(comparison.slip);
@@ -165,11 +167,24 @@ impl Pawn {
         assessment
     }
 
+    /// Notes what about this claim bears on the next ones.
+    fn remember(&mut self, comparison: &Comparison, assessment: &Assessment) {
+        renew(&mut self.recent.tossed, assessment.snapped || assessment.is_excused);
+        let has_touched = comparison.passage.collided || comparison.passage.depenetrated;
+        let is_out = comparison.slip.length().min(comparison.error) > ROUNDING
+            && self.moves_since_claim == 1;
+        let is_innocent =
+            !assessment.snapped && assessment.breaches.is_empty() && !self.rules.is_strained();
+        renew(&mut self.recent.unsettled, has_touched && is_out && is_innocent);
+    }
+
     fn extend_trail(&mut self, scene: &Scene<'_>, stride: &Stride) {
         let rules = &scene.character.settings().rules;
         let run = stride.allowed_run.max(scene.powers.run_speed * stride.seconds);
         let rounding = stride.rounding(rules);
-        self.trail.extend(run * (1.0 + f64::from(rules.creep.margin)) + rounding);
+        let distance = run * (1.0 + f64::from(rules.creep.margin)) + rounding;
+        let input = scene.received.input.acceleration.truncate().normalize_or_zero();
+        self.trail.extend(stride.seconds, distance, input);
     }
 
     /// The rules that no single claim breaks, and no correction excuses.

@@ -6,7 +6,7 @@ use super::pardons::{Case, Pardon};
 use super::recent::renew;
 use super::{Assessment, Pawn, Scene};
 use crate::Rule;
-use crate::allowance::{CATCHING_UP, IN_FLIGHT};
+use crate::allowance::CATCHING_UP;
 use crate::reach::{Powers, Stride};
 use crate::replay::{Comparison, LEAST_BLIND_SNAP};
 use crate::rules::speed;
@@ -22,6 +22,16 @@ const HASTY: f64 = 1.25;
 
 /// Two directions that agree more than this are one: 25°.
 const STRAIGHT_ON: f64 = 0.9;
+
+/// A server that reports its outcomes has answered a move this long after the round trip, in
+/// seconds: two of its corrections, in case one is lost.
+const ANSWERED_WITHIN: f32 = 0.2;
+
+/// A correction that throws a client further must fit its input too, in cm.
+const FAR_SNAP: f64 = 400.0;
+
+/// How far slopes and momentum may take a character from where its input leads, in cm.
+const DEFLECTED: f64 = 150.0;
 
 /// Whether a claim breaks with those before it, as a corrected one does.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -80,28 +90,35 @@ impl Pawn {
             && (!self.has_outcomes || recent.correction > 0.0)
     }
 
+    /// For how many seconds of its past a correction can have put a client on another route.
+    fn rewritable(&self, scene: &Scene<'_>, stride: &Stride) -> f32 {
+        let recent = &self.recent;
+        if !recent.follows_silence() {
+            let known = scene.round_trip.filter(|_| self.has_outcomes);
+            return known.map_or(scene.patience, |round_trip| round_trip + ANSWERED_WITHIN);
+        }
+        // No correction has reached a client that has only just been heard again.
+        let is_undisputed =
+            self.replay.separation() < LEAP && !recent.has_company() && recent.effect == 0.0;
+        if stride.is_gap() && is_undisputed { 0.0 } else { scene.patience + CATCHING_UP }
+    }
+
+    /// Whether the client's unanswered moves, replayed from a place where it has been, could end here.
+    fn could_be_replayed(&self, scene: &Scene<'_>, case: Case<'_>) -> bool {
+        let (to, seconds) = (case.stride.to.location, self.rewritable(scene, case.stride).into());
+        let lead = self.trail.lead_within(to, seconds).min(case.comparison.server_error);
+        let is_off_course = self.recent.is_uneventful()
+            && case.comparison.slip.length().min(case.comparison.server_error) > FAR_SNAP
+            && self.trail.lead_as_steered(to, seconds) > DEFLECTED;
+        lead <= scene.character.settings().rules.speed.ahead.into() && !is_off_course
+    }
+
     /// Whether a correction, and the moves that the client then replayed, could have put it here.
     pub(super) fn correction(&mut self, scene: &mut Scene<'_>, case: Case<'_>) -> Option<Pardon> {
         let Case { stride, comparison, assessment, .. } = case;
-        // The client has replayed only the moves that the server had yet to answer.
-        let unanswered = match self.recent.sure_loss > IN_FLIGHT {
-            true if stride.is_gap()
-                && self.replay.separation() < LEAP
-                && !self.recent.has_company()
-                && self.recent.effect == 0.0 =>
-            {
-                0.0
-            }
-            true => scene.patience + CATCHING_UP,
-            false => scene.patience,
-        };
-        let lead = self
-            .trail
-            .lead_within(stride.to.location, unanswered.into())
-            .min(comparison.server_error);
         if self.recent.leap == 0.0
             || !self.may_be_corrected()
-            || lead > scene.character.settings().rules.speed.ahead.into()
+            || !self.could_be_replayed(scene, case)
         {
             return None;
         }
@@ -109,7 +126,7 @@ impl Pawn {
         let is_airborne = !stride.from.is_on_floor() && !stride.to.is_on_floor();
         let fits = match assessment.leap {
             Leap::Sideways => true,
-            Leap::Upright => assessment.breaks_only(&[Rule::Flight, Rule::Teleport]),
+            Leap::Upright => assessment.strays_only(&[Rule::Flight, Rule::Teleport]),
             Leap::None => is_airborne && assessment.breaks_only(&[Rule::Flight, Rule::Speed]),
         };
         let haste = (stride.allowed_run / stride.seconds / scene.powers.run_speed).max(1.0);
@@ -169,7 +186,7 @@ impl Pawn {
                 is_hasty && !assessment.snapped && !assessment.breaks(Rule::Teleport),
             );
         } else if is_hasty
-            && self.recent.haste > 0.0
+            && self.recent.haste + self.recent.root_motion > 0.0
             && !assessment.breaches.is_empty()
             && stride.run() < HASTY * stride.allowed_run / stride.seconds
         {

@@ -6,7 +6,7 @@ use super::correction::{LEAP, Leap};
 use super::pardons::{Case, Pardon};
 use super::{Pawn, Scene};
 use crate::Rule::{Ability, Flight, Noclip, Speed, StepUp, Teleport};
-use crate::allowance::{DOUBTS, IN_FLIGHT, LEAPS};
+use crate::allowance::{DOUBTS, LEAPS};
 use crate::reach::Footing;
 
 /// A client that is further from the server's line has taken another route, in cm.
@@ -26,7 +26,7 @@ fn pays_for_leap(pawn: &mut Pawn, scene: &Scene<'_>, case: Case<'_>) -> bool {
 /// corrections of which nothing is known.
 pub(super) fn adrift(pawn: &mut Pawn, scene: &mut Scene<'_>, case: Case<'_>) -> Option<Pardon> {
     let (separation, recent) = (pawn.replay.separation(), &pawn.recent);
-    let is_adrift = recent.sure_loss > IN_FLIGHT
+    let is_adrift = recent.follows_silence()
         || (recent.loss > 0.0 && separation > ADRIFT && recent.sure_loss + recent.ability > 0.0);
     let is_fast = case.assessment.leap == Leap::Sideways
         && pawn.rules.is_running_ahead()
@@ -40,7 +40,7 @@ pub(super) fn adrift(pawn: &mut Pawn, scene: &mut Scene<'_>, case: Case<'_>) -> 
         && scene.offence.is_none()
         && !case.stride.is_gap()
         && (LEAP..LONGEST_THROW + separation).contains(&case.comparison.slip.length())
-        && case.assessment.breaks_only(&[Teleport, Speed, Flight, StepUp, Noclip]);
+        && case.assessment.strays_only(&[Teleport, Speed, Flight, StepUp, Noclip]);
     (fits && pays_for_leap(pawn, scene, case)).then_some(Pardon::Correction)
 }
 
@@ -58,7 +58,7 @@ pub(super) fn lone_leap(pawn: &mut Pawn, scene: &mut Scene<'_>, case: Case<'_>) 
         && scene.offence.is_none()
         && !stride.is_gap()
         && pawn.recent.haste == 0.0
-        && assessment.breaks_only(&[Speed, Flight, StepUp])
+        && assessment.strays_only(&[Speed, Flight, StepUp])
         && !case.plainly_climbs(scene)
         && stride.to.location.z <= pawn.ceiling(&scene.powers) + scene.powers.step_height;
     (fits && pays_for_leap(pawn, scene, case)).then_some(Pardon::Push(None))
@@ -74,6 +74,7 @@ pub(super) fn doubt(pawn: &mut Pawn, scene: &mut Scene<'_>, case: Case<'_>) -> O
         && (is_stirred || is_out_of_step || (recent.base > 0.0 && assessment.leap != Leap::None));
     let is_rough = (stride.is_rough
         || recent.has_just_grazed()
+        || recent.unsettled > 0.0
         || stride.from.is_pinched(scene.character, scene.world))
         && !(assessment.breaks(Speed) && case.plainly_runs(scene))
         && !case.plainly_climbs(scene);

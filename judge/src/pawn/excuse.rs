@@ -18,6 +18,11 @@ impl Assessment {
     pub(super) fn breaks_only(&self, rules: &[Rule]) -> bool {
         self.breaches.iter().all(|breach| rules.contains(&breach.rule))
     }
+
+    /// The same, apart from outrunning the envelope of a mode, which any leap in that mode does.
+    pub(super) fn strays_only(&self, rules: &[Rule]) -> bool {
+        self.breaches.iter().all(|breach| breach.outruns_envelope || rules.contains(&breach.rule))
+    }
 }
 
 impl Pawn {

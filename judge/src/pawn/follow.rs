@@ -2,6 +2,7 @@
 
 use surefoot_sim::{Character, DVec3, Mode, State};
 
+use super::correction::LEAP;
 use super::recent::renew;
 use super::{Assessment, Pawn, Scene};
 use crate::allowance::ROUNDING;
@@ -74,6 +75,13 @@ impl Pawn {
             assessment.separation = Some(comparison.server_error);
             if !assessment.snapped && assessment.breaches.is_empty() && !self.rules.is_strained() {
                 self.replay.note_honest_distance(comparison.server_error);
+                if comparison.server_error > LEAP
+                    && self.recent.haste == 0.0
+                    && scene.offence.is_none()
+                {
+                    // Replayed from over there, its moves may meet what neither line does.
+                    self.replay.note_contact();
+                }
             }
         }
         let unheard_effect = self.recent.effect > 0.0 && self.replay.is_split();

@@ -1,6 +1,6 @@
 //! Which mode a client is in, as against the one that it claims.
 
-use surefoot_sim::{Character, DVec3, Mode, Surroundings};
+use surefoot_sim::{Character, DVec3, Input, Mode, Surroundings};
 
 use super::{Assessment, Pawn, Scene};
 use crate::reach::{Arrival, Footing, Posture, Stance, Stride, envelope_of};
@@ -69,7 +69,9 @@ impl Pawn {
             return Stance::from_replay(character, line, claim.location);
         }
         let likely = Posture::of(line);
+        // A ceiling may keep the replay down that lets the client stand up, or the other way round.
         let mut stance = if likely != self.reach.last().posture
+            || likely.crouched != scene.received.input.has(Input::CROUCH)
             || self.recent.loss > 0.0
             || self.recent.has_company()
             || comparison.is_snap()

@@ -118,7 +118,7 @@ impl Case<'_> {
     pub(super) fn plainly_runs(&self, scene: &Scene<'_>) -> bool {
         scene.last_mode == Mode::Walking
             && self.stride.to.is_on_floor()
-            && self.comparison.slip.length() < self.stride.allowed_run
+            && self.comparison.slip.length().min(self.kink.length()) < self.stride.allowed_run
     }
 
     /// Whether it walks up a slope, or from one floor onto another that is out of a step's reach.

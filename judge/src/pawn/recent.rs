@@ -46,7 +46,9 @@ last_correction,
     tossed,
     /// A mismatch near an edge or a slope.
 rough,
-    /// The same for one that was in the air, and may have touched it.
+    /// A contact at which the replay was out, and the client gained nothing.
+    unsettled,
+    /// The same as `rough` for one that was in the air, and may have touched it.
     graze,
 /// A change of profile that no bounds can span, such as another capsule.
     profile_change,
@@ -78,6 +80,17 @@ impl Recent {
     /// The server has missed the pawn's first moves, and is about to correct it.
     pub(super) fn note_lost_start(&mut self) {
         (self.late_start, self.loss) = (IN_FLIGHT, IN_FLIGHT);
+    }
+
+    /// Whether the server may still be correcting what it did in a silence.
+    pub(super) fn follows_silence(&self) -> bool {
+        self.sure_loss > IN_FLIGHT
+    }
+
+    /// Whether the client has only run, jumped and fallen, and was heard all the while.
+    pub(super) fn is_uneventful(&self) -> bool {
+        self.effect + self.grant + self.ability + self.wish + self.tossed == 0.0
+            && !(self.follows_silence() || self.has_company() || self.is_driven())
     }
 
     /// Whether only the replay can tell what is legal.

@@ -264,6 +264,7 @@ impl Session {
             origin,
             powers,
             patience,
+            round_trip: tracking.round_trip.map(|it| it * tracking.timeline.dilation().max(1.0)),
             last_mode,
             offence,
             excuse,

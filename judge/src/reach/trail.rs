@@ -6,7 +6,7 @@
 use std::collections::VecDeque;
 
 use serde::{Deserialize, Serialize};
-use surefoot_sim::DVec3;
+use surefoot_sim::{DVec2, DVec3};
 
 use crate::allowance::{CATCHING_UP, IN_FLIGHT, Origin};
 
@@ -16,6 +16,9 @@ const MARKS: usize = ((IN_FLIGHT + CATCHING_UP) as f64 / SPACING) as usize;
 
 /// Only the latest marks count for height, or a jump would excuse a long hover.
 const CEILING_MARKS: usize = (IN_FLIGHT as f64 / SPACING) as usize;
+
+/// How long a character takes to follow a turn of its input, in seconds.
+const TURNS_IN: f64 = 0.25;
 
 /// Lengths are in cm.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -27,6 +30,21 @@ pub(crate) struct Trail {
     /// In seconds.
     since_mark: f64,
     lead: Option<Lead>,
+    /// Where the input has lately pointed. Its length is 1 if that was all one way.
+    #[serde(default)]
+    heading: DVec2,
+    #[serde(default)]
+    steered: Steered,
+}
+
+/// A sum of what the input has ruled out. Whatever a character slides along, its step stays in the
+/// circle that has the free step for a diameter, and a sum of circles is a circle.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+struct Steered {
+    /// How far that circle's centre has moved.
+    centre: DVec2,
+    /// By how much its radius is less than the odometer's reading.
+    narrowed: f64,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -36,6 +54,8 @@ struct Mark {
     odometer: f64,
     /// The highest that the character could have got without a new foothold, until the next mark.
     ceiling: f64,
+    #[serde(default)]
+    steered: Steered,
 }
 
 /// A time throughout which the claims were ahead of every legal run.
@@ -47,9 +67,13 @@ pub(crate) struct Lead {
 }
 
 impl Trail {
-    /// Lets time pass in which `distance` could have been covered. Negative takes some back.
-    pub(crate) fn extend(&mut self, distance: f64) {
+    /// Lets `seconds` pass in which `distance` could have been covered. `input` is a unit vector,
+    /// or zero if the character could have gone any way.
+    pub(crate) fn extend(&mut self, seconds: f64, distance: f64, input: DVec2) {
+        self.heading = self.heading.lerp(input, (seconds / TURNS_IN).min(1.0));
         self.odometer += distance;
+        self.steered.centre += self.heading * distance / 2.0;
+        self.steered.narrowed += self.heading.length() * distance / 2.0;
     }
 
     /// How far `location` is ahead of the best legal run.
@@ -59,11 +83,23 @@ impl Trail {
 
     /// The same for runs that left the trail at most about `seconds` ago.
     pub(crate) fn lead_within(&self, location: DVec3, seconds: f64) -> f64 {
-        let marks = ((seconds / SPACING) as usize).saturating_add(2);
-        let ahead = |mark: &Mark| {
+        self.least_within(seconds, |mark| {
             (location - mark.location).truncate().length() - (self.odometer - mark.odometer)
-        };
-        self.marks.iter().rev().take(marks).map(ahead).reduce(f64::min).unwrap_or(0.0).max(0.0)
+        })
+    }
+
+    /// The same for runs with the client's own input, which is what it replays after a correction.
+    pub(crate) fn lead_as_steered(&self, location: DVec3, seconds: f64) -> f64 {
+        self.least_within(seconds, |mark| {
+            let centre = mark.location.truncate() + self.steered.centre - mark.steered.centre;
+            let narrowed = self.steered.narrowed - mark.steered.narrowed;
+            location.truncate().distance(centre) - (self.odometer - mark.odometer - narrowed)
+        })
+    }
+
+    fn least_within(&self, seconds: f64, lead: impl Fn(&Mark) -> f64) -> f64 {
+        let marks = ((seconds / SPACING) as usize).saturating_add(2);
+        self.marks.iter().rev().take(marks).map(lead).reduce(f64::min).unwrap_or(0.0).max(0.0)
     }
 
     pub(crate) fn ceiling(&self) -> f64 {
@@ -95,7 +131,8 @@ impl Trail {
         if self.marks.len() == MARKS {
             self.marks.pop_front();
         }
-        self.marks.push_back(Mark { location, odometer: self.odometer + distance, ceiling });
+        let (odometer, steered) = (self.odometer + distance, self.steered);
+        self.marks.push_back(Mark { location, odometer, ceiling, steered });
     }
 
     /// Takes `location` to have been reached legally.
@@ -103,7 +140,8 @@ impl Trail {
         if self.lead_at(location) > 0.0 {
             let ceiling = self.ceiling().max(location.z);
             self.marks.pop_front();
-            self.marks.push_back(Mark { location, odometer: self.odometer, ceiling });
+            let Self { odometer, steered, .. } = *self;
+            self.marks.push_back(Mark { location, odometer, ceiling, steered });
             self.lead = None;
         }
     }

@@ -123,7 +123,8 @@ impl Replay {
         BLIND_SNAPS.refill(&mut self.blind_snaps, seconds);
         let uses_ability =
             [self.client(), self.server()].iter().any(|line| matches!(line.mode, Mode::Custom(_)));
-        let touched = on_server.collided || outcome.collided || uses_ability;
+        let touched =
+            uses_ability || [outcome, on_server].iter().any(|it| it.collided || it.kept_from_ledge);
         self.contact_echo =
             if touched { IN_FLIGHT } else { (self.contact_echo - seconds).max(0.0) };
         if let Some(dispute) = &mut self.dispute {

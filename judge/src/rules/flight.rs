@@ -6,7 +6,7 @@ use surefoot_sim::{DVec3, Surroundings};
 use super::step_up::slope_under;
 use super::{Breach, MovementRule, Observation};
 use crate::Rule;
-use crate::allowance::{CONTACT_SLACK, Draw, Overdraft, RISE_REFILL};
+use crate::allowance::{CONTACT_SLACK, Draw, FALL_SLACK, Overdraft, RISE_REFILL};
 use crate::reach::{Footing, Stride};
 
 /// How far down the ground is looked for, in cm. It bounds the work, and the figure.
@@ -24,7 +24,7 @@ pub(super) fn height_drawn(stride: &Stride) -> Draw {
         seconds: stride.seconds,
         taken: stride.rise(),
         allowed: stride.allowed_rise,
-        refill: RISE_REFILL * stride.seconds,
+        refill: RISE_REFILL * stride.seconds + FALL_SLACK * (-stride.rise()).max(0.0),
     }
 }
 

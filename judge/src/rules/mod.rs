@@ -34,6 +34,8 @@ pub(crate) struct Breach {
     pub(crate) summary: String,
     /// Whether something that a server can do to a pawn would look the same.
     pub(crate) effect_could_explain: bool,
+    /// Whether it is one of speed or height in a custom mode, and not one of rights or surfaces.
+    pub(crate) outruns_envelope: bool,
     /// What it was worth in `unit`, where the distance from the replay does not say.
     pub(crate) worth: Option<Worth>,
 }
@@ -62,6 +64,7 @@ impl Breach {
             unit,
             summary,
             effect_could_explain: true,
+            outruns_envelope: false,
             worth: None,
         }
     }

@@ -1,7 +1,7 @@
 //! The allowances of last resort: what each lets pass once, and that none of them pays.
 
 use surefoot_judge::{Reason, Rule, ServerEvent, Verdict};
-use surefoot_sim::{DAffine3, DQuat, DVec3, Effect, LevelSource, Mode, Settings, Shape};
+use surefoot_sim::{DAffine3, DQuat, DVec3, Effect, Input, LevelSource, Mode, Settings, Shape};
 
 use crate::log::{FRAME, Log, Row, STANDING, level};
 
@@ -152,4 +152,32 @@ fn a_ledge_that_is_too_high_is_never_doubted_wherever_the_step_is_taken() {
         };
         log.run_up().play(1.0, step).assert_caught(Rule::StepUp, 3.2);
     }
+}
+
+#[test]
+fn a_long_fall_may_be_a_little_slower_than_the_replay_but_not_much() {
+    let fall = |lag: f64| {
+        let at = |drop: f64| Row::standing(0.0).raised(-drop, Mode::Falling);
+        let mut pit = LevelSource::default();
+        let floor = DAffine3::from_translation(DVec3::NEG_Z * 9000.0);
+        pit.place(Shape::Box { half_extent: DVec3::splat(500.0) }, floor);
+        let mut log = Log::spawned_on(&pit, Settings::default());
+        log.play(1.0, |time| at(490.0 * time * time));
+        log.play(2.5, |time| at(490.0 * (time + 1.0).powi(2) - lag * time));
+        log
+    };
+    fall(15.0).assert_innocent();
+    fall(300.0).assert_caught(Rule::Flight, 1.5);
+}
+
+#[test]
+fn a_client_may_stand_up_under_a_ceiling_that_is_a_centimetre_too_low_here() {
+    let mut settings = Settings::default();
+    settings.movement.can_crouch = true;
+    let crouched_by =
+        settings.movement.capsule_half_height - settings.movement.crouched_half_height;
+    let ceiling = level(&[[[-5000.0, -500.0, 177.2], [5000.0, 500.0, 300.0]]]);
+    let mut log = Log::new(Some(&ceiling), settings, surefoot_judge::Effects::Reported);
+    let crouched = Row::standing(0.0).raised(-f64::from(crouched_by), Mode::Walking);
+    log.play(1.0, |_| crouched.flagged(Input::CROUCH)).stand(3.0).assert_innocent();
 }

@@ -5,6 +5,7 @@ mod bad_input;
 mod cheats;
 mod checkpoints;
 mod clock;
+mod corrections;
 mod creep;
 mod doubts;
 mod envelopes;

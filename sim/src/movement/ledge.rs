@@ -14,6 +14,7 @@ impl Motion<'_> {
 
     /// A step as long as `travel`, square to it, that stays on walkable floor.
     pub(super) fn side_step(&mut self, travel: DVec3) -> Option<DVec3> {
+        self.outcome.kept_from_ledge = true;
         let left = DVec3::new(travel.y, -travel.x, 0.0);
         [left, -left].into_iter().find(|&step| self.has_floor_towards(step))
     }

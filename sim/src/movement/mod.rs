@@ -54,6 +54,8 @@ pub struct Outcome {
     pub collided: bool,
     /// Whether it was pushed out of something that it overlapped.
     pub depenetrated: bool,
+    /// Whether a ledge that it may not walk off turned it aside or stopped it.
+    pub kept_from_ledge: bool,
     /// Whether the engine would have drawn a random number, so that no replay can match it.
     pub left_to_chance: bool,
 }

@@ -148,5 +148,6 @@ impl MovementRule for Stays {
     /// A correction can move a stay's start, but it cannot supply a missing wall.
     fn interrupt(&mut self) {
         (self.previous, self.corrected) = (None, true);
+        self.stay.iter_mut().for_each(Stay::forgive_leap);
     }
 }

@@ -52,6 +52,8 @@ pub(super) struct Stay {
     pub(super) in_corner: bool,
     /// Whether any of its claims has differed from the replay.
     pub(super) has_strayed: bool,
+    /// Whether its last claim was too fast or too high.
+    has_outrun: bool,
     run: Overdraft,
     rise: Overdraft,
     gain: Overdraft,
@@ -128,8 +130,19 @@ impl Stay {
         let is_forged = is_forged && breach.is_some() && !world.overlaps(around);
         (breach.map(|it| if is_forged { it.beyond_effects() } else { it }))
             .or_else(|| self.check_right(seen, terms))
-            .or_else(|| self.check_height(seen, terms))
-            .or_else(|| self.check_pace(seen, terms))
+            .or_else(|| {
+                let breach =
+                    self.check_height(seen, terms).or_else(|| self.check_pace(seen, terms));
+                self.has_outrun = breach.is_some();
+                breach.map(|it| Breach { outruns_envelope: true, ..it })
+            })
+    }
+
+    /// The last claim has turned out to be a correction's, and so must leave no allowance used up.
+    pub(super) fn forgive_leap(&mut self) {
+        if std::mem::take(&mut self.has_outrun) {
+            (self.run, self.rise, self.gain) = Default::default();
+        }
     }
 
     fn check_surface(
