@@ -159,7 +159,12 @@ impl Stance {
                 }
                 // With its axis inside the level, nothing is known of what it stands on.
                 _ if depth >= f64::from(capsule.radius) => Footing::Floor(capsule.feet()),
-                _ => footing_among(&capsule, &contacts),
+                _ => match footing_among(&capsule, &contacts) {
+                    Footing::Air if movement.use_flat_base_for_floor_checks => {
+                        footing_at_rim(world, &capsule)
+                    }
+                    footing => footing,
+                },
             };
         Self { location, posture, footing, depth }
     }
@@ -196,6 +201,20 @@ impl Stance {
     pub(crate) fn capsule(&self, character: &Character) -> Capsule {
         self.posture.capsule(character, self.location)
     }
+}
+
+/// The corners of a flat base stand out beyond the capsule, and can rest on what it does not touch.
+fn footing_at_rim(world: &mut Surroundings, capsule: &Capsule) -> Footing {
+    let centre = capsule.centre.with_z(capsule.feet());
+    let (ball, mut footing) =
+        (Capsule { centre, half_height: capsule.radius, ..*capsule }, Footing::Air);
+    world.visit_contacts(ball, STANDING_GAP, |contact, _| {
+        let is_at_rim = contact.normal.z.abs() < STEEP_Z && -contact.gap < STANDING_GAP;
+        if is_at_rim && contact.face_normal.z > WALL_Z {
+            footing = Footing::Steep(contact.face_normal.z);
+        }
+    });
+    footing
 }
 
 /// Catches what the engine's own probe can decide either way: the very edge of a ledge, and a

@@ -181,3 +181,16 @@ fn a_client_may_stand_up_under_a_ceiling_that_is_a_centimetre_too_low_here() {
     let crouched = Row::standing(0.0).raised(-f64::from(crouched_by), Mode::Walking);
     log.play(1.0, |_| crouched.flagged(Input::CROUCH)).stand(3.0).assert_innocent();
 }
+
+#[test]
+fn a_flat_base_may_hang_by_its_corner_on_a_steep_face() {
+    let hanging = |gap: f64| {
+        let mut settings = Settings::default();
+        settings.movement.use_flat_base_for_floor_checks = true;
+        let mut log = Log::new(Some(&ramp(80.0)), settings, surefoot_judge::Effects::Reported);
+        log.play(8.0, |_| Row::standing(-34.0 - gap).raised(-2.15, Mode::Walking));
+        log
+    };
+    hanging(1.0).assert_innocent();
+    assert_eq!(hanging(12.0).findings().incidents[0].rule, Rule::Flight);
+}
