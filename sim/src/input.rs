@@ -45,6 +45,7 @@ impl Input {
 
     /// The same input without the numbers that cannot be true.
     #[must_use]
+    #[inline]
     pub fn sanitised(self) -> Self {
         let [yaw, pitch, roll] =
             [self.yaw, self.pitch, self.roll].map(|angle| angle.filter(|it| it.is_finite()));

@@ -5,11 +5,12 @@ use parry3d_f64::math::Pose;
 use parry3d_f64::query::{ShapeCastOptions, cast_shapes};
 use parry3d_f64::shape::{self, Cuboid};
 
-use super::cache::{Cache, Solid, SolidKind, Zone};
+use super::cache::{Cache, Solid, SolidKind};
 use super::edge::First;
 use super::facet::Facet;
 use super::impact_face::impact_normal;
-use super::{Capsule, Contact, Hit, Probe, TOUCH, Touch, hull};
+use super::zone::Zone;
+use super::{Capsule, Contact, Hit, Probe, TOUCH, Touch};
 use crate::level::{Bounds, Rod};
 
 /// Half the box's width, as a share of the radius: its corners just reach the capsule's side.
@@ -43,24 +44,23 @@ impl FlatBase {
     }
 
     pub(super) fn sweep(&self, cache: &Cache) -> Option<Hit> {
-        let (bounds, travel) = (self.bounds(), DVec3::Z * -self.drop);
+        let (zone, travel) = (Zone::around(&self.bounds(), 0.0), DVec3::Z * -self.drop);
         let mut earliest: Option<(Touch, &Solid)> = None;
-        for solid in cache.solids_in(&bounds) {
+        for solid in cache.solids_in(&zone) {
             let mut first = First::before(earliest.map_or(1.0, |(touch, _)| touch.fraction));
             match solid.kind {
                 SolidKind::Rod(rod) => self.meet_rod(&rod, &mut first),
                 SolidKind::Hull { .. }
-                    if hull::buried(&Probe::point(self.centre), cache.facets_of(solid))
-                        .is_some() =>
+                    if cache.buried(&Probe::point(self.centre), solid).is_some() =>
                 {
                     first.offer(self.touch(self.centre, DVec3::Z));
                 }
-                _ => cache.visit_facets(solid, &Zone::around(&bounds, 0.0), |facet| {
+                _ => {
                     let one_sided = matches!(solid.kind, SolidKind::Mesh { double_sided: false });
-                    if !(one_sided && facet.normal.z < 0.0) {
-                        self.meet_facet(facet, &mut first);
-                    }
-                }),
+                    (cache.facets_in(solid, &zone))
+                        .filter(|facet| !(one_sided && facet.normal.z < 0.0))
+                        .for_each(|facet| self.meet_facet(facet, &mut first));
+                }
             }
             earliest = first.touch.map(|touch| (touch, solid)).or(earliest);
         }

@@ -2,8 +2,9 @@
 
 use glam::DVec3;
 
-use super::cache::{Cache, Solid, SolidKind, Zone};
+use super::cache::{Cache, Solid, SolidKind};
 use super::facet::Facet;
+use super::zone::Zone;
 use super::{Probe, TOUCH, Touch};
 use crate::math::EPSILON;
 
@@ -11,7 +12,21 @@ use crate::math::EPSILON;
 pub(super) const SEARCH_DISTANCE: f64 = 1.0;
 
 /// The normal of the face near `touch` that is most opposed to `travel`.
+#[inline(always)]
 pub(super) fn impact_normal(cache: &Cache, solid: &Solid, touch: &Touch, travel: DVec3) -> DVec3 {
+    // Nothing can be more opposed than a level floor is to a sweep straight down.
+    let is_level = touch.normal == DVec3::Z && travel.with_z(0.0) == DVec3::ZERO;
+    let level_face = match solid.kind {
+        _ if !is_level => None,
+        SolidKind::Hull { .. } => {
+            cache.facets_of(solid).iter().map(|it| it.normal).find(|normal| normal.z == 1.0)
+        }
+        SolidKind::Mesh { .. } | SolidKind::Rod(_) => Some(touch.normal),
+    };
+    level_face.unwrap_or_else(|| most_opposed(cache, solid, touch, travel))
+}
+
+fn most_opposed(cache: &Cache, solid: &Solid, touch: &Touch, travel: DVec3) -> DVec3 {
     let mut best = MostOpposed { travel, opposition: f64::NEG_INFINITY, normal: touch.normal };
     match solid.kind {
         SolidKind::Rod(_) => {}
@@ -27,9 +42,6 @@ pub(super) fn impact_normal(cache: &Cache, solid: &Solid, touch: &Touch, travel:
                 best.offer(facet.normal, || facet.height_of(touch.point).abs() <= near);
             }
         }
-        // Nothing can be more opposed than a level floor is to a sweep straight down.
-        SolidKind::Mesh { .. } if touch.normal == DVec3::Z && travel.with_z(0.0) == DVec3::ZERO => {
-        }
         SolidKind::Mesh { double_sided } => {
             let near = Probe { radius: SEARCH_DISTANCE, ..Probe::point(touch.point) };
             let zone = Zone::along(&near, DVec3::ZERO);
@@ -40,22 +52,22 @@ pub(super) fn impact_normal(cache: &Cache, solid: &Solid, touch: &Touch, travel:
             };
             let mut front: Option<Facet> = None;
             if double_sided {
-                cache.visit_facets(solid, &zone, |&facet| {
+                for &facet in cache.facets_in(solid, &zone) {
                     let facing = facet.normal.dot(touch.normal);
                     let least = front.map_or(EPSILON, |front| front.normal.dot(touch.normal));
                     if facing.abs() > least && is_near(&facet) {
                         front = Some(Facet { normal: facet.normal * facing.signum(), ..facet });
                     }
-                });
+                }
                 front.inspect(|front| best.offer(front.normal, || true));
             }
-            cache.visit_facets(solid, &zone, |facet| {
+            for facet in cache.facets_in(solid, &zone) {
                 let outside = match &front {
                     Some(front) => outside_of(facet, front, touch),
                     None => (!double_sided).then_some(facet.normal),
                 };
                 outside.inspect(|&outside| best.offer(outside, || is_near(facet)));
-            });
+            }
         }
     }
     best.normal

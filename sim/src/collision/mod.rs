@@ -14,12 +14,14 @@ mod impact_face;
 mod queries;
 mod sweep;
 mod view;
+mod zone;
 
 use glam::DVec3;
 
 pub use self::queries::Surroundings;
 pub(crate) use self::sweep::Overlaps;
 pub(crate) use self::view::Frame;
+pub(crate) use self::zone::{Boxes, Zone};
 use crate::level::{Bounds, Obstacle};
 use crate::math::EPSILON;
 
@@ -75,9 +77,15 @@ impl Probe {
         Self { centre, half_axis: 0.0, radius: 0.0 }
     }
 
-    fn bounds_along(&self, travel: DVec3) -> Bounds {
-        let reach = DVec3::new(self.radius, self.radius, self.radius + self.half_axis);
-        Bounds::around([self.centre, self.centre + travel]).grown(reach + TOUCH)
+    /// The box that its axis stays in.
+    #[inline(always)]
+    fn axis_bounds_along(&self, travel: DVec3) -> Bounds {
+        let end = self.centre + travel;
+        Bounds { min: self.centre.min(end), max: self.centre.max(end) }.grown(DVec3::new(
+            0.0,
+            0.0,
+            self.half_axis,
+        ))
     }
 
     /// How far the axis extends from the centre along `direction`, in that vector's lengths.

@@ -5,14 +5,15 @@ use std::sync::Arc;
 
 use glam::{DVec2, DVec3};
 
-use super::cache::{Cache, SolidKind, Zone};
+use super::cache::{Cache, SolidKind};
 use super::closest::rod_contact;
 use super::edge::{First, sweep_rod};
 use super::flat_base::FlatBase;
 use super::impact_face::SEARCH_DISTANCE;
 use super::sweep::{Overlaps, Sweep};
 use super::view::{Frame, View};
-use super::{Capsule, Contact, Hit, Probe, TOUCH, hull};
+use super::zone::Zone;
+use super::{Capsule, Contact, Hit, Probe, TOUCH};
 use crate::level::{Bodies, Body, BodyId, BodyRole, Bounds, Level, Obstacle};
 
 /// A probe for the floor nearly always finds it within this many cm, so those are tried first.
@@ -46,6 +47,7 @@ impl Surroundings {
     /// Shows it what the match has changed in the level.
     ///
     /// Setting `None` after a move lets the match change its [`Bodies`] without copying them.
+    #[inline]
     pub fn set_bodies(&mut self, bodies: Option<Arc<Bodies>>) {
         self.cache.is_stale |= self.view.bodies.is_some() || bodies.is_some();
         self.view.bodies = bodies;
@@ -100,7 +102,7 @@ impl Surroundings {
     pub(crate) fn sweep_flat_base(&mut self, capsule: Capsule, drop: f64) -> Option<Hit> {
         [DVec2::splat(std::f64::consts::FRAC_1_SQRT_2), DVec2::X].into_iter().find_map(|side| {
             let base = FlatBase::inside(capsule, side, drop);
-            self.cache_around(&base.bounds());
+            self.cache_around(&base.bounds(), 0.0);
             base.sweep(&self.cache)
         })
     }
@@ -117,12 +119,17 @@ impl Surroundings {
         overlaps: Overlaps,
     ) -> Option<Hit> {
         let probe = Probe::from(capsule);
-        let mut run = |limit: f64| {
-            let (bounds, zone) = self.cover(&probe, travel * limit);
-            Sweep { cache: &self.cache, probe, travel, limit, bounds, zone, overlaps }.run()
-        };
         let is_floor_probe = travel.z < -2.0 * LIKELY_DROP && travel.truncate() == DVec2::ZERO;
-        is_floor_probe.then(|| run(LIKELY_DROP / -travel.z)).flatten().or_else(|| run(1.0))
+        let mut limit = if is_floor_probe { LIKELY_DROP / -travel.z } else { 1.0 };
+        loop {
+            let zone = &self.cover(&probe, travel * limit);
+            let sweep = Sweep { cache: &self.cache, probe, travel, limit, zone, overlaps };
+            match sweep.run() {
+                Some(met) => return Some(sweep.hit(&met)),
+                None if limit == 1.0 => return None,
+                None => limit = 1.0,
+            }
+        }
     }
 
     /// Follows a ray from `start` for `travel` cm. Starting inside a solid is a hit at fraction 0.
@@ -136,28 +143,28 @@ impl Surroundings {
     /// The ray's first hit within these shares of its way, if it has none before.
     fn cast_piece(&mut self, start: DVec3, travel: DVec3, piece: Range<f64>) -> Option<Hit> {
         let probe = Probe::point(start);
-        let (bounds, zone) = self
+        let zone = self
             .cover(&Probe::point(start + travel * piece.start), travel * (piece.end - piece.start));
         let (mut first, mut obstacle) = (First::before(piece.end), Obstacle::default());
-        for solid in self.cache.solids_in(&bounds) {
+        for solid in self.cache.solids_in(&zone) {
             let limit = first.limit;
             let inside = match solid.kind {
                 SolidKind::Rod(rod) => {
                     sweep_rod(&probe, travel, &rod, &mut first);
                     Some(rod_contact(&probe, &rod))
                 }
-                SolidKind::Hull { .. } => hull::buried(&probe, self.cache.facets_of(solid)),
+                SolidKind::Hull { .. } => self.cache.buried(&probe, solid),
                 SolidKind::Mesh { .. } => None,
             };
             if let Some(contact) = inside.filter(|contact| contact.gap < -TOUCH) {
                 return Some(Hit::inside(start, contact, solid.obstacle));
             }
             let double_sided = matches!(solid.kind, SolidKind::Mesh { double_sided: true });
-            self.cache.visit_facets(solid, &zone, |facet| {
+            for facet in self.cache.facets_in(solid, &zone) {
                 if double_sided || facet.normal.dot(travel) < 0.0 {
                     facet.cast_ray(start, travel, &mut first);
                 }
-            });
+            }
             if first.limit < limit {
                 obstacle = solid.obstacle;
             }
@@ -181,11 +188,11 @@ impl Surroundings {
     ) {
         let probe = Probe::from(capsule);
         let grown = Probe { radius: probe.radius + margin, ..probe };
-        let (bounds, zone) = self.cover(&grown, DVec3::ZERO);
-        for solid in self.cache.solids_in(&bounds) {
+        let zone = self.cover(&grown, DVec3::ZERO);
+        for solid in self.cache.solids_in(&zone) {
             let whole = match solid.kind {
                 SolidKind::Rod(rod) => Some(rod_contact(&probe, &rod)),
-                SolidKind::Hull { .. } => hull::buried(&probe, self.cache.facets_of(solid)),
+                SolidKind::Hull { .. } => self.cache.buried(&probe, solid),
                 SolidKind::Mesh { .. } => None,
             };
             if let Some(contact) = whole {
@@ -195,29 +202,31 @@ impl Surroundings {
                 continue;
             }
             let is_solid = matches!(solid.kind, SolidKind::Hull { .. });
-            self.cache.visit_facets(solid, &zone, |facet| {
+            for facet in self.cache.facets_in(solid, &zone) {
                 let height = facet.height_of(probe.centre);
                 let extent = probe.axis_extent(facet.normal);
                 if height.abs() - extent > grown.radius || (is_solid && height + extent < 0.0) {
-                    return;
+                    continue;
                 }
                 let contact = facet.contact(&probe);
                 if contact.gap <= margin {
                     let face_normal = if is_solid { facet.normal } else { contact.face_normal };
                     visit(Contact { face_normal, ..contact }, &solid.obstacle);
                 }
-            });
+            }
         }
     }
 
     /// Caches what a query can touch, and returns what holds it.
-    fn cover(&mut self, probe: &Probe, travel: DVec3) -> (Bounds, Zone) {
-        let bounds = probe.bounds_along(travel);
-        self.cache_around(&bounds);
-        (bounds, Zone::along(probe, travel))
+    #[inline(always)]
+    fn cover(&mut self, probe: &Probe, travel: DVec3) -> Zone {
+        let core = probe.axis_bounds_along(travel);
+        self.cache_around(&core, probe.radius);
+        Zone::around(&core, probe.radius)
     }
 
-    fn cache_around(&mut self, bounds: &Bounds) {
-        self.cache.cover(&self.view, &bounds.grown(DVec3::splat(2.0 * SEARCH_DISTANCE)));
+    #[inline(always)]
+    fn cache_around(&mut self, core: &Bounds, radius: f64) {
+        self.cache.cover(&self.view, &core.grown(DVec3::splat(radius + 2.0 * SEARCH_DISTANCE)));
     }
 }

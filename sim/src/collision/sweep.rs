@@ -1,14 +1,15 @@
 //! Sweeping a capsule through the cached solids.
 
+use arrayvec::ArrayVec;
 use glam::DVec3;
 
-use super::cache::{Cache, Solid, SolidKind, Zone};
+use super::cache::{Cache, Solid, SolidKind};
 use super::closest::rod_contact;
 use super::edge::{First, sweep_rod};
 use super::facet::{Approach, Facet};
 use super::impact_face::impact_normal;
-use super::{Contact, Hit, Probe, TOUCH, Touch, hull};
-use crate::level::Bounds;
+use super::zone::Zone;
+use super::{Contact, Hit, Probe, TOUCH, Touch};
 
 /// Facets whose edges can wait until the faces, which are cheaper, have shortened the sweep.
 const DEFERRED: usize = 16;
@@ -31,8 +32,7 @@ pub(super) struct Sweep<'a> {
     pub(super) travel: DVec3,
     /// The share of `travel` that is looked at, and what holds that part.
     pub(super) limit: f64,
-    pub(super) bounds: Bounds,
-    pub(super) zone: Zone,
+    pub(super) zone: &'a Zone,
     pub(super) overlaps: Overlaps,
 }
 
@@ -42,98 +42,113 @@ struct Met {
     deepest: Option<Contact>,
 }
 
-impl Sweep<'_> {
-    /// The overlap most opposed to the motion if there is any, and otherwise the earliest hit.
-    pub(super) fn run(&self) -> Option<Hit> {
-        let mut earliest: Option<(Touch, &Solid)> = None;
-        let mut overlap: Option<(Contact, &Solid)> = None;
-        for solid in self.cache.solids_in(&self.bounds) {
-            let limit = earliest.map_or(self.limit, |(touch, _)| touch.fraction - SAME_FRACTION);
-            let met = self.meet(solid, limit);
-            match met.deepest {
-                Some(contact) if self.is_blocked_by(&contact) => {
-                    let opposition = |contact: &Contact| -contact.normal.dot(self.travel);
-                    if overlap.is_none_or(|(other, _)| opposition(&contact) > opposition(&other)) {
-                        overlap = Some((contact, solid));
-                    }
-                }
+/// What stops a sweep.
+pub(super) enum Stop<'a> {
+    Overlap(Contact, &'a Solid),
+    Touch(Touch, &'a Solid),
+}
+
+impl<'a> Sweep<'a> {
+    /// The overlap most opposed to the motion if there is any, and otherwise the earliest touch.
+    #[inline(always)]
+    pub(super) fn run(&self) -> Option<Stop<'a>> {
+        let (mut stop, mut limit) = (None, self.limit);
+        for solid in self.cache.solids_in(self.zone) {
+            let mut met = Met { first: First::before(limit), deepest: None };
+            self.meet(solid, &mut met);
+            let opposition = |contact: &Contact| -contact.normal.dot(self.travel);
+            match (&met.deepest, &met.first.touch, &stop) {
                 // A convex solid that the probe is leaving cannot be met again.
-                Some(_) => {}
-                None => earliest = met.first.touch.map(|touch| (touch, solid)).or(earliest),
+                (Some(contact), ..) if !self.is_blocked_by(contact) => {}
+                (Some(contact), _, Some(Stop::Overlap(other, _)))
+                    if opposition(contact) <= opposition(other) => {}
+                (Some(contact), ..) => stop = Some(Stop::Overlap(*contact, solid)),
+                (None, None, _) | (.., Some(Stop::Overlap(..))) => {}
+                (None, Some(touch), _) => {
+                    limit = touch.fraction - SAME_FRACTION;
+                    stop = Some(Stop::Touch(*touch, solid));
+                }
             }
         }
-        if let Some((overlap, solid)) = overlap {
-            return Some(Hit::inside(self.probe.centre, overlap, solid.obstacle));
+        stop
+    }
+
+    #[inline(always)]
+    pub(super) fn hit(&self, stop: &Stop<'_>) -> Hit {
+        match *stop {
+            Stop::Overlap(overlap, solid) => {
+                Hit::inside(self.probe.centre, overlap, solid.obstacle)
+            }
+            Stop::Touch(touch, solid) => {
+                let face = impact_normal(self.cache, solid, &touch, self.travel);
+                Hit::new(self.probe.centre, self.travel, touch, face, solid.obstacle)
+            }
         }
-        let (touch, solid) = earliest?;
-        let face = impact_normal(self.cache, solid, &touch, self.travel);
-        Some(Hit::new(self.probe.centre, self.travel, touch, face, solid.obstacle))
     }
 
     fn is_blocked_by(&self, overlap: &Contact) -> bool {
         self.overlaps == Overlaps::Block || overlap.normal.dot(self.travel) <= 0.0
     }
 
-    fn meet(&self, solid: &Solid, limit: f64) -> Met {
-        let mut met = Met { first: First::before(limit), deepest: None };
-        match solid.kind {
-            SolidKind::Rod(rod) => {
-                if self.starts_clear(rod_contact(&self.probe, &rod), &mut met) {
-                    sweep_rod(&self.probe, self.travel, &rod, &mut met.first);
-                }
+    #[inline(always)]
+    fn meet(&self, solid: &Solid, met: &mut Met) {
+        if let SolidKind::Rod(rod) = &solid.kind {
+            if self.starts_clear(rod_contact(&self.probe, rod), met) {
+                sweep_rod(&self.probe, self.travel, rod, &mut met.first);
             }
-            SolidKind::Hull { .. } => {
-                met.deepest = hull::buried(&self.probe, self.cache.facets_of(solid));
-                if met.deepest.is_none() {
-                    self.meet_facets(solid, &mut met);
-                }
-            }
-            SolidKind::Mesh { .. } => self.meet_facets(solid, &mut met),
+        } else if matches!(solid.kind, SolidKind::Hull { .. })
+            && let Some(buried) = self.cache.buried(&self.probe, solid)
+        {
+            met.deepest = Some(buried);
+        } else {
+            self.meet_facets(solid, met);
         }
-        met
     }
 
+    #[inline(always)]
     fn meet_facets(&self, solid: &Solid, met: &mut Met) {
         let is_mesh = matches!(solid.kind, SolidKind::Mesh { .. });
         let one_sided = matches!(solid.kind, SolidKind::Mesh { double_sided: false });
-        let mut deferred = [None; DEFERRED];
-        let mut waiting = 0;
-        self.cache.visit_facets(solid, &self.zone, |facet| {
+        let mut deferred = ArrayVec::<_, DEFERRED>::new();
+        for facet in self.cache.facets_in(solid, self.zone) {
             if one_sided && facet.normal.dot(self.travel) > 0.0 {
-                return;
+                continue;
             }
             let earliest = match facet.approach(&self.probe, self.travel, met.first.limit) {
-                Approach::Clear => return,
-                Approach::Face(touch) => return met.first.offer(touch),
-                Approach::Beside(fraction) => fraction,
-                Approach::Straddling => {
-                    if facet.is_passed_by(&self.probe, self.travel) {
-                        return;
-                    }
-                    let contact = facet.contact(&self.probe);
-                    // Leaving one triangle of a mesh must not let the probe through the others.
-                    let ignored = is_mesh && contact.gap < 0.0 && !self.is_blocked_by(&contact);
-                    if ignored || !self.starts_clear(contact, met) {
-                        return;
-                    }
-                    // Distance to a convex shape is convex in time, so it closes no faster later.
-                    let closing = -contact.normal.dot(self.travel);
-                    if contact.gap >= closing * met.first.limit {
-                        return;
-                    }
-                    contact.gap / closing
+                Approach::Clear => None,
+                Approach::Face(touch) => {
+                    met.first.offer(touch);
+                    None
                 }
+                Approach::Beside(fraction) => Some(fraction),
+                Approach::Straddling if facet.is_passed_by(&self.probe, self.travel) => None,
+                Approach::Straddling => self.meet_straddled(facet, is_mesh, met),
             };
-            match deferred.get_mut(waiting) {
-                Some(place) => (*place, waiting) = (Some((facet, earliest)), waiting + 1),
-                None => self.sweep_border(facet, earliest, &mut met.first),
+            if let Some(earliest) = earliest
+                && deferred.try_push((facet, earliest)).is_err()
+            {
+                self.sweep_border(facet, earliest, &mut met.first);
             }
-        });
-        for &(facet, earliest) in deferred[..waiting].iter().flatten() {
+        }
+        for &(facet, earliest) in &deferred {
             self.sweep_border(facet, earliest, &mut met.first);
         }
     }
 
+    /// The earliest that the probe could meet the border of a facet whose plane it is in.
+    fn meet_straddled(&self, facet: &Facet, is_mesh: bool, met: &mut Met) -> Option<f64> {
+        let contact = facet.contact(&self.probe);
+        // Leaving one triangle of a mesh must not let the probe through the others.
+        let ignored = is_mesh && contact.gap < 0.0 && !self.is_blocked_by(&contact);
+        if ignored || !self.starts_clear(contact, met) {
+            return None;
+        }
+        // Distance to a convex shape is convex in time, so it closes no faster later.
+        let closing = -contact.normal.dot(self.travel);
+        (contact.gap < closing * met.first.limit).then(|| contact.gap / closing)
+    }
+
+    #[inline(always)]
     fn sweep_border(&self, facet: &Facet, earliest: f64, first: &mut First) {
         if earliest < first.limit - SAME_FRACTION
             && !facet.is_passed_by(&self.probe, self.travel * first.limit)

@@ -7,6 +7,7 @@ use glam::{DAffine3, DVec3};
 use serde::{Deserialize, Serialize};
 
 use super::{BodyId, Bounds, Level, Obstacle, Placed, Pose, Prepared, SurfaceRules};
+use crate::collision::{Boxes, Zone};
 
 static UNIT_BOX: LazyLock<Prepared> = LazyLock::new(|| Prepared::cuboid(DVec3::ONE));
 
@@ -119,12 +120,35 @@ impl Body {
 pub struct TooManyBodies;
 
 /// The differences between a level and its present state in one match.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(from = "Stored")]
 pub struct Bodies {
     /// Sorted by id, which breaks ties between hits.
     placed: Vec<Entry>,
+    #[serde(skip)]
+    boxes: Boxes,
     /// Bodies of the level that are not where it has them.
     displaced: BTreeSet<BodyId>,
+}
+
+#[derive(Deserialize)]
+struct Stored {
+    placed: Vec<Entry>,
+    displaced: BTreeSet<BodyId>,
+}
+
+impl From<Stored> for Bodies {
+    fn from(Stored { placed, displaced }: Stored) -> Self {
+        let mut bodies = Self { placed, boxes: Boxes::default(), displaced };
+        bodies.renumber_from(0);
+        bodies
+    }
+}
+
+impl PartialEq for Bodies {
+    fn eq(&self, other: &Self) -> bool {
+        self.placed == other.placed && self.displaced == other.displaced
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -144,10 +168,14 @@ impl Bodies {
         body.visit_parts(id, level, |part, _| bounds = bounds.merged(part.bounds));
         let entry = Entry { id, body, bounds };
         match self.position(id) {
-            Ok(at) => self.placed[at] = entry,
+            Ok(at) => {
+                self.placed[at] = entry;
+                self.boxes.set(at, &bounds);
+            }
             Err(_) if self.placed.len() == Self::MOST => return Err(TooManyBodies),
             Err(at) => {
                 self.placed.insert(at, entry);
+                self.renumber_from(at);
                 self.displace(level, id);
             }
         }
@@ -158,6 +186,7 @@ impl Bodies {
     pub fn remove(&mut self, level: &Level, id: BodyId) {
         if let Ok(at) = self.position(id) {
             self.placed.remove(at);
+            self.renumber_from(at);
         }
         self.displace(level, id);
     }
@@ -194,12 +223,20 @@ impl Bodies {
     }
 
     pub(crate) fn meeting(&self, region: Bounds) -> impl Iterator<Item = (BodyId, &Body)> {
-        let near = self.placed.iter().filter(move |entry| entry.bounds.overlaps(&region));
-        near.map(|entry| (entry.id, &entry.body))
+        let near = self.boxes.select(0, &self.placed, Zone::around(&region, 0.0));
+        near.filter(move |entry| entry.bounds.overlaps(&region))
+            .map(|entry| (entry.id, &entry.body))
     }
 
     pub(crate) fn displaces(&self, id: BodyId) -> bool {
         self.displaced.contains(&id)
+    }
+
+    fn renumber_from(&mut self, first: usize) {
+        self.boxes.truncate(first);
+        for (at, entry) in self.placed.iter().enumerate().skip(first) {
+            self.boxes.set(at, &entry.bounds);
+        }
     }
 
     fn displace(&mut self, level: &Level, id: BodyId) {

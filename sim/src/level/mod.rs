@@ -15,7 +15,7 @@ mod volumes;
 use std::collections::BTreeMap;
 
 use glam::DVec3;
-use parry3d_f64::partitioning::{Bvh, BvhBuildStrategy};
+use parry3d_f64::partitioning::{Bvh, BvhBuildStrategy, TraversalAction};
 
 pub use self::bodies::{Bodies, Body, BodyRole, BodyShape, TooManyBodies};
 pub use self::bounds::Bounds;
@@ -70,8 +70,8 @@ impl Level {
         }
         let bounds = placed.iter().map(|one| one.bounds).reduce(Bounds::merged);
         let bounds = bounds.ok_or(LevelError::Empty)?;
-        let leaves: Vec<_> = placed.iter().map(|one| one.bounds.to_parry()).collect();
-        let tree = Bvh::from_leaves(BvhBuildStrategy::Binned, &leaves);
+        let leaves = placed.iter().map(|one| one.bounds.to_parry());
+        let tree = Bvh::from_iter(BvhBuildStrategy::Binned, leaves.enumerate());
         let bodies = group_bodies(&placed, &source.rest_poses)?;
         let volumes = Volumes::new(&source.volumes, &shapes)?;
         let navigation = Navigation::new(&source.navigation, &shapes)?;
@@ -149,6 +149,14 @@ fn group_bodies(
 /// the shape of the tree.
 pub(crate) fn sorted_leaves(tree: &Bvh, region: Bounds, leaves: &mut Vec<u32>) {
     leaves.clear();
-    leaves.extend(tree.intersect_aabb(&region.to_parry()));
+    tree.traverse(|node| {
+        if !region.overlaps(&Bounds { min: node.mins(), max: node.maxs() }) {
+            return TraversalAction::Prune;
+        }
+        if let Some(leaf) = node.leaf_data() {
+            leaves.push(leaf);
+        }
+        TraversalAction::Continue
+    });
     leaves.sort_unstable();
 }

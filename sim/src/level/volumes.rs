@@ -96,6 +96,9 @@ pub(crate) struct Volumes {
     tree: Bvh,
 }
 
+/// Up to this many regions are quicker to try in turn than to find in the tree.
+const FEW_REGIONS: usize = 16;
+
 impl Volumes {
     pub(super) fn new(volumes: &[Volume], shapes: &[Prepared]) -> Result<Self, LevelError> {
         let mut ranked: Vec<_> = volumes.iter().enumerate().collect();
@@ -108,10 +111,11 @@ impl Volumes {
     }
 
     pub(crate) fn at(&self, point: DVec3) -> Option<&Region> {
-        if self.regions.is_empty() {
-            return None;
+        let place = Bounds { min: point, max: point };
+        if self.regions.len() <= FEW_REGIONS {
+            return self.regions.iter().find(|it| it.bounds.overlaps(&place) && it.contains(point));
         }
-        let place = Bounds::around([point]).to_parry();
+        let place = place.to_parry();
         let near = self.tree.intersect_aabb(&place).map(|index| index as usize);
         let first = near.filter(|&index| self.regions[index].contains(point)).min()?;
         Some(&self.regions[first])

@@ -23,14 +23,14 @@ pub(crate) struct Base {
 impl Motion<'_> {
     /// Makes the floor's body the base. A pawn is none, and throws the character off instead.
     pub(super) fn stand_on_floor(&mut self) {
-        match self.state.floor.filter(|floor| floor.walkable && floor.obstacle.is_pawn) {
+        match self.state.floor().filter(|floor| floor.walkable && floor.obstacle.is_pawn) {
             Some(floor) => self.jump_off(floor.impact_point),
             None => self.adopt_base(),
         }
     }
 
     pub(super) fn adopt_base(&mut self) {
-        self.set_base(self.state.floor.filter(|it| it.walkable).and_then(|it| it.obstacle.body));
+        self.set_base(self.state.floor().filter(|it| it.walkable).and_then(|it| it.obstacle.body));
     }
 
     pub(crate) fn set_base(&mut self, id: Option<BodyId>) {

@@ -51,16 +51,21 @@ impl Floor {
     }
 }
 
-/// A floor and the hit that it came from.
+/// A floor, and the rest of the hit that it came from.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Probed {
     pub(super) floor: Floor,
-    pub(super) hit: Hit,
+    location: DVec3,
+    fraction: f32,
+    penetration: Option<f32>,
+    downward: bool,
 }
 
 impl Probed {
-    fn swept(hit: Hit, gap: f32, walkable: bool) -> Self {
-        let Hit { impact_point, impact_normal, normal, obstacle, .. } = hit;
+    #[inline(always)]
+    fn swept(hit: &Hit, gap: f32, walkable: bool) -> Self {
+        let &Hit { impact_point, impact_normal, normal, obstacle, .. } = hit;
+        let &Hit { location, fraction, penetration, downward, .. } = hit;
         let blocking = !hit.started_inside();
         let floor = Floor {
             walkable,
@@ -72,11 +77,26 @@ impl Probed {
             blocking,
             obstacle,
         };
-        Self { floor, hit }
+        Self { floor, location, fraction, penetration, downward }
+    }
+
+    pub(super) fn hit(&self) -> Hit {
+        let Self { floor, location, fraction, penetration, downward } = *self;
+        let Floor { impact_point, impact_normal, normal, obstacle, .. } = floor;
+        Hit {
+            fraction,
+            location,
+            impact_point,
+            normal,
+            impact_normal,
+            penetration,
+            obstacle,
+            downward,
+        }
     }
 
     /// Takes the surface from `inner`, keeping this sweep's gap and contact.
-    fn held_by(mut self, inner: &Hit, ray_gap: f32) -> Self {
+    fn hold_by(&mut self, inner: &Hit, ray_gap: f32) {
         let Hit { impact_normal, normal, obstacle, .. } = *inner;
         let ray_gap = Some(ray_gap);
         self.floor = Floor {
@@ -88,8 +108,7 @@ impl Probed {
             obstacle,
             ..self.floor
         };
-        self.hit = Hit { impact_normal, normal, penetration: None, obstacle, ..self.hit };
-        self
+        self.penetration = None;
     }
 }
 
@@ -127,16 +146,21 @@ impl Motion<'_> {
         let extra = if self.is_walking() { MAX_GAP + SLACK } else { -MAX_GAP };
         let reach = (self.settings.max_step_height + extra).max(MAX_GAP);
         let capsule = self.capsule();
-        let probed =
-            self.probe(capsule, capsule.radius, Reach { sweep: reach, ray: reach }, in_hand)?;
-        let on_edge = self.settings.perch_radius_threshold > RIM
+        let mut found =
+            self.probe(capsule, capsule.radius, Reach { sweep: reach, ray: reach }, in_hand);
+        if let Some(probed) = &mut found
+            && self.settings.perch_radius_threshold > RIM
             && probed.floor.blocking
             && probed.floor.ray_gap.is_none()
-            && off_axis(&probed.hit) > f64::from(self.perch_radius());
-        Some(if on_edge { self.perched(probed, reach) } else { probed })
+            && off_axis(&probed.hit()) > f64::from(self.perch_radius())
+        {
+            self.perch(probed, reach);
+        }
+        found
     }
 
     /// Probes down from `capsule` with a sweep of `radius`, and then with a ray.
+    #[inline(always)]
     fn probe(
         &mut self,
         capsule: Capsule,
@@ -146,51 +170,49 @@ impl Motion<'_> {
     ) -> Option<Probed> {
         let deepest = -capsule.radius.max(MAX_GAP);
         let stand_in = in_hand.filter(|hit| hit.downward && is_inside_rim(hit, capsule.radius));
-        let swept = if let Some(&hit) = stand_in {
-            Probed::swept(hit, (capsule.centre.z - hit.location.z) as f32, self.is_walkable(&hit))
+        let mut swept = if let Some(hit) = stand_in {
+            Probed::swept(hit, (capsule.centre.z - hit.location.z) as f32, self.is_walkable(hit))
         } else {
-            let (mut hit, mut gap) = self.sweep_down(capsule, radius, 0.1, reach.sweep)?;
-            if hit.started_inside() || !is_inside_rim(&hit, radius) {
+            let mut shrink = (capsule.half_height - capsule.radius) * 0.1;
+            let mut found = self.sweep_down(capsule, radius, shrink, reach.sweep);
+            if found.as_ref().is_some_and(|hit| hit.started_inside() || !is_inside_rim(hit, radius))
+            {
                 // Shorter and a little thinner, so that a wall alongside is not taken for floor.
-                (hit, gap) = self.sweep_down(capsule, radius - RIM - SLACK, 0.9, reach.sweep)?;
+                shrink = (capsule.half_height - capsule.radius) * 0.9;
+                found = self.sweep_down(capsule, radius - RIM - SLACK, shrink, reach.sweep);
             }
-            let gap = gap.max(deepest);
-            Probed::swept(hit, gap, self.is_walkable(&hit) && gap <= reach.sweep)
+            let hit = found.as_ref()?;
+            let gap = (hit.fraction * (reach.sweep + shrink) - shrink).max(deepest);
+            Probed::swept(hit, gap, self.is_walkable(hit) && gap <= reach.sweep)
         };
-        if swept.floor.walkable || reach.ray <= 0.0 {
-            return Some(swept);
-        }
-
-        let length = capsule.half_height + reach.ray;
-        let ray = self.world.cast_ray(capsule.centre, up(-length));
-        Some(match ray.filter(|hit| hit.fraction > 0.0 && self.is_walkable(hit)) {
-            Some(hit) => {
-                swept.held_by(&hit, (hit.fraction * length - capsule.half_height).max(deepest))
+        if !swept.floor.walkable && reach.ray > 0.0 {
+            let length = capsule.half_height + reach.ray;
+            let ray = self.world.cast_ray(capsule.centre, up(-length));
+            if let Some(hit) = ray.filter(|hit| hit.fraction > 0.0 && self.is_walkable(hit)) {
+                swept.hold_by(&hit, (hit.fraction * length - capsule.half_height).max(deepest));
             }
-            None => swept,
-        })
+        }
+        Some(swept)
     }
 
-    /// Sweeps down a capsule whose axis is shorter by the share `shrink`, and gives the hit with its
-    /// gap. Starting higher lets it find a floor that the real capsule is slightly inside.
+    /// Sweeps down a capsule whose half height is `shrink` cm less, by as much more than `reach`.
+    /// Starting higher lets it find a floor that the real capsule is slightly inside.
+    #[inline(always)]
     fn sweep_down(
         &mut self,
         capsule: Capsule,
         radius: f32,
         shrink: f32,
         reach: f32,
-    ) -> Option<(Hit, f32)> {
-        let shrink = (capsule.half_height - capsule.radius) * shrink;
+    ) -> Option<Hit> {
         let radius = radius.max(0.0);
         let half_height = (capsule.half_height - shrink).max(radius);
-        let length = reach + shrink;
-        let probe = Capsule { radius, half_height, ..capsule };
-        let hit = if self.settings.use_flat_base_for_floor_checks {
-            self.world.sweep_flat_base(probe, length.into())?
+        let (probe, length) = (Capsule { radius, half_height, ..capsule }, reach + shrink);
+        if self.settings.use_flat_base_for_floor_checks {
+            self.world.sweep_flat_base(probe, length.into())
         } else {
-            self.world.sweep(probe, up(-length))?
-        };
-        Some((hit, hit.fraction * length - shrink))
+            self.world.sweep(probe, up(-length))
+        }
     }
 
     fn perch_radius(&self) -> f32 {
@@ -199,38 +221,36 @@ impl Motion<'_> {
     }
 
     /// A contact on the capsule's outer ring holds only if a thinner probe finds floor near enough.
-    fn perched(&mut self, mut outer: Probed, reach: f32) -> Probed {
+    fn perch(&mut self, outer: &mut Probed, reach: f32) {
         let settings = self.settings;
         let most = reach + if self.is_walking() { settings.perch_additional_height } else { 0.0 };
         let start = if settings.use_flat_base_for_floor_checks {
             self.state.location
         } else {
-            outer.hit.location
+            outer.location
         };
         let touching = self.capsule().at(start);
-        let contact_height = ((outer.hit.impact_point.z - touching.feet()) as f32).max(0.0);
+        let contact_height = ((outer.floor.impact_point.z - touching.feet()) as f32).max(0.0);
         let reach = Reach { sweep: most + touching.radius, ray: (most - contact_height).max(0.0) };
         let inner = self
             .probe(touching, self.perch_radius(), reach, None)
             .filter(|inner| inner.floor.walkable && contact_height + inner.floor.gap <= most);
         let Some(inner) = inner else {
             outer.floor.walkable = false;
-            return outer;
+            return;
         };
         // Rising to the usual gap must not take the inner floor out of reach.
         if TARGET_GAP - outer.floor.gap + inner.floor.gap >= most {
             outer.floor.gap = TARGET_GAP;
         }
-        if outer.floor.walkable {
-            outer
-        } else {
-            outer.held_by(&inner.hit, outer.floor.gap.max(MIN_GAP))
+        if !outer.floor.walkable {
+            outer.hold_by(&inner.hit(), outer.floor.gap.max(MIN_GAP));
         }
     }
 
     /// Brings the gap back into its band. This is also how a walker goes down stairs.
     pub(super) fn adjust_height(&mut self) {
-        let Some(mut floor) = self.state.floor.filter(|floor| floor.walkable) else { return };
+        let Some(floor) = self.state.floor().filter(|floor| floor.walkable) else { return };
         let gap = floor.distance();
         // Lifting off a steep face that the sweep touches would creep up it.
         let beside_steep_face = floor.ray_gap.is_some() && floor.gap < MIN_GAP && gap >= MIN_GAP;
@@ -238,7 +258,7 @@ impl Motion<'_> {
             return;
         }
 
-        let rise = TARGET_GAP - gap;
+        let (mut floor, rise) = (*floor, TARGET_GAP - gap);
         let start = self.state.location.z;
         match self.move_by(up(rise)).filter(|hit| !hit.started_inside()) {
             None => floor.gap += rise,
@@ -246,7 +266,7 @@ impl Motion<'_> {
             Some(hit) => {
                 floor.gap = (self.state.location.z - hit.location.z) as f32;
                 if self.is_walkable(&hit) {
-                    floor = Probed::swept(hit, floor.gap, true).floor;
+                    floor = Probed::swept(&hit, floor.gap, true).floor;
                 }
             }
         }

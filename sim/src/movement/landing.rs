@@ -100,7 +100,7 @@ impl Motion<'_> {
             && self.probe_floor(None).is_some_and(|probed| {
                 probed.floor.walkable
                     && !(self.settings.edge_landing_needs_sweep && probed.floor.ray_gap.is_some())
-                    && self.is_landing_spot(&probed.hit)
+                    && self.is_landing_spot(&probed.hit())
             })
     }
 

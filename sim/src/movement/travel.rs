@@ -29,11 +29,11 @@ impl Motion<'_> {
     /// Moves the capsule by `travel` cm, stopping just short of what it hits. If it starts inside
     /// something, it is pushed out first.
     pub fn move_by(&mut self, travel: DVec3) -> Option<Hit> {
-        let hit = self.sweep_to(travel, Overlaps::Block)?;
-        if hit.started_inside() && self.depenetrate(&hit, travel) {
+        let hit = self.sweep_to(travel, Overlaps::Block);
+        if hit.as_ref().is_some_and(|hit| hit.started_inside() && self.depenetrate(hit, travel)) {
             return self.move_plainly(travel);
         }
-        Some(hit)
+        hit
     }
 
     /// Moves without depenetration, ignoring overlaps that the move leaves.
@@ -52,7 +52,8 @@ impl Motion<'_> {
         if travel.length_squared() <= SHORTEST_SWEEP * SHORTEST_SWEEP {
             return None;
         }
-        let Some(mut hit) = self.world.sweep_with(self.capsule(), travel, overlaps) else {
+        let mut found = self.world.sweep_with(self.capsule(), travel, overlaps);
+        let Some(hit) = &mut found else {
             self.state.location += travel;
             return None;
         };
@@ -63,7 +64,7 @@ impl Motion<'_> {
             hit.fraction = 0.0;
         }
         self.state.location += travel.times(hit.fraction);
-        Some(hit)
+        found
     }
 
     /// Tries to get out of `overlap`, met while about to move by `intended`. True if it moved.

@@ -2,11 +2,12 @@
 
 use glam::DVec3;
 
-use super::floor::Floor;
+use super::floor::{Floor, Probed};
 use super::step_up::Stepped;
 use super::swimming::Departure;
 use super::travel::free_share;
 use super::{MIN_TICK, Motion};
+use crate::collision::Hit;
 use crate::math::{EPSILON, EngineVector};
 use crate::mode::Mode;
 
@@ -16,7 +17,8 @@ impl Motion<'_> {
         let mut tried_side_step = false;
         while self.has_time(remaining) {
             let seconds = self.begin_sub_step(&mut remaining);
-            let (start, start_floor) = (self.state.location, self.state.floor);
+            let start = self.state.location;
+            let start_floor = if self.guards_ledges() { self.state.floor } else { None };
             let departure =
                 Departure { location: start, velocity: self.levelled(self.state.velocity) };
             self.state.velocity = departure.velocity;
@@ -45,7 +47,7 @@ impl Motion<'_> {
                 Some(Stepped::Onto(probed)) => probed,
                 _ => self.probe_floor(None),
             };
-            self.state.floor = probed.map(|probed| probed.floor);
+            self.state.floor = probed.as_ref().map(|probed| probed.floor);
 
             if self.is_on_walkable_floor() {
                 self.adjust_height();
@@ -53,8 +55,7 @@ impl Motion<'_> {
                 if !self.is_walking() {
                     return remaining;
                 }
-            } else if self.guards_ledges()
-                && !at_rest
+            } else if !at_rest
                 && start_floor.is_some_and(|floor| floor.walkable && self.still_exists(&floor))
             {
                 (self.state.location, self.state.floor) = (start, start_floor);
@@ -66,9 +67,11 @@ impl Motion<'_> {
                 tried_side_step = true;
                 remaining += seconds;
                 continue;
-            } else if let Some(overlap) = probed.filter(|probed| probed.hit.started_inside()) {
+            } else if let Some(overlap) =
+                probed.as_ref().map(Probed::hit).filter(Hit::started_inside)
+            {
                 if remaining <= 0.0 {
-                    self.depenetrate(&overlap.hit, DVec3::Z * f64::from(super::floor::MAX_GAP));
+                    self.depenetrate(&overlap, DVec3::Z * f64::from(super::floor::MAX_GAP));
                 }
             } else {
                 self.set_mode(Mode::Falling);
@@ -90,12 +93,15 @@ impl Motion<'_> {
     }
 
     pub(super) fn is_on_walkable_floor(&self) -> bool {
-        self.state.floor.is_some_and(|floor| floor.walkable)
+        self.state.floor().is_some_and(|floor| floor.walkable)
     }
 
     fn rests_on_fixed_floor(&self) -> bool {
         self.state.base.is_none()
-            && self.state.floor.is_some_and(|floor| floor.walkable && floor.obstacle.body.is_none())
+            && self
+                .state
+                .floor()
+                .is_some_and(|floor| floor.walkable && floor.obstacle.body.is_none())
     }
 
     fn still_exists(&self, floor: &Floor) -> bool {
@@ -113,8 +119,8 @@ impl Motion<'_> {
 
     /// Moves by the horizontal `travel`, following ramps, and stepping up or sliding when blocked.
     pub(super) fn move_along_floor(&mut self, travel: DVec3, seconds: f32) -> Option<Stepped> {
-        let Floor { normal, impact_normal, ray_gap, .. } =
-            self.state.floor.filter(|floor| floor.walkable)?;
+        let &Floor { normal, impact_normal, ray_gap, .. } =
+            self.state.floor().filter(|floor| floor.walkable)?;
         let sloped =
             if ray_gap.is_some() { travel } else { self.on_ramp(travel, normal, impact_normal) };
         let mut hit = self.move_by(sloped)?;
