@@ -9,7 +9,8 @@ pub(super) struct Key {
     field: fn(&mut MovementSettings) -> &mut f32,
     /// A usual value that is not 0. It has the sign of every value.
     usual: f64,
-    /// The greatest magnitude that is tried.
+    /// The least and the greatest magnitude that are tried.
+    pub(super) least: f64,
     pub(super) most: f64,
     /// A smaller change than this share of its scale is within the fit's own error.
     pub(super) least_change: f64,
@@ -26,6 +27,7 @@ macro_rules! key {
             name: stringify!($name),
             field: |movement| &mut movement.$name,
             usual: $usual,
+            least: 0.0,
             most: 20.0 * f64::abs($usual),
             least_change: $least_change,
             stands_in_for: &[],
@@ -96,6 +98,6 @@ impl Key {
     /// Magnitudes across its whole range.
     pub(super) fn grid(&self) -> impl Iterator<Item = f64> {
         let factors = [0.0, 0.125, 0.25, 0.5, 0.7, 1.0, 1.4, 2.0, 3.0, 5.0, 10.0];
-        factors.into_iter().map(|factor| (factor * self.usual.abs()).min(self.most))
+        factors.into_iter().map(|factor| (factor * self.usual.abs()).min(self.most).max(self.least))
     }
 }

@@ -53,7 +53,11 @@ fn fit_ground(
     // Input below the maximum lowers the top speed in proportion, so a higher maximum and a lower
     // speed look the same. What tells them apart is that players mostly push all the way.
     let mut acceleration = keys::ACCELERATION;
-    acceleration.most = full_input(sample, acceleration.get(given));
+    let mut inputs = input_lengths(sample);
+    acceleration.most = full_input(&mut inputs, acceleration.get(given));
+    // Clients seldom send more than the usual maximum. Without this bound, hardly any acceleration
+    // would fit best wherever they hold speeds that the profile does not know of.
+    acceleration.least = quantile(&mut inputs, 0.25).unwrap_or(0.0).min(acceleration.most) / 2.0;
     let braking_friction = if given.movement.use_separate_braking_friction {
         keys::BRAKING_FRICTION
     } else {
@@ -85,16 +89,20 @@ fn fit_ground(
     Some((settings, parameters))
 }
 
+/// How hard the clients pushed on foot, in cm/s², whenever they did.
+fn input_lengths(sample: &Sample) -> Vec<f64> {
+    let on_foot = sample.claims().filter(|claim| claim.mode.is_ground());
+    let lengths = on_foot.map(|it| it.input.acceleration.truncate().length());
+    lengths.filter(|length| (1.0..=1e6).contains(length)).collect()
+}
+
 /// The acceleration that the clients send at full input, in cm/s², as far as the play shows.
-fn full_input(sample: &Sample, given: f64) -> f64 {
+fn full_input(lengths: &mut [f64], given: f64) -> f64 {
     /// The share of inputs that must be at the top for it to be a limit.
     const CROWD: f64 = 0.02;
     /// How much the wire's rounding changes an input's length, in cm/s².
     const ROUNDING: f64 = 0.15;
-    let on_foot = sample.claims().filter(|claim| claim.mode.is_ground());
-    let mut lengths: Vec<_> = on_foot.map(|it| it.input.acceleration.truncate().length()).collect();
-    lengths.retain(|length| (1.0..=1e6).contains(length));
-    let Some(top) = quantile(&mut lengths, 1.0 - CROWD / 2.0) else { return given };
+    let Some(top) = quantile(lengths, 1.0 - CROWD / 2.0) else { return given };
     let at_top = lengths.iter().filter(|&&it| (it - top).abs() <= 2.0 * ROUNDING).count();
     let is_limit = share(at_top, lengths.len()) >= CROWD || top > given;
     if is_limit && (top - given).abs() > ROUNDING { roundest(top, ROUNDING).into() } else { given }

@@ -154,7 +154,7 @@ impl Problem<'_> {
             let Some(slopes) = self.slopes(from, key) else { continue };
             let (value, downhill) = (key.get(&from.settings), -product(&slopes, &from.errors));
             let is_cornered =
-                if downhill > 0.0 { value >= key.most * (1.0 - 1e-6) } else { value <= 0.0 };
+                if downhill > 0.0 { value >= key.most * (1.0 - 1e-6) } else { value <= key.least };
             if !is_cornered && product(&slopes, &slopes) > 1.0 {
                 columns.push((key, slopes, downhill));
             }
@@ -170,7 +170,7 @@ impl Problem<'_> {
             let mut settings = from.settings.clone();
             for ((key, ..), change) in columns.iter().zip(changes.iter()) {
                 let value = key.get(&settings) + change.clamp(-1.0, 1.0) * key.scale(&settings);
-                settings = key.with(&settings, value.min(key.most));
+                settings = key.with(&settings, value.min(key.most).max(key.least));
             }
             self.attempt(settings).filter(|next| next.cost(scale) < from.cost(scale))
         })

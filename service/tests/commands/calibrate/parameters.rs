@@ -160,6 +160,10 @@ fn bots_on_bad_links_give_back_their_class() {
     }
     desk.write("wrong.toml", WRONG);
     assert_recovers(&calibrate(&desk, "--class demo --profile wrong.toml match"), &BOTS);
+    // This class also aims, sprints and crawls, at speeds that the profile does not know of.
+    let found = calibrate(&desk, "--class demo-scout --profile wrong.toml match");
+    let scout = [("max_walk_speed", 500.0), ("jump_z_velocity", 500.0), ("air_control", 0.35)];
+    assert_recovers(&found, &[&scout[..], &BOTS[1..3], &BOTS[4..5]].concat());
     desk.run("calibrate --class tank match").exits(2).tells("\"demo-scout\"");
 }
 
