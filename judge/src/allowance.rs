@@ -97,15 +97,33 @@ impl Budget {
     }
 
     pub(crate) fn refill(self, spent: &mut f64, seconds: f32) {
-        *spent = (*spent - self.refill * f64::from(seconds)).max(0.0);
+        if *spent > 0.0 {
+            *spent = (*spent - self.refill * f64::from(seconds)).max(0.0);
+        }
     }
 }
 
-/// How far a player's claims, and the server's outcomes, have left the replay in all, in cm.
+/// A player's running totals, in cm. What an incident was worth is a difference between two of them.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub(crate) struct Strayed {
+    /// How far its claims have left the replay.
     pub(crate) client: f64,
+    /// The same for the server's outcomes.
     pub(crate) server: f64,
+    /// How far its claims have gone in other modes than walking.
+    pub(crate) aloft: f64,
+    /// The part of that in which the server went along.
+    pub(crate) aloft_accepted: f64,
+}
+
+impl std::ops::AddAssign for Strayed {
+    fn add_assign(&mut self, more: Self) {
+        self.client += more.client;
+        self.server += more.server;
+        self.aloft += more.aloft;
+        self.aloft_accepted += more.aloft_accepted;
+    }
 }
 
 /// When and where something began.
@@ -147,9 +165,14 @@ impl Overdraft {
         self.owed > ROUNDING
     }
 
+    /// Whether the next draw starts afresh.
+    pub(crate) fn is_paid(&self) -> bool {
+        self.owed <= 0.0
+    }
+
     /// Books a move, and says whether it overdraws an allowance of this `size`.
     pub(crate) fn exceeds(&mut self, size: f64, draw: Draw) -> bool {
-        if self.owed <= 0.0 {
+        if self.is_paid() {
             *self = Self { origin: draw.origin, ..Self::default() };
         }
         self.seconds += draw.seconds;

@@ -8,6 +8,9 @@ use crate::{Cause, Episode};
 /// A disagreement that lasts longer is counted as several, in seconds, so that it is reported.
 const LONGEST_EPISODE: f32 = 10.0;
 
+/// A cause that lasts, such as a moving base, is the same one if it shows again this soon, in seconds.
+const SAME_CAUSE_WITHIN: f32 = 0.5;
+
 /// A claim that disagrees with the server's line for an honest reason.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Mismatch {
@@ -30,16 +33,34 @@ struct Open {
     /// The greatest distance to the server's line, in cm. It is the size only if a snap shows that
     /// the real server was on that line.
     separation: f64,
+    /// For how long client and server have been apart.
     seconds: f32,
+    /// For how many seconds they have agreed again, if they do.
+    #[serde(default)]
+    settled: Option<f32>,
 }
 
 impl Episodes {
+    /// Of the disagreement that is going on.
     pub(crate) fn cause(&self) -> Option<Cause> {
-        self.open.as_ref().map(|open| open.episode.cause)
+        self.open.as_ref().filter(|open| open.settled.is_none()).map(|open| open.episode.cause)
     }
 
-    pub(crate) fn note_mismatch(&mut self, player: &str, timestamp: f32, mismatch: Mismatch) {
+    fn ongoing(&mut self) -> Option<&mut Open> {
+        self.open.as_mut().filter(|open| open.settled.is_none())
+    }
+
+    pub(crate) fn note_mismatch(
+        &mut self,
+        player: &str,
+        timestamp: f32,
+        mismatch: Mismatch,
+        out: &mut Vec<Episode>,
+    ) {
         let Mismatch { cause, location, mode, error } = mismatch;
+        if self.open.as_ref().is_some_and(|it| it.settled.is_some() && it.episode.cause != cause) {
+            self.end(out);
+        }
         let open = self.open.get_or_insert_with(|| Open {
             episode: Episode {
                 player: player.to_owned(),
@@ -55,30 +76,50 @@ impl Episodes {
             },
             separation: 0.0,
             seconds: 0.0,
+            settled: None,
         });
+        if open.settled.take().is_some() {
+            (open.seconds, open.separation) = (0.0, 0.0);
+        }
         open.episode.size = open.episode.size.max(error);
     }
 
     /// Notes a claim that is `distance` cm from the server's line.
     pub(crate) fn note_separation(&mut self, timestamp: f32, distance: f64) {
-        if let Some(Open { episode, separation, .. }) = &mut self.open {
+        if let Some(Open { episode, separation, .. }) = self.ongoing() {
             (episode.to, episode.moves) = (timestamp, episode.moves.saturating_add(1));
             *separation = separation.max(distance);
         }
     }
 
     pub(crate) fn note_snap(&mut self) {
-        if let Some(Open { episode, separation, .. }) = &mut self.open {
+        if let Some(Open { episode, separation, .. }) = self.ongoing() {
             (episode.snapped, episode.size) = (true, episode.size.max(*separation));
         }
     }
 
+    /// Client and server agree again.
+    pub(crate) fn settle(&mut self, out: &mut Vec<Episode>) {
+        let Some(open) = self.ongoing() else { return };
+        let Episode { cause, from, to, .. } = open.episode;
+        // Each loss and each impulse is a cause of its own.
+        let is_single = matches!(cause, Cause::PacketLoss | Cause::ServerImpulse);
+        if is_single || !(0.0..LONGEST_EPISODE).contains(&(to - from)) {
+            self.end(out);
+        } else {
+            open.settled = Some(0.0);
+        }
+    }
+
     pub(crate) fn age(&mut self, seconds: f32, out: &mut Vec<Episode>) {
-        if let Some(open) = &mut self.open {
-            open.seconds += seconds;
-            if open.seconds > LONGEST_EPISODE {
-                self.end(out);
-            }
+        let Some(open) = &mut self.open else { return };
+        let (elapsed, most) = match &mut open.settled {
+            Some(settled) => (settled, SAME_CAUSE_WITHIN),
+            None => (&mut open.seconds, LONGEST_EPISODE),
+        };
+        *elapsed += seconds;
+        if *elapsed > most {
+            self.end(out);
         }
     }
 

@@ -42,7 +42,12 @@ const NOISE: f64 = 0.1;
 
 impl Open {
     fn weigh(&mut self, breach: &Breach, now: Strayed) {
-        let (client, server) = (now.client - self.strayed.client, now.server - self.strayed.server);
+        let then = self.strayed;
+        let (client, server) = if breach.is_in_false_mode {
+            (now.aloft - then.aloft, now.aloft_accepted - then.aloft_accepted)
+        } else {
+            (now.client - then.client, now.server - then.server)
+        };
         let share = match server / client {
             share if share > 1.0 - NOISE && client > 0.0 => 1.0,
             share if share > NOISE && client > 0.0 => share,

@@ -8,7 +8,7 @@ use super::recent::renew;
 use super::{Knowledge, Pawn};
 use crate::allowance::{LONGEST_STRIDE, Origin, ROUNDING, Strayed};
 use crate::episodes::Mismatch;
-use crate::reach::{Arrival, Posture, Powers, Reach, Stance, Stride};
+use crate::reach::{Arrival, Posture, Powers, Reach, Stance, Stride, Trail};
 use crate::replay::{Claim, Comparison};
 use crate::rules::creep::Creep;
 use crate::rules::impulse::Circumstances;
@@ -38,6 +38,13 @@ pub(crate) struct Assessment {
     pub(crate) agreement: Option<Agreement>,
 }
 
+impl Assessment {
+    /// For a claim of which only the server's own correction, if any, is known.
+    pub(crate) fn of_correction(correction: Option<Mismatch>) -> Self {
+        Self { correction, separation: correction.map(|it| it.error), ..Self::default() }
+    }
+}
+
 /// One claim, and all that is needed to judge it.
 pub(crate) struct Scene<'a> {
     pub(crate) character: &'a Character,
@@ -63,22 +70,19 @@ impl Pawn {
         self.reach.last_mode()
     }
 
-    pub(crate) fn assess(&mut self, scene: &mut Scene<'_>) -> Assessment {
+    pub(crate) fn assess(&mut self, scene: &mut Scene<'_>, assessment: &mut Assessment) {
         let seconds = std::mem::take(&mut self.since_claim);
         self.names_modes = scene.claim.mode.is_some();
-        let (mut assessment, server_slip) =
-            if self.knowledge == Knowledge::Nothing || seconds <= 0.0 {
-                (self.start_from_claim(scene), None)
-            } else {
-                let slip = scene
-                    .received
-                    .outcome
-                    .map(|it| (self.replay.server_slip(&it), self.on_server().mode));
-                (self.assess_stride(scene, seconds, slip.map(|it| it.0)), slip)
-            };
+        let mut server_slip = None;
+        if self.knowledge == Knowledge::Nothing || seconds <= 0.0 {
+            *assessment = self.start_from_claim(scene);
+        } else {
+            server_slip = (scene.received.outcome.as_ref())
+                .map(|it| (self.replay.server_slip(it), self.on_server().mode));
+            self.assess_stride(scene, seconds, server_slip.map(|it| it.0), assessment);
+        }
         self.moves_since_claim = 0;
-        self.follow_outcome(scene, server_slip, &mut assessment);
-        assessment
+        self.follow_outcome(scene, server_slip, assessment);
     }
 
     fn assess_stride(
@@ -86,28 +90,68 @@ impl Pawn {
         scene: &mut Scene<'_>,
         seconds: f64,
         server_slip: Option<DVec3>,
-    ) -> Assessment {
-        let Scene { character, received, claim, origin, powers, patience, last_mode, .. } = *scene;
+        assessment: &mut Assessment,
+    ) {
+        let Scene { character, claim, origin, .. } = *scene;
         let comparison = self.replay.compare(character, &claim);
         let stance = self.stance_at(scene, &comparison);
         let mode = self.mode_at(scene, &stance, &comparison, seconds);
-        self.allow_free_motion(&powers, scene.world, (claim.location, mode));
+        self.allow_free_motion(&scene.powers, scene.world, (claim.location, mode));
         self.allow_grapple(scene, seconds, comparison.agrees());
 
-        let replayed = &self.replay.client().clone();
-        let may_slide = std::mem::take(&mut self.drives.may_slide);
         let arrival = Arrival {
             origin,
             seconds,
             stance,
             mode,
-            replayed,
             comparison: &comparison,
-            may_slide,
+            may_slide: std::mem::take(&mut self.drives.may_slide),
             may_use_ability: self.recent.wish > 0.0,
+            replayed: self.replay.client(),
         };
-        let stride = self.reach.advance(character, &powers, scene.world, &arrival);
-        self.extend_trail(scene, &stride);
+        let stride = self.reach.advance(character, &scene.powers, scene.world, &arrival);
+        Self::extend_trail(&mut self.trail, scene, &stride);
+        if self.is_routine(scene, &stride, &comparison) {
+            self.pass(scene, &stride);
+            (assessment.error, assessment.agrees) = (comparison.error, true);
+        } else {
+            let replayed = &arrival.replayed.clone();
+            let Arrival { may_slide, may_use_ability, .. } = arrival;
+            let comparison = &comparison;
+            let arrival = Arrival {
+                origin,
+                seconds,
+                stance,
+                mode,
+                replayed,
+                comparison,
+                may_slide,
+                may_use_ability,
+            };
+            *assessment = self.examine(scene, &arrival, &stride, server_slip);
+        }
+
+        self.trail.note(&stride.origin, seconds, claim.location, self.reach.ceiling(&scene.powers));
+        self.velocities = [stride.mean_velocity(), self.velocities[0]];
+        if !assessment.snapped {
+            assessment.strayed.client = beyond_rounding(comparison.slip);
+            if claim.mode.unwrap_or(mode) != Mode::Walking {
+                assessment.strayed.aloft = stride.travel().length();
+            }
+        }
+    }
+
+    /// Takes a stride through the rules, and whatever they find through the allowances.
+    #[inline(never)]
+    fn examine(
+        &mut self,
+        scene: &mut Scene<'_>,
+        arrival: &Arrival<'_>,
+        stride: &Stride,
+        server_slip: Option<DVec3>,
+    ) -> Assessment {
+        let Scene { character, received, claim, powers, patience, last_mode, .. } = *scene;
+        let Arrival { stance, mode, replayed, comparison, .. } = *arrival;
         if self.knowledge == Knowledge::Location
             && !stance.is_on_floor()
             && stride.rise() > 0.0
@@ -120,8 +164,8 @@ impl Pawn {
         let seen = Observation {
             character,
             powers: &powers,
-            stride: &stride,
-            comparison: &comparison,
+            stride,
+            comparison,
             replayed,
             last_mode,
             mode,
@@ -137,7 +181,7 @@ impl Pawn {
             agrees: comparison.agrees(),
             ..Assessment::default()
         };
-        assessment.leap = self.leap_in(scene, &stride, &comparison);
+        assessment.leap = self.leap_in(scene, stride, comparison);
         if !assessment.snapped {
             let before = self.rules.run_so_far();
             assessment.breaches = self.rules.check(&seen, scene.world);
@@ -145,25 +189,20 @@ impl Pawn {
                 self.rules.take_back_run(before);
             }
         }
-        self.excuse(scene, &stride, &comparison, &mut assessment);
-        self.name_thrown_runner(&stride, &comparison, &mut assessment);
+        self.excuse(scene, stride, comparison, &mut assessment);
+        self.name_thrown_runner(stride, comparison, &mut assessment);
         self.check_ledgers(scene, &seen, server_slip, &mut assessment);
         for breach in &mut assessment.breaches {
             ability::attribute(breach, &seen, scene.world, self.rights.lost());
         }
-        self.check_mode(scene, &arrival, &stride, &mut assessment);
-        self.follow(scene, &arrival, &stride, &mut assessment);
+        self.check_mode(scene, arrival, stride, &mut assessment);
+        self.follow(scene, arrival, stride, &mut assessment);
 
         if assessment.breaches.iter().any(|breach| breach.rule != Rule::Creep) {
             // It has been answered for.
             self.trail.vouch_for(claim.location);
         }
-        self.trail.note(stride.origin, seconds, claim.location, self.reach.ceiling(&powers));
-        self.remember(&comparison, &assessment);
-        self.velocities = [stride.mean_velocity(), self.velocities[0]];
-        if !assessment.snapped {
-            assessment.strayed.client = beyond_rounding(comparison.slip);
-        }
+        self.remember(comparison, &assessment);
         assessment
     }
 
@@ -178,13 +217,23 @@ impl Pawn {
         renew(&mut self.recent.unsettled, has_touched && is_out && is_innocent);
     }
 
-    fn extend_trail(&mut self, scene: &Scene<'_>, stride: &Stride) {
+    fn extend_trail(trail: &mut Trail, scene: &Scene<'_>, stride: &Stride) {
         let rules = &scene.character.settings().rules;
         let run = stride.allowed_run.max(scene.powers.run_speed * stride.seconds);
         let rounding = stride.rounding(rules);
         let distance = run * (1.0 + f64::from(rules.creep.margin)) + rounding;
         let input = scene.received.input.acceleration.truncate().normalize_or_zero();
-        self.trail.extend(stride.seconds, distance, input);
+        trail.extend(stride.seconds, distance, input);
+    }
+
+    /// Whether something besides its legs may be moving it.
+    pub(super) fn is_carried(&self) -> bool {
+        self.recent.is_driven() || self.reach.expects_push() || self.company.speeds()[0] > 0.0
+    }
+
+    /// Whether the client may honestly have other powers than the replay.
+    pub(super) fn is_unlike_replay(&self, scene: &Scene<'_>) -> bool {
+        self.rights.are_in_flight(scene.patience) || self.recent.ability > 0.0
     }
 
     /// The rules that no single claim breaks, and no correction excuses.
@@ -197,17 +246,13 @@ impl Pawn {
     ) {
         let recent = &self.recent;
         let is_excused = assessment.is_excused;
-        let is_carried = is_excused
-            || recent.is_driven()
-            || self.reach.expects_push()
-            || self.company.speeds()[0] > 0.0;
-        let is_unlike =
-            !assessment.breaches.is_empty() || seen.rights_in_flight || recent.ability > 0.0;
+        let is_carried = is_excused || self.is_carried();
+        let is_unlike = !assessment.breaches.is_empty() || self.is_unlike_replay(scene);
         let creep = self.creep.check(seen, is_carried || is_unlike);
         let creep =
             creep.or_else(|| Creep::check_trail(seen, &mut self.trail).filter(|_| !is_excused));
-        let stamina =
-            self.stamina.check(seen, is_carried || seen.rights_in_flight || recent.ability > 0.0);
+        let is_helped = is_carried || self.is_unlike_replay(scene);
+        let stamina = self.stamina.check(seen, is_helped);
 
         let echoes_claim =
             scene.received.outcome.zip(server_slip).is_some_and(|(outcome, slip)| {

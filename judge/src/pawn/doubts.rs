@@ -81,6 +81,8 @@ pub(super) fn doubt(pawn: &mut Pawn, scene: &mut Scene<'_>, case: Case<'_>) -> O
     let fits = is_stirred
         || (is_rough && assessment.breaks_only(&[Flight, StepUp, Speed]))
         || (is_out_of_step && assessment.breaks_only(&[Ability, Flight, Speed]))
+        // An ability can begin and end between two claims, and stop a fall meanwhile.
+        || (recent.ability > 0.0 && assessment.breaks_only(&[Flight]))
         || (recent.leap > 0.0
             && recent.loss > 0.0
             && recent.tossed > 0.0

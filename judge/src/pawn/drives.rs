@@ -52,24 +52,26 @@ impl Pawn {
     pub(super) fn follow_drives(
         &mut self,
         character: &Character,
-        powers: &Powers,
+        patience: f32,
         sent: &ClientMove<'_>,
         interval: &Interval,
     ) {
         let hides = interval.lossy && interval.elapsed > HIDES_ABILITY;
         let force = std::mem::take(&mut self.drives.force);
         if force != DVec3::ZERO {
-            self.reach.expect_push(powers, force * f64::from(interval.delta));
+            let powers = self.powers(character, patience);
+            self.reach.expect_push(&powers, force * f64::from(interval.delta));
         }
         self.observe_lines(character);
         self.observe_wishes(character, sent, hides);
-        self.allow_root_motion(powers, interval);
-        self.allow_slide(character, powers, sent, hides);
+        self.allow_root_motion(character, patience, interval);
+        self.allow_slide(character, patience, sent, hides);
         if hides
             && character.envelopes().iter().any(|(name, _)| !is_level_wall_run(character, name))
         {
             if interval.elapsed > HIDES_WHOLE_ABILITY {
-                self.reach.allow_any_way(powers.burst_speed);
+                let speed = self.powers(character, patience).burst_speed;
+                self.reach.allow_any_way(speed);
             }
             self.replay.note_contact();
         }
@@ -128,29 +130,34 @@ impl Pawn {
         }
     }
 
-    fn allow_root_motion(&mut self, powers: &Powers, interval: &Interval) {
-        let animated =
-            std::mem::take(&mut self.drives.animation) / f64::from(interval.delta).max(1e-3);
+    fn allow_root_motion(&mut self, character: &Character, patience: f32, interval: &Interval) {
+        let animation = std::mem::take(&mut self.drives.animation);
         if self.recent.root_motion == 0.0 {
             self.drives.root_motion = 0.0;
             return;
         }
+        let animated = animation / f64::from(interval.delta).max(1e-3);
         self.drives.root_motion = self.drives.root_motion.max(animated);
         // A source that catches up after being blocked is as fast as the server found it to be.
         let on_server =
             if self.replay.is_split() { self.replay.server().velocity.length() } else { 0.0 };
-        let own = if self.is_root_motion_added { powers.run_speed } else { 0.0 };
+        let own = if self.is_root_motion_added {
+            self.powers(character, patience).run_speed
+        } else {
+            0.0
+        };
         self.reach.allow_any_way((self.drives.root_motion + own).max(on_server));
     }
 
     fn allow_slide(
         &mut self,
         character: &Character,
-        powers: &Powers,
+        patience: f32,
         sent: &ClientMove<'_>,
         hides: bool,
     ) {
         let Some(slide) = &character.settings().abilities.slide else { return };
+        let run_speed = self.powers(character, patience).run_speed;
         let (drives, line) = (&mut self.drives, self.replay.client());
         let wanted =
             (hides || sent.input.has(slide.flag)) && line.is_granted(slide.grant.as_deref());
@@ -160,8 +167,7 @@ impl Pawn {
             && line.velocity.length() >= f64::from(slide.entry_speed) / 2.0
         {
             drives.slide_wait = slide.cooldown;
-            self.reach
-                .allow(DVec3::X * (powers.run_speed + f64::from(slide.boost + slide.jump_boost)));
+            self.reach.allow(DVec3::X * (run_speed + f64::from(slide.boost + slide.jump_boost)));
         }
         (drives.was_sliding, drives.may_slide) = (wanted, drives.may_slide || wanted);
     }

@@ -39,7 +39,7 @@ impl Pawn {
 
     /// Makes room for an effect in the bounds, and says whether it is a lasting one.
     fn expect(&mut self, character: &Character, effect: &Effect) -> bool {
-        let powers = self.rights.powers(character, self.replay.client(), IN_FLIGHT);
+        let powers = *self.rights.powers(character, self.replay.client(), IN_FLIGHT);
         let mass = f64::from(character.movement(self.replay.server()).mass);
         let knockback = match *effect {
             Effect::Launch(velocity) => Some((velocity, true)),

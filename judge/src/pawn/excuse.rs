@@ -45,7 +45,10 @@ impl Pawn {
             &mut self.recent.graze,
             stride.is_rough && may_have_touched && !stride.from.is_on_floor(),
         );
-        let case = Case { stride, comparison, assessment, kink: stride.kink(self.velocities[0]) };
+        let server_above = self.replay.server().location.z - stride.from.location.z;
+        let server_above = if self.may_be_corrected() { server_above } else { 0.0 };
+        let kink = stride.kink(self.velocities[0]);
+        let case = Case { stride, comparison, assessment, kink, server_above };
         let is_excusable = !assessment.breaches.is_empty()
             && assessment.breaches.iter().all(|it| it.effect_could_explain);
         let pardon = if let Some(reason) = self.blindness(scene, case) {

@@ -29,7 +29,15 @@ impl Pawn {
             self.rules.interrupt();
             self.replay.note_snap();
             if comparison.is_sure_snap() {
-                self.trail.vouch_for(self.replay.server().location);
+                let server = self.replay.server().location;
+                // From where the server put it, lost moves can have led another way than our line's.
+                let is_astray = self.has_lost_moves
+                    && self.trail.lead_at(server) > 0.0
+                    && comparison.server_error <= powers.run_speed * f64::from(scene.patience);
+                self.trail.vouch_for(server);
+                if is_astray {
+                    self.trail.vouch_for(claim.location);
+                }
             }
             self.reach.allow(self.replay.server().velocity);
             // With no honest reason for a correction, the client has replayed no moves that were lost.
@@ -122,6 +130,11 @@ impl Pawn {
             assessment.strayed.server = beyond_rounding(slip);
             let threshold = f64::from(character.settings().network.max_position_error_squared);
             let agrees = slip.length_squared() <= threshold && mode == outcome.mode;
+            if !outcome.corrected
+                && outcome.location.distance_squared(scene.claim.location) <= threshold
+            {
+                assessment.strayed.aloft_accepted = assessment.strayed.aloft;
+            }
             let is_physics = !self.trusted
                 && character.simulates(outcome.mode)
                 && assessment.unverified.is_none();

@@ -12,6 +12,7 @@ mod modes;
 mod pardons;
 mod recent;
 mod rights;
+mod routine;
 
 use serde::{Deserialize, Serialize};
 use surefoot_sim::{BodyRole, Character, DVec3, Input, Mode, State, Surroundings};
@@ -215,8 +216,14 @@ impl Pawn {
     }
 
     /// The most that it may be able to do. `patience` is how long news takes to show, in seconds.
+    #[inline(always)]
     pub(crate) fn powers(&mut self, character: &Character, patience: f32) -> Powers {
         self.rights.powers(character, self.replay.client(), patience).carried(self.company.speeds())
+    }
+
+    /// In cm/s², under any right that is remembered: a move that is sent again may be as old as any.
+    pub(crate) fn most_acceleration(&mut self, character: &Character) -> f64 {
+        self.rights.powers(character, self.replay.client(), f32::INFINITY).acceleration
     }
 
     /// Replays one accepted move, which came after `silence` seconds of real time.
@@ -229,11 +236,11 @@ impl Pawn {
         (silence, patience): (f64, f32),
     ) {
         self.age(interval, patience);
-        let powers = self.powers(character, patience);
         let unheard = silence.max(interval.elapsed.into());
         if unheard > FORCED_UPDATES.start && !self.has_outcomes && !self.reports_forced_updates {
             // The server's pawn went on alone, and the client's the other way for all we know. It
             // goes on for the whole time even if moves come, since they are then behind its clock.
+            let powers = self.powers(character, patience);
             self.replay.doubt_server(2.0 * self.reach.range(&powers, FORCED_UPDATES.end));
         }
         if unheard > FORCED_UPDATES.start {
@@ -255,7 +262,7 @@ impl Pawn {
         }
         self.replay.step(character, world, received, [interval.delta, server_delta]);
 
-        self.follow_drives(character, &powers, received, interval);
+        self.follow_drives(character, patience, received, interval);
         if received.base.and_then(|id| world.body(id)).is_some_and(|it| it.role == BodyRole::Pawn) {
             // The claim is in the frame of a pawn that the client may see anywhere.
             self.recent.other_physics = self.recent.other_physics.max(OFF_A_PAWN);

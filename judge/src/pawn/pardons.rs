@@ -22,6 +22,8 @@ pub(super) struct Case<'a> {
     pub(super) assessment: &'a Assessment,
     /// How the stride differs from going on as in the one before, in cm.
     pub(super) kink: DVec3,
+    /// How far the server's line is above the stride's start, if the client may be corrected, in cm.
+    pub(super) server_above: f64,
 }
 
 /// What a breach is put down to. A velocity is roughly the character's afterwards, in cm/s.
@@ -139,7 +141,13 @@ impl Case<'_> {
             (Footing::Air, Footing::Floor(_)) => false,
             _ => is_gradual,
         };
-        climbs && self.assessment.breaks(Rule::StepUp) && scene.claim.mode != Some(Mode::Falling)
+        // A correction can bring one step that the server took, and the client then takes the next.
+        let is_second_step =
+            self.server_above > step / 2.0 && rise > step + self.server_above / 2.0;
+        climbs
+            && !is_second_step
+            && self.assessment.breaks(Rule::StepUp)
+            && scene.claim.mode != Some(Mode::Falling)
     }
 }
 

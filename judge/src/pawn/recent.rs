@@ -23,7 +23,7 @@ macro_rules! timers {
 
         impl Recent {
             pub(super) fn age(&mut self, seconds: f32) {
-                $(self.$name = (self.$name - seconds).max(0.0);)+
+                $(self.$name = if self.$name > seconds { self.$name - seconds } else { 0.0 };)+
             }
         }
     };

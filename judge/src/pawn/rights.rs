@@ -16,6 +16,9 @@ pub(super) struct Rights {
     /// It follows from the profile and the grants, and is kept only to save time.
     #[serde(skip)]
     present: Option<Powers>,
+    /// Room for the same with what has lapsed, so that both can be lent.
+    #[serde(skip)]
+    widened: Powers,
     /// From the oldest.
     lapsed: Vec<Lapse>,
 }
@@ -52,12 +55,20 @@ impl Rights {
     }
 
     /// With whatever the client may not know to be gone.
-    pub(super) fn powers(&mut self, character: &Character, state: &State, patience: f32) -> Powers {
-        let present = *self.present.get_or_insert_with(|| Powers::of(character, state));
-        self.lapsed
-            .iter()
-            .filter(|it| it.age <= patience)
-            .fold(present, |all, it| all.or(it.powers))
+    #[inline(always)]
+    pub(super) fn powers(
+        &mut self,
+        character: &Character,
+        state: &State,
+        patience: f32,
+    ) -> &Powers {
+        let present = self.present.get_or_insert_with(|| Powers::of(character, state));
+        if self.lapsed.is_empty() {
+            return present;
+        }
+        let in_flight = self.lapsed.iter().filter(|it| it.age <= patience);
+        self.widened = in_flight.fold(*present, |all, it| all.or(it.powers));
+        &self.widened
     }
 
     pub(super) fn are_in_flight(&self, patience: f32) -> bool {

@@ -45,7 +45,8 @@ impl Session {
         self.tracking.has_outcomes |= received.outcome.is_some();
         let origin =
             Origin { timestamp: self.tracking.timestamp, location, strayed: self.tracking.strayed };
-        let mut breaches: Vec<Breach> = self.check_input(origin, received).into_iter().collect();
+        let mut breaches = Vec::new();
+        self.check_input(&origin, received, &mut breaches);
         let received = &input::believable(received);
 
         let mut judgement = Judgement::new(Verdict::Clean);
@@ -74,16 +75,16 @@ impl Session {
                 judgement.played = interval.elapsed.min(LONGEST_PLAYED);
                 record.incidents.age(judgement.played, &mut out.incidents);
                 record.episodes.age(judgement.played, &mut out.episodes);
-                breaches.extend(self.advance(origin, received, &interval, record, out));
+                self.advance(&origin, received, &interval, record, out, &mut breaches);
                 true
             }
         };
 
         let offence = record.incidents.offence();
-        if is_timed && let Some((claim, mut assessment)) = self.assess(origin, received, offence) {
+        let mut assessment = Assessment::default();
+        if is_timed && let Some(claim) = self.assess(&origin, received, offence, &mut assessment) {
             self.tracking.standing = assessment.unverified;
-            self.tracking.strayed.client += assessment.strayed.client;
-            self.tracking.strayed.server += assessment.strayed.server;
+            self.tracking.strayed += assessment.strayed;
             // As after a loss, claims that carry on from the first mismatch are as good as any.
             let is_news = !assessment.agrees || record.episodes.cause().is_none();
             record.keep_episode(origin.timestamp, &assessment, out);
@@ -95,14 +96,20 @@ impl Session {
             }
             breaches.append(&mut assessment.breaches);
         }
+        if is_timed && self.world.is_none() {
+            record.keep_outcome(received, self.tracking.lossy_for > 0.0, out);
+        }
         if let Some(reason) = self.tracking.standing {
             judgement.verdict = Verdict::Unverified(reason);
         }
-        judgement.verdict = self.book(record, breaches, effects).unwrap_or(judgement.verdict);
+        if !breaches.is_empty() {
+            judgement.verdict = self.book(record, breaches, effects).unwrap_or(judgement.verdict);
+        }
         judgement
     }
 
     /// Records the breaches that count, and gives the verdict that they make for.
+    #[cold]
     fn book(
         &self,
         record: &mut Record,
@@ -139,21 +146,28 @@ impl Session {
             * self.tracking.timeline.dilation().max(1.0)
     }
 
-    fn check_input(&mut self, origin: Origin, received: &ClientMove<'_>) -> Option<Breach> {
+    fn check_input(
+        &mut self,
+        origin: &Origin,
+        received: &ClientMove<'_>,
+        breaches: &mut Vec<Breach>,
+    ) {
         let character = self.profile.character();
         let acceleration = match &mut self.tracking.pawn {
-            // A move that is sent again may be as old as any.
-            Some(pawn) => pawn.powers(character, f32::INFINITY).acceleration,
+            Some(pawn) => pawn.most_acceleration(character),
             None => character
                 .all_movements()
                 .iter()
                 .map(|it| it.max_acceleration.into())
                 .fold(0.0, f64::max),
         };
-        input::check(origin, received, character, acceleration)
+        if let Some(breach) = input::check(origin, received, character, acceleration) {
+            breaches.push(breach);
+        }
     }
 
     /// A new pawn that was not announced starts its clock again too, but somewhere else.
+    #[cold]
     fn check_stray(&mut self, origin: Origin, last: f32, distance: Option<f64>) -> Option<Breach> {
         let first = self.tracking.timeline.stray_since().filter(|&first| first < last)?;
         let seconds = origin.timestamp - first;
@@ -170,12 +184,13 @@ impl Session {
     /// Lets an accepted move's time pass, on the clock and for the pawn.
     fn advance(
         &mut self,
-        origin: Origin,
+        origin: &Origin,
         received: &ClientMove<'_>,
         interval: &Interval,
         record: &mut Record,
         out: &mut Findings,
-    ) -> Option<Breach> {
+        breaches: &mut Vec<Breach>,
+    ) {
         let lossy_for = &mut self.tracking.lossy_for;
         *lossy_for =
             if interval.surely_lossy { LOSSY_FOR } else { (*lossy_for - interval.delta).max(0.0) };
@@ -204,29 +219,33 @@ impl Session {
 
         let (dilation, settings) = (tracking.timeline.dilation(), character.settings());
         let real = tracking.clock.most_elapsed(received.server_time, dilation);
-        let forged = tracking.timestamps.check(origin, interval, (real, dilation), settings);
-        if forged.is_some() && interval.elapsed > interval.delta {
+        let mut is_forged = false;
+        if let Some(forged) =
+            tracking.timestamps.check(origin, interval, (real, dilation), settings)
+        {
+            breaches.push(forged);
+            is_forged = true;
+        }
+        let arrival = (received.kind, received.server_time);
+        if is_forged && interval.elapsed > interval.delta {
             // The leap has been answered for, and gained no more than the server simulated.
             tracking.clock.restart(received.server_time);
-            return forged;
+        } else if let Some(fast) =
+            tracking.clock.check(origin, arrival, interval, dilation, &settings.rules)
+            && !is_forged
+        {
+            breaches.push(fast);
         }
-        let fast = tracking.clock.check(
-            origin,
-            (received.kind, received.server_time),
-            interval,
-            dilation,
-            &settings.rules,
-        );
-        forged.or(fast)
     }
 
     /// Tests the move's claim, which it gives in world space. `None` if the engine checks none.
     fn assess(
         &mut self,
-        origin: Origin,
+        origin: &Origin,
         received: &ClientMove<'_>,
         offence: Option<Rule>,
-    ) -> Option<(DVec3, Assessment)> {
+        assessment: &mut Assessment,
+    ) -> Option<DVec3> {
         let (patience, tracking) = (self.patience(), &mut self.tracking);
         let Some(world) = &mut self.world else {
             tracking.standing = Some(Reason::NoLevel);
@@ -251,24 +270,20 @@ impl Session {
             .or(tracking.unseen_gravity.then_some(Reason::NoEnvelope));
         let pawn =
             tracking.pawn.get_or_insert_with(|| Pawn::first_seen(character, world, location));
-        let (claim, powers, last_mode) = (
-            Claim { location, mode: received.mode },
-            pawn.powers(character, patience),
-            pawn.last_mode(),
-        );
         let mut scene = Scene {
             character,
             world,
             received,
-            claim,
-            origin,
-            powers,
+            claim: Claim { location, mode: received.mode },
+            origin: *origin,
+            powers: pawn.powers(character, patience),
             patience,
             round_trip: tracking.round_trip.map(|it| it * tracking.timeline.dilation().max(1.0)),
-            last_mode,
+            last_mode: pawn.last_mode(),
             offence,
             excuse,
         };
-        Some((location, pawn.assess(&mut scene)))
+        pawn.assess(&mut scene, assessment);
+        Some(location)
     }
 }

@@ -1,6 +1,7 @@
 //! What could hold a character up at a claimed place. It goes by geometry, never by the claimed mode.
 
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 use surefoot_sim::{
     Capsule, Character, Contact, DVec3, Floor, Mode, MovementSettings, Obstacle, State,
     Surroundings,
@@ -8,6 +9,9 @@ use surefoot_sim::{
 
 use crate::allowance::{CONTACT_SLACK, SLOPE_SLACK};
 use crate::replay::Claim;
+
+/// Something for each face near a capsule. It allocates only amid unusually fine detail.
+pub(crate) type Faces<T> = SmallVec<[T; 32]>;
 
 /// The largest gap at which a capsule stands on something, in cm: the engine's, and our slack.
 pub(crate) const STANDING_GAP: f64 = 2.4 + CONTACT_SLACK;
@@ -54,8 +58,8 @@ impl Posture {
     }
 
     /// One for each of the character's capsules but this one's.
-    fn others(self, character: &Character) -> Vec<Self> {
-        let mut found = vec![self];
+    fn others(self, character: &Character) -> impl Iterator<Item = Self> + use<> {
+        let mut found = SmallVec::<[Self; 8]>::from_slice(&[self]);
         for (switches, movement) in (0..=u8::MAX).zip(character.all_movements()) {
             for crouched in [false, movement.can_crouch] {
                 let capsule = movement.capsule(DVec3::ZERO, crouched);
@@ -64,7 +68,7 @@ impl Posture {
                 }
             }
         }
-        found.split_off(1)
+        found.into_iter().skip(1)
     }
 }
 
@@ -147,7 +151,7 @@ impl Stance {
     ) -> Self {
         let (capsule, movement) =
             (posture.capsule(character, location), character.movement_with(posture.switches));
-        let mut contacts = Vec::new();
+        let mut contacts = Faces::new();
         world.visit_contacts(capsule, STANDING_GAP, |contact, obstacle| {
             contacts.push((contact, is_floor(movement, &contact, obstacle)));
         });

@@ -13,6 +13,7 @@ const KICK_SHOWS_WITHIN: f64 = 0.6;
 impl Reach {
     /// The client did something else than the replay, so anything near its route may have helped.
     /// No point of that is further than half its length from an end.
+    #[inline(never)]
     pub(super) fn allow_for_other_routes(
         &mut self,
         character: &Character,

@@ -15,7 +15,7 @@ mod trail;
 use serde::{Deserialize, Serialize};
 use surefoot_sim::{Character, DVec3, Mode, Surroundings};
 
-pub(crate) use self::footing::{Footing, Posture, STANDING_GAP, Stance};
+pub(crate) use self::footing::{Faces, Footing, Posture, STANDING_GAP, Stance};
 use self::launch::Launch;
 use self::modes::can_jump_from;
 pub(crate) use self::modes::envelope_of;
@@ -97,6 +97,11 @@ impl Reach {
 
     pub(crate) fn last(&self) -> &Stance {
         &self.last
+    }
+
+    /// Whether the claims have been exact for so long that the replay's velocity is the client's.
+    pub(crate) fn is_proven(&self) -> bool {
+        self.exact_for >= PROVEN_AFTER
     }
 
     pub(crate) fn last_mode(&self) -> Mode {
@@ -185,6 +190,7 @@ impl Reach {
     }
 
     /// Moves on to a new claim, and gives the stride that led there.
+    #[inline(always)]
     pub(crate) fn advance(
         &mut self,
         character: &Character,
@@ -266,7 +272,7 @@ impl Reach {
         let Arrival { replayed, comparison, .. } = arrival;
         self.exact_for = if comparison.is_exact() { self.exact_for + arrival.seconds } else { 0.0 };
         self.agreed_for = if comparison.agrees() { self.agreed_for + arrival.seconds } else { 0.0 };
-        if self.exact_for >= PROVEN_AFTER {
+        if self.is_proven() {
             self.run_speed = replayed.velocity.truncate().length();
             self.rise_speed = replayed.velocity.z;
             self.spare_energy = replayed.velocity.z * replayed.velocity.z;

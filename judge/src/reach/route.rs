@@ -2,7 +2,7 @@
 
 use surefoot_sim::{Capsule, Character, Contact, Surroundings};
 
-use super::footing::{Footing, STANDING_GAP, Stance, is_floor, is_slanted, lower_cap};
+use super::footing::{Faces, Footing, STANDING_GAP, Stance, is_floor, is_slanted, lower_cap};
 use super::powers::Powers;
 use crate::allowance::{CONTACT_SLACK, ROUNDING};
 
@@ -34,7 +34,7 @@ pub(super) struct Climb {
 #[derive(Debug, Default)]
 pub(super) struct Route {
     /// From the lowest up.
-    rungs: Vec<Rung>,
+    rungs: Faces<Rung>,
     /// The highest place under the second claim that a jump could have left from, as a centre.
     pub(super) take_off: Option<f64>,
     /// Whether a surface on the way could have turned a fall sideways.
@@ -59,7 +59,7 @@ impl Route {
         for stance in [from, to] {
             let upright = Capsule { half_height: powers.half_height, ..stance.capsule(character) };
             let movement = character.movement_with(stance.posture.switches);
-            let (mut slants, mut floors) = (Vec::new(), Vec::new());
+            let (mut slants, mut floors) = (Faces::new(), Faces::new());
             // The corners of a flat base stand out beyond the capsule's round one.
             let is_flat = movement.use_flat_base_for_floor_checks;
             let corner = if is_flat { f64::from(upright.radius) / 2.0 } else { 0.0 };

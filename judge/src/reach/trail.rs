@@ -21,7 +21,7 @@ const CEILING_MARKS: usize = (IN_FLIGHT as f64 / SPACING) as usize;
 const TURNS_IN: f64 = 0.25;
 
 /// Lengths are in cm.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Trail {
     /// From the oldest.
     marks: VecDeque<Mark>,
@@ -66,6 +66,13 @@ pub(crate) struct Lead {
     pub(crate) distance: f64,
 }
 
+impl Default for Trail {
+    fn default() -> Self {
+        let (odometer, since_mark, lead, heading, steered) = Default::default();
+        Self { marks: VecDeque::with_capacity(MARKS), odometer, since_mark, lead, heading, steered }
+    }
+}
+
 impl Trail {
     /// Lets `seconds` pass in which `distance` could have been covered. `input` is a unit vector,
     /// or zero if the character could have gone any way.
@@ -99,7 +106,11 @@ impl Trail {
 
     fn least_within(&self, seconds: f64, lead: impl Fn(&Mark) -> f64) -> f64 {
         let marks = ((seconds / SPACING) as usize).saturating_add(2);
-        self.marks.iter().rev().take(marks).map(lead).reduce(f64::min).unwrap_or(0.0).max(0.0)
+        let mut leads = self.marks.iter().rev().take(marks).map(lead);
+        // Nearly always the latest mark settles it.
+        let least =
+            leads.try_fold(f64::INFINITY, |least, lead| (lead > 0.0).then(|| least.min(lead)));
+        least.filter(|least| least.is_finite()).unwrap_or(0.0)
     }
 
     pub(crate) fn ceiling(&self) -> f64 {
@@ -116,13 +127,13 @@ impl Trail {
     }
 
     /// Notes a claim that came `seconds` after the last.
-    pub(crate) fn note(&mut self, origin: Origin, seconds: f64, location: DVec3, ceiling: f64) {
+    pub(crate) fn note(&mut self, origin: &Origin, seconds: f64, location: DVec3, ceiling: f64) {
         self.since_mark += seconds;
         if let Some(last) = self.marks.back_mut().filter(|_| self.since_mark < SPACING) {
             return last.ceiling = last.ceiling.max(ceiling);
         }
         let (distance, seconds) = (self.lead_at(location), std::mem::take(&mut self.since_mark));
-        let earlier = self.lead.unwrap_or(Lead { origin, seconds: 0.0, distance });
+        let earlier = self.lead.unwrap_or(Lead { origin: *origin, seconds: 0.0, distance });
         self.lead = (distance > 0.0).then_some(Lead {
             distance,
             seconds: earlier.seconds + seconds,

@@ -3,12 +3,12 @@
 //! Abilities with a mode of their own are held to their envelopes. These have none.
 
 use serde::{Deserialize, Serialize};
-use surefoot_sim::{Capsule, CustomData, DVec3, GrappleSettings, Mode, Surroundings};
+use surefoot_sim::{Capsule, Character, CustomData, DVec3, GrappleSettings, Mode, Surroundings};
 
 use super::{Breach, Observation};
 use crate::Rule;
 use crate::allowance::{CONTACT_SLACK, Origin};
-use crate::reach::Powers;
+use crate::reach::{Powers, Stride};
 
 /// A run counts as a sprint from this multiple of the walking speed on.
 const SPRINTING: f64 = 1.05;
@@ -23,6 +23,17 @@ pub(crate) struct Stamina {
 }
 
 impl Stamina {
+    /// Whether none is spent, before or in this stride.
+    pub(crate) fn is_at_rest(
+        &self,
+        character: &Character,
+        powers: &Powers,
+        stride: &Stride,
+    ) -> bool {
+        character.settings().abilities.sprint.as_ref().is_none_or(|it| it.stamina <= 0.0)
+            || (self.spent == 0.0 && stride.run() / stride.seconds <= SPRINTING * powers.walk_speed)
+    }
+
     /// `is_carried` says that something else than its legs may give the character speed.
     pub(crate) fn check(&mut self, seen: &Observation<'_>, is_carried: bool) -> Option<Breach> {
         let sprint =

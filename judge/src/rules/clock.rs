@@ -70,7 +70,7 @@ impl Clock {
 
     pub(crate) fn check(
         &mut self,
-        origin: Origin,
+        origin: &Origin,
         (kind, arrival): (MoveKind, Option<f64>),
         interval: &Interval,
         dilation: f32,
@@ -94,7 +94,7 @@ impl Clock {
         self.forfeited -= skipped;
         let gain = elapsed - skipped - real * self.rate(dilation, real);
         if self.lead <= 0.0 {
-            (self.origin, self.gained, self.real, self.withheld) = (origin, self.lead, 0.0, 0.0);
+            (self.origin, self.gained, self.real, self.withheld) = (*origin, self.lead, 0.0, 0.0);
         }
         self.gained += gain;
         self.real += real;

@@ -43,6 +43,15 @@ fn breach(origin: Origin, measured: f64, seconds: f64, limit: f64) -> Breach {
 }
 
 impl Creep {
+    pub(crate) fn is_at_rest(&self) -> bool {
+        self.slips.is_paid()
+    }
+
+    /// Lets the time of a stride pass, which was a plain walk or not.
+    pub(crate) fn settle(&mut self, seconds: f64, is_plain: bool) {
+        self.unsettled_for = if is_plain { self.unsettled_for - seconds } else { SETTLES_IN };
+    }
+
     /// Sums the small errors of free steps on the ground, where the replay knows the velocity.
     pub(crate) fn check(&mut self, seen: &Observation<'_>, is_disturbed: bool) -> Option<Breach> {
         let (stride, comparison, rules) = (seen.stride, seen.comparison, seen.rules());
@@ -50,13 +59,9 @@ impl Creep {
         let is_small = comparison.slip.length_squared() <= threshold;
         let walks = [seen.last_mode, seen.mode, seen.replayed.mode] == [Mode::Walking; 3];
         let is_settled = self.unsettled_for <= 0.0;
-        self.unsettled_for -= stride.seconds;
-        if is_disturbed
-            || !walks
-            || !(is_small || comparison.is_snap() || comparison.server_error < comparison.error)
-        {
-            self.unsettled_for = SETTLES_IN;
-        }
+        let is_near =
+            is_small || comparison.is_snap() || comparison.server_error < comparison.error;
+        self.settle(stride.seconds, walks && is_near && !is_disturbed);
         let gain = comparison.slip.truncate().dot(stride.travel().truncate().normalize_or_zero());
         let counts = is_settled
             && self.unsettled_for <= 0.0

@@ -58,4 +58,8 @@ impl MovementRule for Flight {
     fn is_strained(&self) -> bool {
         self.above.is_owing()
     }
+
+    fn is_at_rest(&self) -> bool {
+        self.above.is_paid()
+    }
 }

@@ -22,6 +22,8 @@ const STEEPEST: f64 = 0.85;
 const CAUGHT_UP: f64 = 30.0;
 /// One that is nearer but not on it is watched for this much longer, in seconds.
 const DRIFTS_WITHIN: f64 = 0.6;
+/// A knockback that moves the server's own pawn by less than this share of its due was swallowed.
+const SWALLOWED: f64 = 0.15;
 /// The most of a stride of several moves that is after its first.
 const LATER_MOVES: f64 = 0.75;
 
@@ -87,6 +89,11 @@ impl Impulse {
         self.owed.is_some()
     }
 
+    /// `is_blurred` says that it was more than one move.
+    pub(crate) fn note_stride(&mut self, seconds: f64, is_blurred: bool) {
+        self.blur = if is_blurred { seconds } else { 0.0 };
+    }
+
     pub(crate) fn check(
         &mut self,
         seen: &Observation<'_>,
@@ -95,8 +102,8 @@ impl Impulse {
     ) -> Option<Breach> {
         let (stride, comparison) = (seen.stride, seen.comparison);
         let earlier = now.velocities;
-        let blur =
-            std::mem::replace(&mut self.blur, if now.is_blurred { stride.seconds } else { 0.0 });
+        let blur = self.blur;
+        self.note_stride(stride.seconds, now.is_blurred);
         let mut owed = self.owed.take()?;
         let origin = *owed.origin.get_or_insert(stride.origin);
         let (way, speed) = owed.velocity.normalize_and_length();
@@ -108,7 +115,11 @@ impl Impulse {
         let least = f64::from(seen.rules().impulse.share);
         let leapt = comparison.slip.length()
             > LEAST_BLIND_SNAP + (speed + earlier[0].length()) * stride.seconds;
+        let is_swallowed = owed.age == 0.0
+            && !now.is_blurred
+            && comparison.server_error < SWALLOWED * speed * stride.seconds;
         if share(faded) >= least
+            || is_swallowed
             || leapt
             || comparison.is_sure_snap()
             || now.is_disturbed

@@ -14,20 +14,19 @@ const NORMAL_SLACK: f64 = 0.1;
 
 /// `acceleration` is the most that the character has, in cm/s².
 pub(crate) fn check(
-    origin: Origin,
+    &origin: &Origin,
     received: &ClientMove<'_>,
     character: &Character,
     acceleration: f64,
 ) -> Option<Breach> {
-    impossible(origin, received).or_else(|| forged_normal(origin, received, character)).or_else(
-        || {
-            too_strong(
-                origin,
-                received,
-                acceleration * f64::from(character.settings().rules.input.acceleration),
-            )
-        },
-    )
+    if let Some(breach) = impossible(origin, received) {
+        return Some(breach);
+    }
+    if let Some(breach) = forged_normal(origin, received, character) {
+        return Some(breach);
+    }
+    let limit = acceleration * f64::from(character.settings().rules.input.acceleration);
+    too_strong(origin, received, limit)
 }
 
 fn too_strong(origin: Origin, received: &ClientMove<'_>, limit: f64) -> Option<Breach> {

@@ -36,6 +36,9 @@ pub(crate) struct Breach {
     pub(crate) effect_could_explain: bool,
     /// Whether it is one of speed or height in a custom mode, and not one of rights or surfaces.
     pub(crate) outruns_envelope: bool,
+    /// Whether the mode itself is the offence. The replay may have followed the client into it, so
+    /// the advantage is the whole way gone.
+    pub(crate) is_in_false_mode: bool,
     /// What it was worth in `unit`, where the distance from the replay does not say.
     pub(crate) worth: Option<Worth>,
 }
@@ -49,6 +52,7 @@ pub(crate) struct Worth {
 
 impl Breach {
     /// `figures` are what was measured, the limit, and the unit of both.
+    #[cold]
     pub(crate) fn new(
         rule: Rule,
         origin: Origin,
@@ -65,6 +69,7 @@ impl Breach {
             summary,
             effect_could_explain: true,
             outruns_envelope: false,
+            is_in_false_mode: false,
             worth: None,
         }
     }
@@ -72,6 +77,10 @@ impl Breach {
     /// Nothing that a server does could look like this.
     pub(crate) fn beyond_effects(self) -> Self {
         Self { effect_could_explain: false, ..self }
+    }
+
+    pub(crate) fn in_false_mode(self) -> Self {
+        Self { is_in_false_mode: true, ..self }
     }
 
     pub(crate) fn worth(self, attempted: f64, gained: Option<f64>) -> Self {
@@ -126,6 +135,9 @@ trait MovementRule {
     fn is_strained(&self) -> bool {
         false
     }
+
+    /// Whether it remembers nothing, and so need not see a walk or fall that is just as replayed.
+    fn is_at_rest(&self) -> bool;
 }
 
 /// What the movement rules remember of one pawn.
@@ -181,6 +193,12 @@ impl MovementRules {
     pub(crate) fn forgive_movement(&mut self) {
         self.forgive_height();
         self.interrupt();
+    }
+
+    pub(crate) fn are_at_rest(&self) -> bool {
+        let Self { teleport, envelope, noclip, step_up, flight, speed } = self;
+        let all: [&dyn MovementRule; 6] = [teleport, envelope, noclip, step_up, flight, speed];
+        all.iter().all(|rule| rule.is_at_rest())
     }
 
     pub(crate) fn is_running_ahead(&self) -> bool {

@@ -66,6 +66,10 @@ impl Forgery {
 pub(crate) struct ForgedMode(Option<(Forgery, Origin, f64)>);
 
 impl ForgedMode {
+    pub(crate) fn is_at_rest(&self) -> bool {
+        self.0.is_none()
+    }
+
     pub(crate) fn check(
         &mut self,
         forgery: Option<Forgery>,
@@ -94,7 +98,7 @@ impl ForgedMode {
         };
         (*seconds > grace).then(|| {
             let summary = format!("{what} for {seconds:.1} s; the limit is {grace:.1} s.");
-            Breach::new(Rule::Mode, *origin, (*seconds, grace, "s"), summary)
+            Breach::new(Rule::Mode, *origin, (*seconds, grace, "s"), summary).in_false_mode()
         })
     }
 }

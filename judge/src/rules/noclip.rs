@@ -99,4 +99,8 @@ impl MovementRule for Noclip {
     fn explains_stride(&self) -> bool {
         true
     }
+
+    fn is_at_rest(&self) -> bool {
+        self.0.is_none()
+    }
 }

@@ -52,4 +52,8 @@ impl MovementRule for Speed {
     fn is_strained(&self) -> bool {
         self.ahead.is_owing()
     }
+
+    fn is_at_rest(&self) -> bool {
+        self.ahead.is_paid()
+    }
 }

@@ -83,4 +83,8 @@ impl MovementRule for StepUp {
     fn is_strained(&self) -> bool {
         self.up_slope.is_owing()
     }
+
+    fn is_at_rest(&self) -> bool {
+        self.up_slope.is_paid()
+    }
 }

@@ -36,4 +36,8 @@ impl MovementRule for Teleport {
     fn explains_stride(&self) -> bool {
         true
     }
+
+    fn is_at_rest(&self) -> bool {
+        true
+    }
 }

@@ -53,7 +53,7 @@ impl Timestamps {
     /// `real` is the most real time that the move can stand for, in the pawn's seconds, if known.
     pub(crate) fn check(
         &mut self,
-        origin: Origin,
+        &origin: &Origin,
         interval: &Interval,
         (real, dilation): (Option<f64>, f32),
         settings: &Settings,

@@ -95,6 +95,7 @@ fn honest_bots_use_the_whole_arena_and_the_whole_stream() {
         Cause::Base,
         Cause::PawnContact,
         Cause::RootMotion,
+        Cause::Ability,
     ] {
         assert!(causes.contains(&cause), "no correction for {cause}");
     }

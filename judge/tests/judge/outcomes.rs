@@ -1,8 +1,8 @@
 //! What the server's own outcomes add: attempted against gained, and agreement.
 
 use approx::assert_abs_diff_eq;
-use surefoot_judge::{Advantage, ClientMove, Rule, ServerOutcome};
-use surefoot_sim::{DVec3, Input, Mode};
+use surefoot_judge::{Advantage, Cause, ClientMove, Effects, Rule, ServerEvent, ServerOutcome};
+use surefoot_sim::{DVec3, Input, Mode, Settings};
 
 use crate::log::{FRAME, Log, Row, STANDING};
 
@@ -70,4 +70,60 @@ fn agreement_is_the_servers_own_step_against_the_reference() {
         assert_eq!((agreement.agrees, agreement.mode), (agrees, Mode::Walking));
         assert_abs_diff_eq!(agreement.error, error, epsilon = 0.01);
     }
+}
+
+#[test]
+fn a_false_mode_is_worth_the_whole_way_gone_in_it() {
+    for (mode, rule) in [(Mode::Flying, Rule::Mode), (Mode::Custom(2), Rule::Climb)] {
+        for is_accepted in [true, false] {
+            let mut log = Log::spawned(Settings::parkour());
+            log.stand(1.0);
+            for frame in 1..=120 {
+                let row = Row::standing(0.0).raised(200.0 * f64::from(frame) * FRAME, mode);
+                let kept = if is_accepted { row } else { Row::standing(0.0) };
+                let mut outcome =
+                    ServerOutcome::new(kept.location, DVec3::ZERO, kept.mode.unwrap());
+                outcome.corrected = !is_accepted;
+                log.send_with(row, |sent| sent.outcome = Some(outcome));
+            }
+            let incidents = log.findings().incidents;
+            let found = incidents.iter().rfind(|it| it.rule == rule).unwrap();
+            let Advantage { attempted, gained, .. } = found.advantage.clone().unwrap();
+            assert_abs_diff_eq!(attempted, 400.0, epsilon = 10.0);
+            assert_abs_diff_eq!(gained, if is_accepted { 400.0 } else { 0.0 }, epsilon = 10.0);
+        }
+    }
+}
+
+#[test]
+fn with_no_level_the_servers_own_corrections_are_still_episodes() {
+    let mut log = Log::new(None, Settings::default(), Effects::Reported);
+    for frame in 0..300 {
+        let (x, is_off) = (10.0 * f64::from(frame), (20..26).contains(&(frame % 100)));
+        log.send_with(Row::running(x), |sent| {
+            sent.outcome = outcome(x - if is_off { 30.0 } else { 0.0 }, is_off)
+        });
+    }
+    let episodes = log.assert_innocent().episodes;
+    let found: Vec<_> =
+        episodes.iter().map(|it| (it.size.round(), it.moves, it.snapped, it.cause)).collect();
+    assert_eq!(found, [(30.0, 6, true, Cause::Unknown); 3]);
+}
+
+#[test]
+fn mismatches_that_the_server_adopts_one_after_another_are_one_episode() {
+    let mut log = Log::spawned(Settings::default());
+    log.stand(1.0).event(ServerEvent::ClientAuthority(true));
+    log.play(1.0, |time| Row::standing(3.0 * (10.0 * time - 1e-6).ceil()));
+    let episodes = log.play(1.0, |_| Row::standing(30.0)).assert_innocent().episodes;
+    assert_eq!(episodes.len(), 1, "{episodes:#?}");
+    assert!(episodes[0].moves >= 10, "{episodes:#?}");
+}
+
+#[test]
+fn the_mismatches_that_lead_up_to_an_incident_are_no_episodes() {
+    let mut log = Log::flat();
+    log.run_up().event(ServerEvent::ClientAuthority(true));
+    let found = log.play(1.0, |time| Row::running(900.0 * time)).findings();
+    assert_eq!((found.incidents.len(), found.episodes), (1, vec![]));
 }

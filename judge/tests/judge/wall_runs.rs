@@ -10,8 +10,10 @@ const HEIGHT: f64 = 88.0;
 
 /// A log that has jumped at top speed and is at x = 0, beside a wall at `y` that ends at `end`.
 fn beside_wall(y: f64, end: f64, names_modes: bool) -> Log {
-    let mut log =
-        Log { names_modes, ..Log::on(&level(&[[[-1e4, y, 0.0], [end, y + 50.0, 900.0]]])) };
+    jumped(Log { names_modes, ..Log::on(&level(&[[[-1e4, y, 0.0], [end, y + 50.0, 900.0]]])) })
+}
+
+fn jumped(mut log: Log) -> Log {
     let take_off = 3.0 - 22.0 / 60.0;
     log.play(3.0, |time| Row::running(600.0 * (time - 3.0)).jumping(time - take_off, 420.0, 980.0));
     log
@@ -87,6 +89,21 @@ fn a_run_that_goes_on_too_long_is_caught() {
         assert_abs_diff_eq!(incident.measured, 5.0, epsilon = 0.05);
         assert_eq!(incident.limit, 2.0);
     });
+}
+
+#[test]
+fn a_run_that_is_held_up_may_hide_one_correction_and_so_last_twice_as_long() {
+    let held_up_for = |seconds| {
+        let (wall, post) = ([-1e4, 34.1, 0.0], [274.1, -500.0, 0.0]);
+        let source = level(&[[wall, [1e4, 84.1, 900.0]], [post, [400.0, 34.1, 900.0]]]);
+        // So that the post is no second wall, on which a new run could begin.
+        let mut settings = surefoot_bots::settings();
+        settings.abilities.wall_run.as_mut().unwrap().restart_angle = 150.0;
+        let mut log = jumped(Log::new(Some(&source), settings, Effects::Reported));
+        log.play(seconds, |time| on_wall((0.9 * time).min(0.4))).findings().incidents
+    };
+    assert_eq!(held_up_for(3.5), []);
+    assert_eq!(Vec::from_iter(held_up_for(4.5).iter().map(|it| it.rule)), [Rule::WallRun]);
 }
 
 #[test]

@@ -150,4 +150,11 @@ impl MovementRule for Stays {
         (self.previous, self.corrected) = (None, true);
         self.stay.iter_mut().for_each(Stay::forgive_leap);
     }
+
+    fn is_at_rest(&self) -> bool {
+        self.stay.is_none()
+            && self.previous.is_none()
+            && !self.corrected
+            && self.recharging.values().all(|&left| left == 0.0)
+    }
 }

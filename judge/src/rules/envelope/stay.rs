@@ -27,6 +27,9 @@ const ANY_SURFACE: f32 = 0.7;
 /// Two speeds within this share of each other are the same.
 const SAME_PACE: f64 = 0.02;
 
+/// A wall run below this share of its speed is being held up.
+const HELD_UP: f64 = 0.25;
+
 /// Times are in seconds.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -52,6 +55,8 @@ pub(super) struct Stay {
     pub(super) in_corner: bool,
     /// Whether any of its claims has differed from the replay.
     pub(super) has_strayed: bool,
+    /// Whether it has been held up. That can swallow a correction, which starts the client's timer anew.
+    was_held_up: bool,
     /// Whether its last claim was too fast or too high.
     has_outrun: bool,
     run: Overdraft,
@@ -104,6 +109,7 @@ impl Stay {
             stride.rise_speed.max(seen.replayed.velocity.z).max(seen.powers.jump_speed);
         (self.short_wait, self.wrong_entry, self.speed, self.has_false_target) =
             (None, None, None, false);
+        self.was_held_up = false;
     }
 
     pub(super) fn check(
@@ -114,11 +120,15 @@ impl Stay {
         surfaces: &Surfaces,
     ) -> Option<Breach> {
         self.has_false_target |= !seen.is_as_replayed() && names_false_target(seen, world);
+        let pace = seen.stride.run() / seen.stride.seconds / f64::from(terms.envelope.max_speed);
+        let wall_run = restart::settings(seen, terms);
+        if wall_run.is_some() && pace < HELD_UP && seen.is_as_replayed() {
+            // What holds it up may be a wall in the game, and just too steep for one here.
+            (self.was_held_up, self.off_normal) = (true, Spell::default());
+        }
         let breach = self.check_surface(seen, world, terms, surfaces);
         // Root motion can carry a character off its wall, but hardly at the very pace of a wall run.
-        let pace = seen.stride.run() / seen.stride.seconds / f64::from(terms.envelope.max_speed);
-        let is_forged = restart::settings(seen, terms)
-            .is_some_and(|it| seen.sent.input.has(it.flag))
+        let is_forged = wall_run.is_some_and(|it| seen.sent.input.has(it.flag))
             && (pace - 1.0).abs() < SAME_PACE
             && seen.stride.rise().abs() <= ROUNDING;
         // And under turned gravity, any surface is a wall.
@@ -130,6 +140,7 @@ impl Stay {
         let is_forged = is_forged && breach.is_some() && !world.overlaps(around);
         (breach.map(|it| if is_forged { it.beyond_effects() } else { it }))
             .or_else(|| self.check_right(seen, terms))
+            .map(Breach::in_false_mode)
             .or_else(|| {
                 let breach =
                     self.check_height(seen, terms).or_else(|| self.check_pace(seen, terms));
@@ -201,7 +212,8 @@ impl Stay {
             let deed = format!("for {seconds:.1} s without the grant for it");
             return Some(terms.breach(origin, (seconds, 0.0, "s"), &deed));
         }
-        if longest > 0.0 && seconds > longest + grace {
+        let timers = if self.was_held_up { 2.0 } else { 1.0 };
+        if longest > 0.0 && seconds > timers * longest + grace {
             let deed = format!("for {seconds:.1} s; the limit is {longest:.1} s");
             return Some(terms.breach(self.origin, (seconds, longest, "s"), &deed));
         }

@@ -6,6 +6,7 @@ use surefoot_sim::{
 
 use super::Observation;
 use crate::allowance::CONTACT_SLACK;
+use crate::reach::Faces;
 
 /// How far a face's slope may be outside an envelope's, for rounding, in degrees.
 const SLOPE_SLACK: f64 = 0.5;
@@ -14,7 +15,7 @@ const SLOPE_SLACK: f64 = 0.5;
 const FEET_CLEARANCE: f64 = 0.6;
 
 #[derive(Debug, Default)]
-pub(super) struct Surfaces(Vec<Contact>);
+pub(super) struct Surfaces(Faces<Contact>);
 
 pub(super) fn claimed_normal(envelope: &Envelope, custom: &[CustomData<'_>]) -> Option<DVec3> {
     CustomData::find_vector(custom, envelope.normal_data.as_deref()?)?.try_normalize()
@@ -56,7 +57,7 @@ impl Surfaces {
         let slopes = f64::from(envelope.min_slope) - SLOPE_SLACK
             ..=f64::from(envelope.max_slope) + SLOPE_SLACK;
         let lowest = capsule.feet() - FEET_CLEARANCE * f64::from(capsule.radius);
-        let mut found = Vec::new();
+        let mut found = Faces::new();
         world.visit_contacts(axis, distance + CONTACT_SLACK, |contact, obstacle| {
             let slope = degrees_between(contact.face_normal, DVec3::Z);
             // A ledge's top that blocks on both sides is seen from below on the way up.
