@@ -113,6 +113,8 @@ impl fmt::Display for Worth {
         let Self { attempted, gained, unit } = self;
         if *gained > 0.0 {
             write!(out, "gained {gained:.1} {unit} of the {attempted:.1} {unit} attempted")
+        } else if *attempted == 0.0 {
+            write!(out, "no advantage that can be measured")
         } else {
             write!(out, "attempted {attempted:.1} {unit}, and the server corrected all of it")
         }

@@ -179,3 +179,18 @@ fn advantages_notes_and_shadow_incidents_are_shown_and_only_incidents_count() {
     );
     desk.run("check --profile shadow.toml trusted").exits(0).prints("which count against nobody");
 }
+
+#[test]
+fn another_profile_can_be_tried_on_one_class_alone() {
+    let mut batches = batches();
+    let join = Kind::Join(v1::Join { player: "bo".into(), profile: "stock".into() });
+    batches[0].events.push(v1::Event { slot: 4, kind: Some(join), ..Default::default() });
+    let desk = recorded(Some(FAST), &batches);
+
+    desk.run("check --profile stock match.csv").exits(1).tells("choose one with --only-class");
+    desk.run("check --profile stock --only-class fast match.csv").exits(1);
+    desk.run("check --profile stock --only-class stock match.csv").exits(0);
+    desk.run("check --profile stock --only-class tank match.csv")
+        .exits(2)
+        .tells("\"fast\", \"stock\"");
+}

@@ -3,13 +3,14 @@
 mod results;
 mod session;
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use surefoot_judge::{Effects, Judge};
 
 use self::session::Session;
 use super::Outcome;
-use super::inputs::{LevelSpace, Playback, Replay};
+use super::inputs::{Cue, LevelSpace, Playback, Replay};
 use super::table::{count, counted};
 use super::terminal::{self, Output, one_line};
 
@@ -36,6 +37,9 @@ pub(super) struct Options {
     effects: Option<EffectsChoice>,
     #[command(flatten)]
     replay: Replay,
+    /// The one class of a recording that --profile is for. The default is all of them.
+    #[arg(long, env = "SUREFOOT_ONLY_CLASS", value_name = "NAME", requires = "profile")]
+    only_class: Option<String>,
     #[command(flatten)]
     output: Output,
 }
@@ -48,8 +52,28 @@ enum EffectsChoice {
     Unreported,
 }
 
+impl Options {
+    /// Holds the flags against the classes that played, and may give a warning.
+    fn check_classes(&self, classes: &BTreeSet<String>) -> anyhow::Result<Option<String>> {
+        let names = Vec::from_iter(classes.iter().map(|it| format!("{it:?}"))).join(", ");
+        if let Some(class) = &self.only_class {
+            anyhow::ensure!(
+                classes.contains(class),
+                "nobody plays the class {class:?}; the recording has {names}"
+            );
+            return Ok(None);
+        }
+        Ok((self.replay.replaces_profiles() && classes.len() > 1).then(|| {
+            format!("--profile has replaced the profiles of {names}; choose one with --only-class")
+        }))
+    }
+}
+
 pub(super) fn run(options: &Options) -> anyhow::Result<Outcome> {
     let mut playback = Playback::open(&options.replay)?;
+    if let Some(class) = &options.only_class {
+        playback.replace_only(class)?;
+    }
     let level = playback.level(options.level.as_deref(), &options.space)?;
     let declared = playback.effects();
     let effects = match options.effects {
@@ -60,7 +84,14 @@ pub(super) fn run(options: &Options) -> anyhow::Result<Outcome> {
     let mut session = Session::new(Judge::new(level.map(|loaded| loaded.level), effects));
 
     let spinner = terminal::spinner("Judging moves");
-    let mut warnings = playback.play(|cue| session.follow(cue))?;
+    let mut classes = BTreeSet::new();
+    let mut warnings = playback.play(|cue| {
+        if let Cue::Join { class: Some(class), .. } = cue {
+            classes.insert(class.to_owned());
+        }
+        session.follow(cue)
+    })?;
+    warnings.extend(options.check_classes(&classes)?);
     warnings.extend(session.take_warnings());
     let doubts = session.clock_doubts();
     let results = session.finish();

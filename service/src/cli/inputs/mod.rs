@@ -81,6 +81,11 @@ impl Replay {
         load_profile(self.profile.as_deref().unwrap_or(Path::new("stock")))
     }
 
+    /// Whether a recording's own profiles give way to the one that was named.
+    pub(super) fn replaces_profiles(&self) -> bool {
+        self.profile.is_some()
+    }
+
     pub(super) fn log_name(&self) -> String {
         if self.is_piped() { "standard input".to_owned() } else { self.moves.display().to_string() }
     }

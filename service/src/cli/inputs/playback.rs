@@ -61,11 +61,20 @@ impl Playback {
         let source = match replay.open()? {
             Moves::Log(log) => Source::Log(log, profile),
             Moves::Recording(recording) => {
-                let chosen = replay.profile.is_some().then_some(profile);
+                let chosen = replay.replaces_profiles().then_some(profile);
                 Source::Recording(Box::new(Recorded::open(*recording, &name, chosen)?))
             }
         };
         Ok(Self { name, source })
+    }
+
+    /// Makes `--profile` apply to one class of a recording.
+    pub(in crate::cli) fn replace_only(&mut self, class: &str) -> anyhow::Result<()> {
+        let Source::Recording(recorded) = &mut self.source else {
+            anyhow::bail!("{}: a move log has no classes; leave out --only-class", self.name);
+        };
+        recorded.replace_only(class);
+        Ok(())
     }
 
     /// What the match declared. A log does not say.

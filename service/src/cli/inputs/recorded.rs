@@ -59,6 +59,11 @@ impl Recorded {
         Ok(it)
     }
 
+    /// Leaves every other class its own profile.
+    pub(super) fn replace_only(&mut self, class: &str) {
+        self.profiles.chosen_for = Some(class.to_owned());
+    }
+
     pub(super) fn effects(&self) -> Effects {
         if self.start.reports_all_effects { Effects::Reported } else { Effects::Unreported }
     }
@@ -186,6 +191,8 @@ impl Recorded {
 #[derive(Default)]
 struct Profiles {
     chosen: Option<Arc<Profile>>,
+    /// The only class that `chosen` is for.
+    chosen_for: Option<String>,
     /// One that cannot be read is an error only if it is needed.
     recorded: HashMap<String, Result<Arc<Profile>, surefoot_formats::FormatError>>,
 }
@@ -196,7 +203,8 @@ impl Profiles {
     }
 
     fn get(&self, name: &str) -> anyhow::Result<Arc<Profile>> {
-        match (&self.chosen, self.recorded.get(name)) {
+        let is_replaced = self.chosen_for.as_deref().is_none_or(|class| class == name);
+        match (self.chosen.as_ref().filter(|_| is_replaced), self.recorded.get(name)) {
             (Some(profile), _) | (None, Some(Ok(profile))) => Ok(profile.clone()),
             (None, Some(Err(error))) => {
                 bail!("its profile {name:?}: {error}; --profile takes its place")

@@ -12,6 +12,9 @@ use super::weighing::Case;
 const SPREAD_FACTOR: f64 = 2.0;
 const LEAST_SPREAD: f64 = 1_000.0;
 
+/// Colluders choose the median, so no fault explains an incident that went further, in cm.
+const MOST_SPREAD: f64 = 5_000.0;
+
 /// An incident that a level fault could explain.
 #[derive(Debug)]
 pub(in crate::server) struct Failure {
@@ -110,7 +113,7 @@ impl FailureMap {
         let mut spreads = Vec::from_iter(by_player.into_values());
         spreads.sort_by(f64::total_cmp);
         let median = spreads.get(spreads.len() / 2).copied().unwrap_or_default();
-        (median * SPREAD_FACTOR).max(LEAST_SPREAD)
+        (median * SPREAD_FACTOR).clamp(LEAST_SPREAD, MOST_SPREAD)
     }
 
     fn at(&self, spot: Spot) -> impl Iterator<Item = &Failure> {
@@ -141,5 +144,17 @@ mod tests {
         assert_eq!(spot.centre(), DVec3::new(-600.0, 0.0, 0.0));
         // The one who went 90 m has not met the same thing as the others.
         assert_eq!(map.case(spot, &HashSet::new()).witnesses.len(), 16);
+    }
+
+    #[test]
+    fn cheats_that_only_begin_at_a_spot_raise_no_fault_however_many_they_are() {
+        let failure = |n: i64| Failure {
+            player: n.to_string(),
+            match_key: n,
+            location: DVec3::ZERO,
+            spread: 38_400.0,
+            backed: false,
+        };
+        assert_eq!(FailureMap::new((0..20).map(failure).collect()).crowded_spots(), []);
     }
 }

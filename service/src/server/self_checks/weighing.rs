@@ -75,7 +75,7 @@ impl Case {
         let exposed = self.witnesses.keys().filter(|it| is_credible(it)).count() + self.others;
         let finding = if self.has_quorum(|player| less.counts(player), exposed) {
             Finding::Suspected
-        } else if was == Some(Finding::Lapsed) {
+        } else if was == Some(Finding::Lapsed) && !self.has_quorum(|_| true, self.witnesses.len()) {
             // Its evidence is ageing out of view, and what is left is no sample to clear it on.
             Finding::Lapsed
         } else if self.has_quorum(is_credible, exposed) {
@@ -186,5 +186,14 @@ mod tests {
         assert_eq!(case(8, 3, false, 100).weigh(Some(Suspected), &nobody), Some(Cleared));
         assert_eq!(case(0, 1, false, 0).weigh(Some(Suspected), &nobody), Some(Lapsed));
         assert_eq!(case(0, 1, false, 9).weigh(Some(Lapsed), &nobody), Some(Lapsed));
+    }
+
+    #[test]
+    fn a_lapsed_fault_follows_the_evidence_while_its_witnesses_are_in_view() {
+        let spent = Discounted { spent: first(8), ..Default::default() };
+        assert_eq!(case(8, 3, false, 0).weigh(Some(Lapsed), &spent), Some(Lapsed));
+        assert_eq!(case(8, 3, false, 100).weigh(Some(Lapsed), &spent), Some(Cleared));
+        let offenders = Discounted { offenders: first(8), ..spent };
+        assert_eq!(case(8, 3, false, 0).weigh(Some(Lapsed), &offenders), Some(Doubted));
     }
 }

@@ -316,7 +316,8 @@ impl Hearing {
         let matches = BTreeSet::from_iter(counted.clone().flat_map(|(_, it)| &it.matches));
         sqlx::query(
             "UPDATE faults SET exposed = $2, failed = $3, counted = $4, backed = $5, matches = $6,
-                               max_spread = coalesce($7, max_spread)
+                               max_spread = CASE WHEN state = 'confirmed' THEN max_spread
+                                            ELSE coalesce($7, max_spread) END
              WHERE fault_key = $1",
         )
         .bind(key)

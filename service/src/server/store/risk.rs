@@ -38,7 +38,7 @@ fn with_terms(as_of: Option<Time>, player: Option<&str>) -> QueryBuilder<Postgre
              SELECT player, match_id, rule, as_of, count(*) AS incidents,
                     sum(moves)::bigint AS moves,
                     CASE WHEN bool_or(gained > 0) THEN 'gained'
-                         WHEN bool_or(gained IS NULL) THEN 'unknown'
+                         WHEN bool_or(gained IS NULL OR attempted = 0) THEN 'unknown'
                          ELSE 'attempted' END AS outcome,
                     greatest(extract(day FROM as_of - max(began_at)), 0)::bigint AS age_days
              FROM reviewed_incidents, moment
