@@ -20,6 +20,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let out = PathBuf::from(env::var("OUT_DIR")?);
     fs::write(out.join("descriptors.bin"), descriptors.encode_to_vec())?;
     tonic_prost_build::configure()
+        .codec_path("crate::codec::SliceCodec")
         // These are large, and would make every event as large.
         .boxed(".surefoot.v1.Event.kind.add_root_motion")
         .boxed(".surefoot.v1.Event.kind.place_body")

@@ -2,6 +2,8 @@
 //!
 //! Later versions add fields, so build messages with `..Default::default()`.
 
+mod codec;
+
 /// The `surefoot.v1` package.
 #[allow(missing_docs, clippy::all)] // Generated code.
 pub mod v1 {

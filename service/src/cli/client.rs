@@ -4,16 +4,17 @@ use std::time::Duration;
 
 use anyhow::{Context, anyhow, bail};
 use surefoot_proto::v1::level_service_client::LevelServiceClient;
-use surefoot_proto::v1::move_service_client::MoveServiceClient;
 use surefoot_proto::v1::profile_service_client::ProfileServiceClient;
 use surefoot_proto::v1::report_service_client::ReportServiceClient;
 use surefoot_proto::v1::self_check_service_client::SelfCheckServiceClient;
 use surefoot_proto::v1::upload_level_request::Part;
 use surefoot_proto::v1::{self, LevelFormat, LevelHeader, UploadLevelRequest};
 use tokio_stream::{Stream, StreamExt};
+use tonic::client::Grpc;
 use tonic::metadata::AsciiMetadataValue;
 use tonic::transport::{Channel, Endpoint};
 use tonic::{Code, Request, Status, Streaming};
+use tonic_prost::ProstCodec;
 
 use super::terminal::{self, one_line};
 
@@ -112,12 +113,15 @@ impl Client {
         Ok(self.unpack(profiles.upload_profile(request).await)?.hash)
     }
 
-    pub(super) async fn stream_moves(
+    /// A `Batch` is anything that encodes as a `MoveBatch` does.
+    pub(super) async fn stream_moves<Batch: prost::Message + 'static>(
         &self,
-        batches: impl Stream<Item = v1::MoveBatch> + Send + 'static,
+        batches: impl Stream<Item = Batch> + Send + 'static,
     ) -> anyhow::Result<Streaming<v1::BatchResult>> {
-        let mut moves = MoveServiceClient::new(self.channel.clone());
-        self.unpack(moves.stream_moves(self.signed(batches)).await)
+        let mut grpc = Grpc::new(self.channel.clone());
+        grpc.ready().await.map_err(|error| out_of_reach(&self.url, anyhow!(error).root_cause()))?;
+        let method = "/surefoot.v1.MoveService/StreamMoves".parse()?;
+        self.unpack(grpc.streaming(self.signed(batches), method, ProstCodec::default()).await)
     }
 
     pub(super) async fn player_report(&self, player: &str) -> anyhow::Result<v1::PlayerReport> {

@@ -11,6 +11,7 @@ mod faults;
 mod inputs;
 mod inspect;
 mod listing;
+mod load;
 mod report;
 mod risk;
 mod simulate;
@@ -51,6 +52,8 @@ enum Command {
     Calibrate(calibrate::Options),
     /// Replay a move log, and print where each move ends.
     Simulate(simulate::Options),
+    /// Stream many matches to a service, and measure how it keeps up.
+    Load(load::Options),
     /// Inspect or upload level collision.
     #[command(subcommand)]
     Level(LevelCommand),
@@ -106,6 +109,7 @@ pub(crate) fn run() -> ExitCode {
         Command::Check(options) => check::run(&options),
         Command::Calibrate(options) => calibrate::run(&options),
         Command::Simulate(options) => simulate::run(&options),
+        Command::Load(options) => block_on(load::run(options)),
         Command::Level(LevelCommand::Inspect(options)) => inspect::run(&options),
         Command::Level(LevelCommand::Upload(options)) => block_on(upload::level(options)),
         Command::Profile(ProfileCommand::Upload(options)) => block_on(upload::profile(options)),

@@ -56,7 +56,7 @@ impl Levels {
         build: &str,
         file: LevelFile,
     ) -> Result<StoredLevel, Refusal> {
-        let (stored, encoded) = self.readers.run(move || import(&file)).await??;
+        let (stored, encoded) = self.readers.run(move || import(file)).await??;
         self.store.put_level(name, build, &stored.hash, &encoded).await?;
         // An upload is usually followed by a match. If the level is there already, that copy stays.
         let _ = self.cell(&stored.hash).set(Arc::clone(&stored.level));
@@ -68,7 +68,11 @@ impl Levels {
         let Some(hash) = hash else { return Ok(None) };
         let load = async || {
             let encoded = self.store.level_content(hash).await?;
-            let level = self.readers.run(move || anyhow::Ok(Level::new(&decode_level(&encoded)?)?));
+            let level = self.readers.run(move || {
+                let source = decode_level(&encoded)?;
+                drop(encoded);
+                anyhow::Ok(Level::new(&source)?)
+            });
             let level = level.await?;
             level.map(Arc::new).map_err(|error| Refusal::fault("a stored level is unusable", error))
         };
@@ -98,9 +102,13 @@ impl Levels {
 }
 
 /// The level in a file, and its canonical bytes.
-fn import(file: &LevelFile) -> Result<(StoredLevel, Vec<u8>), Refusal> {
+fn import(
+    LevelFile { bytes, format, options }: LevelFile,
+) -> Result<(StoredLevel, Vec<u8>), Refusal> {
     let read = || {
-        let imported = parse_level(&file.bytes, file.format, &file.options)?;
+        let imported = parse_level(&bytes, format, &options)?;
+        // Each form of a huge level takes hundreds of megabytes.
+        drop(bytes);
         let level = Arc::new(Level::new(&imported.source)?);
         anyhow::Ok((level, encode_level(&imported.source)?, imported.warnings))
     };

@@ -194,10 +194,14 @@ fn database_url() -> Result<Option<PgConnectOptions>> {
     url.parse().ok().context(FORM).map(Some)
 }
 
+/// A usual batch then comes in one HTTP/2 frame, and wakes its reader once.
+const FRAME_BYTES: u32 = 256 << 10;
+
 async fn serve_api(port: TcpListener, routes: Routes, drained: CancellationToken) {
     let connections = TcpIncoming::from(port).with_nodelay(Some(true));
     let served = Server::builder()
         .accept_http1(true)
+        .max_frame_size(FRAME_BYTES)
         .http2_keepalive_interval(Some(KEEPALIVE_INTERVAL))
         .layer(GrpcWebLayer::new())
         .add_routes(routes)

@@ -60,14 +60,14 @@ impl Replay {
         checkpoint: Option<&Checkpoint>,
         metrics: Arc<Metrics>,
     ) -> Result<Self, Refusal> {
+        let (mut tally, incidents, notes) = Default::default();
         let (judge, clock, roster) = match checkpoint {
-            Some(checkpoint) => restore(&stage, Saved::decode(checkpoint)?)?,
+            Some(checkpoint) => restore(&stage, Saved::decode(checkpoint)?, &mut tally)?,
             None => {
                 let judge = Judge::new(stage.level.clone(), stage.effects());
                 (judge, MatchClock::new(started_at), Roster::default())
             }
         };
-        let (tally, incidents, notes) = Default::default();
         Ok(Self { stage, judge, clock, roster, tally, incidents, notes, metrics })
     }
 
@@ -82,6 +82,9 @@ impl Replay {
         let mut scratch = Vec::new();
         for event in &batch.events {
             match &event.action {
+                Action::Move(client_move, custom) if custom.is_empty() => {
+                    judgements.push(self.judge_move(event.slot, client_move)?);
+                }
                 Action::Move(client_move, custom) => {
                     borrow_custom(custom, &mut scratch);
                     let mut client_move: ClientMove<'_> = *client_move;
@@ -142,9 +145,11 @@ impl Replay {
         let id = self.judge.join(player, self.stage.profiles.get(profile).ok_or(UNCHECKED)?);
 
         let elapsed = self.clock.observe(event.server_time, self.clock.latest());
-        self.tally.attend(player, self.clock.time_at(elapsed));
+        let sheet = self.tally.sheet_of(player);
+        self.tally.attend(sheet, self.clock.time_at(elapsed));
         let seat = self.roster.seats.entry(event.slot).or_insert_with(|| Seat {
             id,
+            sheet,
             occupant: Occupant {
                 player: player.to_owned(),
                 profile: String::new(),
@@ -158,13 +163,14 @@ impl Replay {
     }
 
     fn judge_move(&mut self, slot: u32, client_move: &ClientMove) -> Result<Judgement, Refusal> {
-        let Seat { id, occupant } = self.roster.seats.get_mut(&slot).ok_or(UNCHECKED)?;
-        let judgement = self.judge.judge_move(*id, client_move);
+        let seat = self.roster.seats.get_mut(&slot).ok_or(UNCHECKED)?;
+        let (judgement, occupant) =
+            (self.judge.judge_move(seat.id, client_move), &mut seat.occupant);
         let estimate = occupant.elapsed + f64::from(judgement.played);
         let elapsed = self.clock.observe(client_move.server_time, estimate);
         occupant.elapsed = elapsed;
         occupant.dossier.observe(&judgement, elapsed);
-        self.tally.count(occupant, self.clock.time_at(elapsed), &judgement);
+        self.tally.count(seat, self.clock.time_at(elapsed), &judgement);
 
         // Findings carry only client timestamps, so they are dated while their moment is known.
         match judgement.verdict {
@@ -222,7 +228,11 @@ fn borrow_custom<'a>(owned: &'a [(String, CustomValue)], borrowed: &mut Vec<Cust
     borrowed.extend(owned.iter().map(|(name, value)| CustomData { name, value: *value }));
 }
 
-fn restore(stage: &Stage, saved: Saved) -> Result<(Judge, MatchClock, Roster), Refusal> {
+fn restore(
+    stage: &Stage,
+    saved: Saved,
+    tally: &mut Tally,
+) -> Result<(Judge, MatchClock, Roster), Refusal> {
     let profile_names: HashMap<_, _> =
         saved.slots.values().map(|occupant| (&*occupant.player, &*occupant.profile)).collect();
     let profile_of = |player: &str| stage.profiles.get(profile_names.get(player)?);
@@ -234,7 +244,9 @@ fn restore(stage: &Stage, saved: Saved) -> Result<(Judge, MatchClock, Roster), R
 
     let seats = (saved.slots.into_iter())
         .map(|(slot, occupant)| {
-            Some((slot, Seat { id: judge.player_id(&occupant.player)?, occupant }))
+            let (id, sheet) =
+                (judge.player_id(&occupant.player)?, tally.sheet_of(&occupant.player));
+            Some((slot, Seat { id, sheet, occupant }))
         })
         .collect::<Option<_>>()
         .ok_or_else(|| checkpoint::unreadable("a slot holds a player unknown to the judge"))?;

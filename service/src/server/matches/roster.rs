@@ -7,12 +7,14 @@ use surefoot_formats::{Action, Event};
 use surefoot_judge::PlayerId;
 
 use super::dossier::Dossier;
+use super::tally::SheetId;
 use crate::server::error::Refusal;
 use crate::server::limits;
 
 /// A player who is in the match now.
 pub(super) struct Seat {
     pub(super) id: PlayerId,
+    pub(super) sheet: SheetId,
     pub(super) occupant: Occupant,
 }
 

@@ -5,39 +5,53 @@ use std::mem;
 
 use surefoot_judge::{Judgement, Verdict};
 
-use super::roster::Occupant;
+use super::roster::{Occupant, Seat};
 use crate::server::self_checks::Cell;
 use crate::server::store::{AgreementCounts, AgreementRow, Counts, EpisodeRow, MinuteRow};
 use crate::server::time::Time;
 
 #[derive(Default)]
 pub(super) struct Tally {
-    players: BTreeMap<String, Sheet>,
+    /// One for each player who has been in the match since it was last brought into memory.
+    sheets: Vec<Sheet>,
+    by_player: BTreeMap<String, SheetId>,
     /// How many rows the sheets hold.
     sheet_rows: usize,
     episodes: Vec<EpisodeRow>,
 }
 
+/// Saves looking a player up for every move.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct SheetId(usize);
+
 /// One player's part.
 #[derive(Default)]
 struct Sheet {
-    minutes: BTreeMap<Time, Counts>,
+    /// In order of time.
+    minutes: Vec<(Time, Counts)>,
     /// One for each profile and mode, of which a player uses few between two commits.
     agreements: Vec<AgreementRow>,
 }
 
 impl Tally {
+    pub(super) fn sheet_of(&mut self, player: &str) -> SheetId {
+        *self.by_player.entry(player.to_owned()).or_insert_with(|| {
+            self.sheets.push(Sheet::default());
+            SheetId(self.sheets.len() - 1)
+        })
+    }
+
     /// Gives a player a row for the minute that holds `time`, even if they never move.
-    pub(super) fn attend(&mut self, player: &str, time: Time) {
-        self.update(player, |sheet| {
+    pub(super) fn attend(&mut self, sheet: SheetId, time: Time) {
+        self.update(sheet, |sheet| {
             sheet.minute(time);
         });
     }
 
-    pub(super) fn count(&mut self, occupant: &Occupant, time: Time, judgement: &Judgement) {
-        self.update(&occupant.player, |sheet| {
+    pub(super) fn count(&mut self, seat: &Seat, time: Time, judgement: &Judgement) {
+        self.update(seat.sheet, |sheet| {
             sheet.count_verdict(time, judgement);
-            sheet.count_agreement(occupant, judgement);
+            sheet.count_agreement(&seat.occupant, judgement);
         });
     }
 
@@ -51,22 +65,19 @@ impl Tally {
     }
 
     pub(super) fn take(&mut self) -> (Vec<MinuteRow>, Vec<AgreementRow>, Vec<EpisodeRow>) {
-        let Self { players, episodes, .. } = mem::take(self);
         let (mut minutes, mut agreements) = (Vec::new(), Vec::new());
-        for (player, sheet) in players {
+        for (player, &SheetId(index)) in &self.by_player {
+            let sheet = mem::take(&mut self.sheets[index]);
             let row = |(minute, counts)| MinuteRow { player: player.clone(), minute, counts };
             minutes.extend(sheet.minutes.into_iter().map(row));
             agreements.extend(sheet.agreements);
         }
-        (minutes, agreements, episodes)
+        self.sheet_rows = 0;
+        (minutes, agreements, mem::take(&mut self.episodes))
     }
 
-    fn update(&mut self, player: &str, change: impl FnOnce(&mut Sheet)) {
-        // `entry` alone would copy the player's name on every move.
-        let sheet = match self.players.get_mut(player) {
-            Some(sheet) => sheet,
-            None => self.players.entry(player.to_owned()).or_default(),
-        };
+    fn update(&mut self, SheetId(index): SheetId, change: impl FnOnce(&mut Sheet)) {
+        let sheet = &mut self.sheets[index];
         let before = sheet.rows();
         change(sheet);
         self.sheet_rows += sheet.rows() - before;
@@ -79,7 +90,13 @@ impl Sheet {
     }
 
     fn minute(&mut self, time: Time) -> &mut Counts {
-        self.minutes.entry(time.floor_to_minute()).or_default()
+        let minute = time.floor_to_minute();
+        let place = self.minutes.binary_search_by_key(&minute, |(minute, _)| *minute);
+        let index = place.unwrap_or_else(|index| {
+            self.minutes.insert(index, (minute, Counts::default()));
+            index
+        });
+        &mut self.minutes[index].1
     }
 
     fn count_verdict(&mut self, time: Time, judgement: &Judgement) {

@@ -1,6 +1,17 @@
 //! Levels and profiles, by hash and by name.
 
+use sqlx::Row;
+use tokio_stream::StreamExt;
+
 use super::{Result, Store};
+
+/// A level travels in parts of this size. The driver copies a value twice, and each connection keeps
+/// the buffers that it has needed.
+const PART_BYTES: i32 = 1 << 20;
+
+/// What surrounds the rows of a binary `COPY`.
+const COPY_HEADER: &[u8] = b"PGCOPY\n\xff\r\n\0\0\0\0\0\0\0\0\0";
+const COPY_TRAILER: &[u8] = &[0xff, 0xff];
 
 /// An uploaded profile.
 #[derive(Debug, Clone, sqlx::FromRow)]
@@ -19,15 +30,33 @@ impl Store {
         hash: &str,
         content: &[u8],
     ) -> Result<()> {
+        let query = sqlx::query_scalar("SELECT EXISTS (SELECT FROM levels WHERE hash = $1)");
+        if !self.attempt(query.bind(hash).fetch_one(&self.pool)).await? {
+            self.attempt(self.copy_level(hash, content)).await?;
+        }
         let query = sqlx::query(
-            "WITH stored AS (
-                 INSERT INTO levels (hash, content) VALUES ($3, $4) ON CONFLICT DO NOTHING
-             )
-             INSERT INTO level_names (name, build, hash) VALUES ($1, $2, $3)
+            "INSERT INTO level_names (name, build, hash) VALUES ($1, $2, $3)
              ON CONFLICT (name, build) DO UPDATE SET hash = excluded.hash, uploaded_at = now()",
         );
-        let query = query.bind(name).bind(build).bind(hash).bind(content);
-        self.attempt(query.execute(&self.pool)).await.map(drop)
+        self.attempt(query.bind(name).bind(build).bind(hash).execute(&self.pool)).await.map(drop)
+    }
+
+    async fn copy_level(&self, hash: &str, content: &[u8]) -> sqlx::Result<()> {
+        let length = |field: &[u8]| (field.len() as u32).to_be_bytes();
+        let row_start =
+            [COPY_HEADER, &[0, 2], &length(hash.as_bytes()), hash.as_bytes(), &length(content)];
+        let mut connection = self.pool.acquire().await?;
+        let statement = "COPY levels (hash, content) FROM STDIN (FORMAT binary)";
+        let mut copy = connection.copy_in_raw(statement).await?;
+        let parts = row_start.into_iter().chain(content.chunks(PART_BYTES as usize));
+        for part in parts.chain([COPY_TRAILER]) {
+            copy.send(part).await?;
+        }
+        match copy.finish().await {
+            // Another upload has stored the same level meanwhile.
+            Err(sqlx::Error::Database(error)) if error.is_unique_violation() => Ok(()),
+            outcome => outcome.map(drop),
+        }
     }
 
     /// The hash of the level that `name` means for `build`.
@@ -44,8 +73,21 @@ impl Store {
     }
 
     pub(in crate::server) async fn level_content(&self, hash: &str) -> Result<Vec<u8>> {
-        let query = sqlx::query_scalar("SELECT content FROM levels WHERE hash = $1");
-        self.attempt(query.bind(hash).fetch_one(&self.pool)).await
+        // The subquery unpacks the value once, rather than for every part.
+        let query = sqlx::query(
+            "SELECT substring(content FROM start FOR $2)
+             FROM (SELECT content || '' AS content FROM levels WHERE hash = $1 OFFSET 0) AS level,
+                  generate_series(1, length(content), $2) AS start",
+        );
+        let mut parts = query.bind(hash).bind(PART_BYTES).fetch(&self.pool);
+        self.attempt(async {
+            let mut content = Vec::new();
+            while let Some(part) = parts.try_next().await? {
+                content.extend_from_slice(part.try_get(0)?);
+            }
+            if content.is_empty() { Err(sqlx::Error::RowNotFound) } else { Ok(content) }
+        })
+        .await
     }
 
     pub(in crate::server) async fn put_profile(&self, profile: &NamedProfile) -> Result<()> {

@@ -47,25 +47,17 @@ pub fn encode_level(level: &LevelSource) -> Result<Vec<u8>, FormatError> {
             instance.body.is_some() || instance.rules != SurfaceRules::default()
         })
         .collect();
-    let mut sections = vec![
-        (SHAPES, Writer::list(level.shapes.iter(), Writer::shape)?),
-        (INSTANCES, Writer::list(level.instances.iter(), Writer::instance)?),
-    ];
-    let optional = [
-        (RULES, Writer::list(special.into_iter(), Writer::rules)?),
-        (REST_POSES, Writer::list(level.rest_poses.iter(), Writer::rest_pose)?),
-        (VOLUMES, Writer::list(level.volumes.iter(), Writer::volume)?),
-        (NAVIGATION, Writer::list(level.navigation.iter(), Writer::instance)?),
-    ];
-    sections.extend(optional.into_iter().filter(|(_, body)| *body != 0_u32.to_le_bytes()));
+    let optional =
+        [special.len(), level.rest_poses.len(), level.volumes.len(), level.navigation.len()];
 
     let mut file = Writer([MAGIC, &VERSION.to_le_bytes()].concat());
-    file.count(sections.len())?;
-    for (tag, body) in sections {
-        file.0.extend(tag);
-        file.0.extend((body.len() as u64).to_le_bytes());
-        file.0.extend(body);
-    }
+    file.count(2 + optional.into_iter().filter(|&count| count > 0).count())?;
+    file.section(SHAPES, level.shapes.iter(), Writer::shape)?;
+    file.section(INSTANCES, level.instances.iter(), Writer::instance)?;
+    file.section_if_any(RULES, special.into_iter(), Writer::rules)?;
+    file.section_if_any(REST_POSES, level.rest_poses.iter(), Writer::rest_pose)?;
+    file.section_if_any(VOLUMES, level.volumes.iter(), Writer::volume)?;
+    file.section_if_any(NAVIGATION, level.navigation.iter(), Writer::instance)?;
     Ok(file.0)
 }
 

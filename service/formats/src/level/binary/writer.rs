@@ -6,19 +6,32 @@ use super::{BOX, CAPSULE, CONVEX, DOUBLE_SIDED_MESH, HEIGHTFIELD, ONE_SIDED_MESH
 use crate::error::{Result, refuse};
 use crate::level::unknown_shape;
 
-#[derive(Default)]
 pub(super) struct Writer(pub(super) Vec<u8>);
 
 impl Writer {
-    /// A count, and then each item.
-    pub(super) fn list<T>(
+    /// A tag, the length of what follows, a count, and then each item.
+    pub(super) fn section<T>(
+        &mut self,
+        tag: [u8; 4],
         mut items: impl ExactSizeIterator<Item = T>,
         write: impl Fn(&mut Self, T) -> Result<()>,
-    ) -> Result<Vec<u8>> {
-        let mut list = Self::default();
-        list.count(items.len())?;
-        items.try_for_each(|item| write(&mut list, item))?;
-        Ok(list.0)
+    ) -> Result<()> {
+        self.0.extend(tag.into_iter().chain([0; 8]));
+        let start = self.0.len();
+        self.count(items.len())?;
+        items.try_for_each(|item| write(self, item))?;
+        let length = (self.0.len() - start) as u64;
+        self.0[start - 8..start].copy_from_slice(&length.to_le_bytes());
+        Ok(())
+    }
+
+    pub(super) fn section_if_any<T>(
+        &mut self,
+        tag: [u8; 4],
+        items: impl ExactSizeIterator<Item = T>,
+        write: impl Fn(&mut Self, T) -> Result<()>,
+    ) -> Result<()> {
+        if items.len() == 0 { Ok(()) } else { self.section(tag, items, write) }
     }
 
     pub(super) fn instance(&mut self, instance: &Instance) -> Result<()> {
