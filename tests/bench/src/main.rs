@@ -1,111 +1,83 @@
-//! Times the same seeded walkers through Surefoot and through its peers.
+//! The benchmarks behind `docs/performance.md`.
 
-mod rapier;
-mod surefoot;
+mod allocations;
+mod judge;
+mod service;
+#[cfg(feature = "peers")]
+mod sim;
+mod timing;
 mod walk;
-
-use std::time::Instant;
+mod walker;
+mod world;
+mod worst;
 
 use anyhow::{Result, ensure};
 use clap::Parser;
 use serde::Serialize;
 use surefoot_sim::LevelSource;
 
-use crate::rapier::Rapier;
-use crate::surefoot::Surefoot;
-use crate::walk::{Controller, Tally, Walk};
-
-/// Timed runs of each controller. They take turns, so that a busy moment slows them all.
-const ROUNDS: usize = 5;
-
 #[derive(Debug, Parser)]
-#[command(name = "scripts/bench sim")]
-struct Options {
+#[command(name = "scripts/bench")]
+enum Benchmark {
+    /// A whole move, against Jolt's and Rapier's character controllers.
+    #[cfg(feature = "peers")]
+    Sim(Levels),
+    /// Judging an honest move, against the bare step.
+    Judge(Levels),
+    /// The costliest move that a search among crafted ones finds.
+    Worst(Levels),
+    /// The real service and its database, under load. It needs Linux.
+    Service(service::Options),
+}
+
+#[derive(Debug, clap::Args)]
+struct Levels {
     /// Prints JSON in place of a table.
     #[arg(long)]
     json: bool,
-    /// Runs only the levels with these names.
+    /// Runs only the levels with these names. "world" is the huge one, which is otherwise left out.
     #[arg(long)]
     level: Vec<String>,
 }
 
-/// Median times are in µs a move, and mean speeds in cm/s.
-#[derive(Debug, Serialize)]
-struct Row {
-    level: &'static str,
-    surefoot_us: f64,
-    rapier_us: f64,
-    surefoot_grounded: f64,
-    rapier_grounded: f64,
-    surefoot_speed: f64,
-    rapier_speed: f64,
-}
-
-fn measure(level: &'static str, source: &LevelSource) -> Result<Row> {
-    let mut surefoot = Surefoot::new(source)?;
-    let walks = surefoot.find_walks()?;
-    let mut rapier = Rapier::new(source)?;
-    let mut controllers: [&mut dyn Controller; 2] = [&mut surefoot, &mut rapier];
-    let rounds = [(); ROUNDS].map(|()| controllers.each_mut().map(|one| time(*one, &walks)));
-    let [(surefoot_us, ours), (rapier_us, theirs)] = [0, 1].map(|index| {
-        let mut runs = rounds.map(|round| round[index]);
-        runs.sort_by(|a, b| a.0.total_cmp(&b.0));
-        runs[ROUNDS / 2]
-    });
-    Ok(Row {
-        level,
-        surefoot_us,
-        rapier_us,
-        surefoot_grounded: ours.grounded_share(),
-        rapier_grounded: theirs.grounded_share(),
-        surefoot_speed: ours.mean_speed(),
-        rapier_speed: theirs.mean_speed(),
-    })
-}
-
-/// The time for one move in µs, and what the walkers did.
-fn time(controller: &mut dyn Controller, walks: &[Walk]) -> (f64, Tally) {
-    let (mut tally, start) = (Tally::default(), Instant::now());
-    walks.iter().for_each(|walk| controller.walk(walk, &mut tally));
-    (start.elapsed().as_secs_f64() * 1e6 / f64::from(tally.moves), tally)
-}
-
-fn print_table(rows: &[Row]) {
-    println!("level       Surefoot µs  Rapier µs  ratio   on ground   speed cm/s");
-    for row in rows {
-        println!(
-            "{:<11} {:>11.2} {:>10.1} {:>5.1}× {:>4.0}% {:>4.0}% {:>7.0} {:>4.0}",
-            row.level,
-            row.surefoot_us,
-            row.rapier_us,
-            row.rapier_us / row.surefoot_us,
-            row.surefoot_grounded * 100.0,
-            row.rapier_grounded * 100.0,
-            row.surefoot_speed,
-            row.rapier_speed,
-        );
+impl Levels {
+    /// Measures each level that was asked for, and prints the rows.
+    fn report<Row: Serialize>(
+        &self,
+        measure: impl Fn(&'static str, &LevelSource) -> Result<Row>,
+        print_table: impl Fn(&[Row]),
+    ) -> Result<()> {
+        let mut levels = surefoot_samples::levels()?;
+        if self.level.iter().any(|it| it == "world") {
+            levels.push(("world", world::whole()));
+        }
+        let names: Vec<_> = levels.iter().map(|(name, _)| *name).collect();
+        for wanted in &self.level {
+            let is_known = names.contains(&wanted.as_str());
+            ensure!(is_known, "no level {wanted:?}: use {}", names.join(", "));
+        }
+        let mut rows = Vec::new();
+        for (name, source) in &levels {
+            if self.level.is_empty() || self.level.iter().any(|it| it == name) {
+                eprintln!("Timing {name}");
+                rows.push(measure(name, source)?);
+            }
+        }
+        if self.json {
+            println!("{}", serde_json::json!({ "levels": rows }));
+        } else {
+            print_table(&rows);
+        }
+        Ok(())
     }
 }
 
 fn main() -> Result<()> {
-    let options = Options::parse();
-    let mut levels = surefoot_samples::levels()?;
-    let names: Vec<_> = levels.iter().map(|(name, _)| *name).collect();
-    for wanted in &options.level {
-        ensure!(names.contains(&wanted.as_str()), "no level {wanted:?}: use {}", names.join(", "));
+    match Benchmark::parse() {
+        #[cfg(feature = "peers")]
+        Benchmark::Sim(levels) => sim::run(&levels),
+        Benchmark::Judge(levels) => judge::run(&levels),
+        Benchmark::Worst(levels) => worst::run(&levels),
+        Benchmark::Service(options) => service::run(&options),
     }
-    levels
-        .retain(|(name, _)| options.level.is_empty() || options.level.iter().any(|it| it == name));
-
-    let mut rows = Vec::new();
-    for (name, source) in &levels {
-        eprintln!("Timing {name}");
-        rows.push(measure(name, source)?);
-    }
-    if options.json {
-        println!("{}", serde_json::json!({ "levels": rows }));
-    } else {
-        print_table(&rows);
-    }
-    Ok(())
 }

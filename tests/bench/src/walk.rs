@@ -2,6 +2,8 @@
 
 use surefoot_sim::DVec3;
 
+use crate::timing::medians;
+
 /// In seconds.
 pub(crate) const FRAME: f32 = 1.0 / 60.0;
 /// Moves between two turns: 0.75 s.
@@ -51,4 +53,18 @@ impl Tally {
     pub(crate) fn mean_speed(&self) -> f64 {
         self.distance / f64::from(self.moves) / f64::from(FRAME)
     }
+}
+
+/// Each controller's median time for one move in µs, and what its walkers did. They take turns, so
+/// that a busy moment slows them all.
+pub(crate) fn race<const N: usize>(
+    mut controllers: [&mut dyn Controller; N],
+    walks: &[Walk],
+) -> [(f64, Tally); N] {
+    let mut tallies = [Tally::default(); N];
+    let seconds: [f64; N] = medians(|index| {
+        tallies[index] = Tally::default();
+        walks.iter().for_each(|walk| controllers[index].walk(walk, &mut tallies[index]));
+    });
+    std::array::from_fn(|at| (seconds[at] * 1e6 / f64::from(tallies[at].moves), tallies[at]))
 }

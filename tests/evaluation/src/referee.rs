@@ -79,10 +79,14 @@ impl Referee {
 
     /// Judges the match's next batch.
     pub fn take(&mut self, batch: v1::MoveBatch) -> anyhow::Result<()> {
-        for event in batch.events {
-            self.take_event(decode_event(event)?)?;
-        }
-        if batch.last {
+        let events = batch.events.into_iter().map(decode_event);
+        self.take_decoded(&events.collect::<Result<Vec<_>, _>>()?, batch.last)
+    }
+
+    /// The same for a batch's events, and whether it is the last.
+    pub fn take_decoded(&mut self, events: &[Event], last: bool) -> anyhow::Result<()> {
+        events.iter().try_for_each(|event| self.take_event(event))?;
+        if last {
             self.judge.finish();
         }
         let findings = self.judge.take_findings();
@@ -94,22 +98,25 @@ impl Referee {
         Ok(())
     }
 
-    fn take_event(&mut self, Event { slot, action, server_time, .. }: Event) -> anyhow::Result<()> {
+    fn take_event(&mut self, event: &Event) -> anyhow::Result<()> {
+        let &Event { slot, ref action, server_time, .. } = event;
         let player = self.slots.get(&slot).copied();
         match (action, player) {
             (Action::Join { player, profile }, _) => {
-                let profile =
-                    profile.and_then(|name| self.by_name.get(&name)).context("no such profile")?;
-                self.slots.insert(slot, self.judge.join(&player, profile.clone()));
-                self.profiles.insert(player, profile.clone());
+                let profile = profile
+                    .as_ref()
+                    .and_then(|name| self.by_name.get(name))
+                    .context("no such profile")?;
+                self.slots.insert(slot, self.judge.join(player, profile.clone()));
+                self.profiles.insert(player.clone(), profile.clone());
             }
-            (Action::World(event), _) => self.judge.world_event(&event),
+            (Action::World(event), _) => self.judge.world_event(event),
             (Action::Leave, Some(player)) => self.judge.leave(player),
-            (Action::Server(event), Some(player)) => self.judge.server_event(player, &event),
+            (Action::Server(event), Some(player)) => self.judge.server_event(player, event),
             (Action::Move(bare, custom), Some(player)) => {
                 let custom: Vec<_> =
                     custom.iter().map(|(name, value)| CustomData { name, value: *value }).collect();
-                let mut received: ClientMove<'_> = bare;
+                let mut received: ClientMove<'_> = *bare;
                 received.custom = &custom;
                 let judgement = self.judge.judge_move(player, &received);
                 self.tally += Tally {

@@ -18,14 +18,16 @@ const LEAST_GROUNDED: f64 = 0.7;
 const LEAST_SPEED: f64 = 250.0;
 
 pub(crate) struct Surefoot {
-    character: Character,
-    world: Surroundings,
+    pub(crate) level: Arc<Level>,
+    pub(crate) character: Character,
+    pub(crate) world: Surroundings,
 }
 
 impl Surefoot {
     pub(crate) fn new(source: &LevelSource) -> Result<Self> {
-        let world = Surroundings::new(Arc::new(Level::new(source)?));
-        Ok(Self { character: Character::new(Settings::default())?, world })
+        let level = Arc::new(Level::new(source)?);
+        let world = Surroundings::new(level.clone());
+        Ok(Self { level, character: Character::new(Settings::default())?, world })
     }
 
     /// Seeded walks from all over the level, less those that are trapped or fall off it.
