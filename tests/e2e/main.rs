@@ -11,6 +11,7 @@ mod batches;
 mod faults;
 mod findings;
 mod lifecycle;
+mod load;
 mod recordings;
 mod reports;
 mod risk;

@@ -1,7 +1,9 @@
 //! Levels and profiles.
 
+use surefoot_formats::encode_level;
 use surefoot_proto::v1::upload_level_request::Part;
 use surefoot_proto::v1::{Axes, LevelFormat, LevelHeader, Vector};
+use surefoot_sim::{DAffine3, DVec2, DVec3, LevelSource, Shape};
 use tonic::Code;
 
 use crate::support::scene::{Script, floor, header, is_all_clean, lay_floor};
@@ -34,6 +36,32 @@ async fn a_level_is_known_by_its_content_in_unreal_space() {
     assert!(!small.warnings.is_empty(), "a level 30 cm across should raise a doubt");
     let honest = "SELECT count(*) FROM levels WHERE hash = encode(sha256(content), 'hex')";
     assert_eq!(service.host.number(honest).await, 2);
+}
+
+#[tokio::test]
+async fn a_level_of_many_megabytes_is_stored_whole_by_rival_uploads_and_read_back_after_a_restart()
+{
+    let service = Service::start().await;
+    // Rough, so that it cannot be packed small, and far below the floor that comes after it.
+    let heights = (0..1_000_000_u64).map(|at| -5_000.0 - (at * at % 9_973) as f32 / 7.0).collect();
+    let terrain =
+        Shape::Heightfield { columns: 1_000, spacing: DVec2::splat(10.0), heights, holes: vec![] };
+    let mut source = LevelSource::default();
+    source.place(terrain, DAffine3::IDENTITY);
+    let slab = Shape::Box { half_extent: DVec3::new(2e4, 2e4, 50.0) };
+    source.place(slab, DAffine3::from_translation(DVec3::NEG_Z * 50.0));
+    let (client, file) = (service.client(), encode_level(&source).unwrap());
+
+    let upload = |name| client.upload_level(header(name, LevelFormat::NativeBinary), &file);
+    let (one, other) = tokio::join!(upload("floor"), upload("twin"));
+
+    assert_eq!(one.unwrap().hash, other.unwrap().hash);
+    let whole =
+        "SELECT length(content)::bigint FROM levels WHERE hash = encode(sha256(content), 'hex')";
+    assert_eq!(service.host.number(whole).await, file.len() as i64);
+    let service = service.stop().await.start().await;
+    let played = service.client().submit(&Script::new("m").enter("ada").stand(8).last()).await;
+    assert!(is_all_clean(&played.unwrap()));
 }
 
 #[tokio::test]

@@ -40,7 +40,8 @@ impl Pawn {
     /// Makes room for an effect in the bounds, and says whether it is a lasting one.
     fn expect(&mut self, character: &Character, effect: &Effect) -> bool {
         let powers = *self.rights.powers(character, self.replay.client(), IN_FLIGHT);
-        let mass = f64::from(character.movement(self.replay.server()).mass);
+        let movement = character.movement(self.replay.server());
+        let mass = f64::from(movement.mass);
         let knockback = match *effect {
             Effect::Launch(velocity) => Some((velocity, true)),
             Effect::VelocityChange(change) => Some((change, false)),
@@ -50,7 +51,9 @@ impl Pawn {
         match knockback {
             // One that comes on the heels of another effect may be lost in it.
             Some((velocity, is_launch)) if self.recent.effect == 0.0 => {
-                self.impulse.expect(velocity, is_launch)
+                let plane = movement.plane_constraint_normal.normalize_or_zero();
+                let across = if movement.constrain_to_plane { velocity.dot(plane) } else { 0.0 };
+                self.impulse.expect(velocity - plane * across, is_launch)
             }
             _ if matches!(effect, Effect::Grant { .. }) => {}
             _ => self.impulse.call_off(),

@@ -48,7 +48,8 @@ impl Pawn {
         let server_above = self.replay.server().location.z - stride.from.location.z;
         let server_above = if self.may_be_corrected() { server_above } else { 0.0 };
         let kink = stride.kink(self.velocities[0]);
-        let case = Case { stride, comparison, assessment, kink, server_above };
+        let is_unsettled = self.recent.is_just_unsettled();
+        let case = Case { stride, comparison, assessment, kink, server_above, is_unsettled };
         let is_excusable = !assessment.breaches.is_empty()
             && assessment.breaches.iter().all(|it| it.effect_could_explain);
         let pardon = if let Some(reason) = self.blindness(scene, case) {

@@ -24,6 +24,8 @@ pub(super) struct Case<'a> {
     pub(super) kink: DVec3,
     /// How far the server's line is above the stride's start, if the client may be corrected, in cm.
     pub(super) server_above: f64,
+    /// Whether the replay has just had a contact wrong, and so may have the floor wrong too.
+    pub(super) is_unsettled: bool,
 }
 
 /// What a breach is put down to. A velocity is roughly the character's afterwards, in cm/s.
@@ -144,8 +146,9 @@ impl Case<'_> {
         // A correction can bring one step that the server took, and the client then takes the next.
         let is_second_step =
             self.server_above > step / 2.0 && rise > step + self.server_above / 2.0;
+        let is_one_step = self.is_unsettled && rise <= step + STANDING_GAP;
         climbs
-            && !is_second_step
+            && !(is_second_step || is_one_step && self.stride.from.is_on_floor() && !is_gradual)
             && self.assessment.breaks(Rule::StepUp)
             && scene.claim.mode != Some(Mode::Falling)
     }

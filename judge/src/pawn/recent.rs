@@ -102,6 +102,10 @@ impl Recent {
         self.graze > IN_FLIGHT - GRAZE_SHOWS_WITHIN
     }
 
+    pub(super) fn is_just_unsettled(&self) -> bool {
+        self.unsettled > IN_FLIGHT - GRAZE_SHOWS_WITHIN
+    }
+
     pub(super) fn has_company(&self) -> bool {
         self.base + self.pawn > 0.0
     }

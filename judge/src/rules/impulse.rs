@@ -8,7 +8,7 @@ use surefoot_sim::{DVec3, Mode, Surroundings};
 
 use super::{Breach, Observation};
 use crate::Rule;
-use crate::allowance::{CONTACT_SLACK, Origin};
+use crate::allowance::{CONTACT_SLACK, Origin, ROUNDING};
 use crate::replay::LEAST_BLIND_SNAP;
 
 /// A weaker knockback is lost in the character's own acceleration, in cm/s.
@@ -118,7 +118,10 @@ impl Impulse {
         let is_swallowed = owed.age == 0.0
             && !now.is_blurred
             && comparison.server_error < SWALLOWED * speed * stride.seconds;
+        // Where the replay cannot even stand still as the client does, the level may be holding it.
+        let is_stuck = !owed.is_begun && stride.is_rough && stride.travel().length() <= ROUNDING;
         if share(faded) >= least
+            || is_stuck
             || is_swallowed
             || leapt
             || comparison.is_sure_snap()

@@ -16,6 +16,21 @@ fn build(source: &LevelSource) -> Arc<Level> {
     Arc::new(Level::new(source).unwrap())
 }
 
+/// Seeds and shards, with what happens in them.
+const RARE_TURNS: &[(u32, u32)] = &[
+    // Among these five: a wall run that is held up, an ability between two claims, a step right
+    // after a corrected one, a swallowed knockback, and lost moves after a teleport.
+    (3002, 269),
+    (3002, 310),
+    (3002, 328),
+    (3002, 348),
+    (3002, 370),
+    // A step from a floor that the replay has wrong.
+    (3003, 30),
+    // A knockback on a pawn that is stuck only in the game's level.
+    (3003, 37),
+];
+
 #[test]
 fn honest_bots_are_never_accused_and_seldom_unverified() {
     let levels = surefoot_samples::levels().unwrap();
@@ -29,6 +44,19 @@ fn honest_bots_are_never_accused_and_seldom_unverified() {
             hour.link != Link::Good || hour.eventful || tally.clean as f64 > 0.99 * moves,
             "{hour:?}"
         );
+    }
+}
+
+/// Each is too tangled for a formula, and comes about once in hundreds of hours.
+#[test]
+fn rare_turns_of_honest_play_accuse_nobody() {
+    if surefoot_samples::sample("levels").is_none() {
+        return;
+    }
+    let levels = surefoot_samples::levels().unwrap();
+
+    for &(seed, shard) in RARE_TURNS {
+        assert_eq!(honest::play(&levels, seed, shard).unwrap().incidents, [""; 0]);
     }
 }
 

@@ -2,7 +2,7 @@
 
 use approx::assert_abs_diff_eq;
 use surefoot_judge::{Cause, Rule, ServerEvent};
-use surefoot_sim::{DVec3, Effect, Mode, MovementOverrides, Settings, SprintSettings};
+use surefoot_sim::{DVec3, Effect, Input, Mode, MovementOverrides, Settings, SprintSettings};
 
 use crate::log::{Log, Row, level};
 
@@ -103,6 +103,29 @@ fn a_knockback_must_be_taken_in_full_by_its_deadline() {
                 .assert_caught(Rule::Impulse, 3.0 + 0.8 + 1.0);
         }
     }
+}
+
+#[test]
+fn a_character_that_is_kept_to_a_plane_owes_only_the_part_of_a_knockback_that_lies_in_it() {
+    let launched = |rise: f64| {
+        let mut settings = Settings::default();
+        (settings.movement.constrain_to_plane, settings.movement.plane_constraint_normal) =
+            (true, DVec3::Y);
+        let mut log = Log::spawned(settings);
+        log.event(ServerEvent::ClientAuthority(true)).stand(3.0);
+        log.event(ServerEvent::Effect(Effect::Launch(DVec3::new(0.0, 500.0, 600.0)))).stand(0.1);
+        log.play(3.0, |time| Row {
+            input: Input::default(),
+            ..Row::standing(0.0).jumping(time, rise, 980.0)
+        });
+        log
+    };
+    launched(600.0).assert_innocent();
+    assert_abs_diff_eq!(
+        launched(300.0).assert_caught(Rule::Impulse, 4.8).limit,
+        570.0,
+        epsilon = 0.1
+    );
 }
 
 #[test]

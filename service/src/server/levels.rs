@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use surefoot_formats::{
     ImportOptions, LevelFormat, decode_level, encode_level, level_hash, parse_level,
 };
-use surefoot_sim::Level;
+use surefoot_sim::{Bounds, Level};
 use tokio::sync::OnceCell;
 
 use super::error::Refusal;
@@ -26,7 +26,9 @@ pub(super) struct LevelFile {
 
 pub(super) struct StoredLevel {
     pub(super) hash: String,
-    pub(super) level: Arc<Level>,
+    pub(super) triangles: u64,
+    pub(super) instances: usize,
+    pub(super) bounds: Bounds,
     pub(super) warnings: Vec<String>,
 }
 
@@ -58,8 +60,6 @@ impl Levels {
     ) -> Result<StoredLevel, Refusal> {
         let (stored, encoded) = self.readers.run(move || import(file)).await??;
         self.store.put_level(name, build, &stored.hash, &encoded).await?;
-        // An upload is usually followed by a match. If the level is there already, that copy stays.
-        let _ = self.cell(&stored.hash).set(Arc::clone(&stored.level));
         Ok(stored)
     }
 
@@ -105,17 +105,22 @@ impl Levels {
 fn import(
     LevelFile { bytes, format, options }: LevelFile,
 ) -> Result<(StoredLevel, Vec<u8>), Refusal> {
+    // Each form of a huge level takes hundreds of megabytes, so only two are held at a time.
     let read = || {
         let imported = parse_level(&bytes, format, &options)?;
-        // Each form of a huge level takes hundreds of megabytes.
         drop(bytes);
-        let level = Arc::new(Level::new(&imported.source)?);
-        anyhow::Ok((level, encode_level(&imported.source)?, imported.warnings))
+        let level = Level::new(&imported.source)?;
+        let facts = (level.triangle_count(), level.instance_count(), level.bounds());
+        drop(level);
+        anyhow::Ok((facts, encode_level(&imported.source)?, imported.warnings))
     };
-    let (level, encoded, warnings) =
+    let ((triangles, instances, bounds), encoded, warnings) =
         read().map_err(|error| Refusal::invalid("the level file", error))?;
     if encoded.len() > limits::STORED_LEVEL_BYTES {
         return Err(Refusal::over_limit("bytes in a converted level", limits::STORED_LEVEL_BYTES));
     }
-    Ok((StoredLevel { hash: level_hash(&encoded), level, warnings }, encoded))
+    Ok((
+        StoredLevel { hash: level_hash(&encoded), triangles, instances, bounds, warnings },
+        encoded,
+    ))
 }

@@ -57,14 +57,13 @@ impl LevelService for Assets {
         let _turn = self.upload_turns.acquire().await;
         let file = LevelFile { bytes: receive(&mut parts, header.size).await?, format, options };
 
-        let StoredLevel { hash, level, warnings } =
+        let StoredLevel { hash, triangles, instances, bounds, warnings } =
             self.shared.levels.put(&header.name, &header.build, file).await?;
         info!(name = ?header.name, build = ?header.build, hash, "stored a level");
-        let bounds = level.bounds();
         Ok(Response::new(UploadLevelResponse {
             hash,
-            triangles: level.triangle_count(),
-            instances: level.instance_count() as u64,
+            triangles,
+            instances: instances as u64,
             bounds_min: Some(to_wire(bounds.min)),
             bounds_max: Some(to_wire(bounds.max)),
             warnings,
@@ -114,7 +113,8 @@ fn check_header(header: &LevelHeader) -> Result<(LevelFormat, ImportOptions), Re
 
 /// The rest of an upload, which must be exactly `size` bytes of chunks.
 async fn receive(parts: &mut Streaming<UploadLevelRequest>, size: u64) -> Result<Vec<u8>, Status> {
-    let mut bytes = Vec::new();
+    // Memory is only spent as bytes come, and growing by steps would need twice as much of it.
+    let mut bytes = Vec::with_capacity(size as usize);
     while bytes.len() as u64 <= size
         && let Some(part) = next_part(parts).await?
     {

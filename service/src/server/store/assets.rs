@@ -75,7 +75,7 @@ impl Store {
     pub(in crate::server) async fn level_content(&self, hash: &str) -> Result<Vec<u8>> {
         // The subquery unpacks the value once, rather than for every part.
         let query = sqlx::query(
-            "SELECT substring(content FROM start FOR $2)
+            "SELECT substring(content FROM start FOR $2), length(content)
              FROM (SELECT content || '' AS content FROM levels WHERE hash = $1 OFFSET 0) AS level,
                   generate_series(1, length(content), $2) AS start",
         );
@@ -83,6 +83,8 @@ impl Store {
         self.attempt(async {
             let mut content = Vec::new();
             while let Some(part) = parts.try_next().await? {
+                let length = part.try_get::<i32, _>(1)? as usize;
+                content.reserve_exact(length - content.len());
                 content.extend_from_slice(part.try_get(0)?);
             }
             if content.is_empty() { Err(sqlx::Error::RowNotFound) } else { Ok(content) }

@@ -7,7 +7,7 @@ mod reader;
 mod writer;
 
 use sha2::{Digest, Sha256};
-use surefoot_sim::{LevelSource, SurfaceRules};
+use surefoot_sim::{LevelSource, Shape, SurfaceRules};
 
 use self::reader::Reader;
 use self::writer::Writer;
@@ -51,6 +51,7 @@ pub fn encode_level(level: &LevelSource) -> Result<Vec<u8>, FormatError> {
         [special.len(), level.rest_poses.len(), level.volumes.len(), level.navigation.len()];
 
     let mut file = Writer([MAGIC, &VERSION.to_le_bytes()].concat());
+    file.0.reserve(rough_size(level));
     file.count(2 + optional.into_iter().filter(|&count| count > 0).count())?;
     file.section(SHAPES, level.shapes.iter(), Writer::shape)?;
     file.section(INSTANCES, level.instances.iter(), Writer::instance)?;
@@ -59,6 +60,15 @@ pub fn encode_level(level: &LevelSource) -> Result<Vec<u8>, FormatError> {
     file.section_if_any(VOLUMES, level.volumes.iter(), Writer::volume)?;
     file.section_if_any(NAVIGATION, level.navigation.iter(), Writer::instance)?;
     Ok(file.0)
+}
+
+/// In bytes, for the parts that can be huge. Room that goes unused is never touched.
+fn rough_size(level: &LevelSource) -> usize {
+    let heights = level.shapes.iter().map(|shape| match shape {
+        Shape::Heightfield { heights, .. } => size_of_val(&**heights),
+        _ => 0,
+    });
+    heights.sum::<usize>() + size_of_val(&*level.instances)
 }
 
 /// Reads what [`encode_level`] wrote, in this version of Surefoot or an earlier one.

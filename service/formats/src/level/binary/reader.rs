@@ -10,6 +10,9 @@ use super::{
 };
 use crate::error::{Result, refuse};
 
+/// In bytes. Instances are the only items that come in millions, for which room is made at once.
+const SMALLEST_INSTANCE: usize = 53;
+
 /// The bytes that are left. Nothing is allocated for a count until its bytes are seen to be there.
 pub(super) struct Reader<'a>(pub(super) &'a [u8]);
 
@@ -28,7 +31,12 @@ impl<'a> Reader<'a> {
     }
 
     pub(super) fn list<T>(&mut self, item: fn(&mut Self) -> Result<T>) -> Result<Vec<T>> {
-        (0..self.count()?).map(|_| item(self)).collect()
+        let count = self.count()?;
+        let mut items = Vec::with_capacity(count.min(self.0.len() / SMALLEST_INSTANCE));
+        for _ in 0..count {
+            items.push(item(self)?);
+        }
+        Ok(items)
     }
 
     /// Reads `count` groups of `N` values, each `WIDTH` bytes long.
