@@ -8,6 +8,7 @@
 
 mod access;
 mod batches;
+mod episodes;
 mod faults;
 mod findings;
 mod lifecycle;

@@ -7,7 +7,7 @@ use surefoot_sim::{DAffine3, DVec2, DVec3, LevelSource, Shape};
 use tonic::Code;
 
 use crate::support::scene::{Script, floor, header, is_all_clean, lay_floor};
-use crate::support::{Service, assert_refused};
+use crate::support::{Service, assert_refused, until};
 
 const TRIANGLE_OBJ: &[u8] = b"v 0 0 0\nv 10 0 0\nv 0 2 30\nf 1 2 3\n";
 
@@ -62,6 +62,30 @@ async fn a_level_of_many_megabytes_is_stored_whole_by_rival_uploads_and_read_bac
     let service = service.stop().await.start().await;
     let played = service.client().submit(&Script::new("m").enter("ada").stand(8).last()).await;
     assert!(is_all_clean(&played.unwrap()));
+}
+
+#[tokio::test]
+async fn an_upload_that_is_given_up_while_it_is_stored_harms_no_later_one() {
+    let service = Service::start().await;
+    let (client, host) = (service.client(), &service.host);
+    host.execute(
+        "CREATE FUNCTION dawdle() RETURNS trigger LANGUAGE plpgsql
+         AS 'BEGIN PERFORM pg_sleep(2); RETURN NEW; END';
+         CREATE TRIGGER slow BEFORE INSERT ON levels FOR EACH ROW EXECUTE FUNCTION dawdle()",
+    )
+    .await;
+    let asleep = "SELECT count(*) FROM pg_stat_activity WHERE wait_event = 'PgSleep'";
+    tokio::select! {
+        () = lay_floor(&client) => {}
+        () = until("the level is being stored", async || host.number(asleep).await == 1) => {}
+    }
+    host.execute("DROP TRIGGER slow ON levels").await;
+
+    for height in 1..=20 {
+        let file = floor(height.into());
+        client.upload_level(header("floor", LevelFormat::NativeJson), &file).await.unwrap();
+    }
+    assert!(host.number("SELECT count(*) FROM levels").await >= 20);
 }
 
 #[tokio::test]

@@ -6,7 +6,7 @@ use super::correction::Leap;
 use super::follow::beyond_rounding;
 use super::recent::renew;
 use super::{Knowledge, Pawn};
-use crate::allowance::{LONGEST_STRIDE, Origin, ROUNDING, Strayed};
+use crate::allowance::{CATCHING_UP, LONGEST_STRIDE, Origin, ROUNDING, Strayed};
 use crate::episodes::Mismatch;
 use crate::reach::{Arrival, Posture, Powers, Reach, Stance, Stride, Trail};
 use crate::replay::{Claim, Comparison};
@@ -260,7 +260,9 @@ impl Pawn {
                     && beyond_rounding(slip) > 1.0
             });
         let circumstances = Circumstances {
-            deadline: scene.patience.into(),
+            // A server that has run a pawn on by itself corrects nothing until the client catches up.
+            deadline: (scene.patience + if recent.follows_silence() { CATCHING_UP } else { 0.0 })
+                .into(),
             is_adopted: self.trusted || echoes_claim,
             is_disturbed: is_excused
                 || recent.is_driven()

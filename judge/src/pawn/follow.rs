@@ -31,7 +31,7 @@ impl Pawn {
             if comparison.is_sure_snap() {
                 let server = self.replay.server().location;
                 // From where the server put it, lost moves can have led another way than our line's.
-                let is_astray = self.has_lost_moves
+                let is_astray = (self.has_lost_moves || self.recent.late_start > 0.0)
                     && self.trail.lead_at(server) > 0.0
                     && comparison.server_error <= powers.run_speed * f64::from(scene.patience);
                 self.trail.vouch_for(server);

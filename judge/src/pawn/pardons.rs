@@ -144,8 +144,9 @@ impl Case<'_> {
             _ => is_gradual,
         };
         // A correction can bring one step that the server took, and the client then takes the next.
-        let is_second_step =
-            self.server_above > step / 2.0 && rise > step + self.server_above / 2.0;
+        let is_second_step = self.server_above > step / 2.0
+            && (self.server_above / 2.0..self.server_above.min(step + STANDING_GAP) + STANDING_GAP)
+                .contains(&(rise - step));
         let is_one_step = self.is_unsettled && rise <= step + STANDING_GAP;
         climbs
             && !(is_second_step || is_one_step && self.stride.from.is_on_floor() && !is_gradual)

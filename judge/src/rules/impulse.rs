@@ -118,8 +118,11 @@ impl Impulse {
         let is_swallowed = owed.age == 0.0
             && !now.is_blurred
             && comparison.server_error < SWALLOWED * speed * stride.seconds;
-        // Where the replay cannot even stand still as the client does, the level may be holding it.
-        let is_stuck = !owed.is_begun && stride.is_rough && stride.travel().length() <= ROUNDING;
+        // It hangs where the replay has no floor, and did so before it could know of the knockback.
+        let is_stuck = owed.age == 0.0
+            && stride.is_rough
+            && !stride.to.is_on_floor()
+            && stride.travel().length() <= ROUNDING;
         if share(faded) >= least
             || is_stuck
             || is_swallowed

@@ -29,6 +29,10 @@ const RARE_TURNS: &[(u32, u32)] = &[
     (3003, 30),
     // A knockback on a pawn that is stuck only in the game's level.
     (3003, 37),
+    // One that comes while the server is ignoring a client that had gone silent.
+    (3003, 401),
+    // A respawn whose first five seconds of moves are lost.
+    (3003, 436),
 ];
 
 #[test]

@@ -129,6 +129,15 @@ fn a_character_that_is_kept_to_a_plane_owes_only_the_part_of_a_knockback_that_li
 }
 
 #[test]
+fn feigning_to_be_stuck_at_a_kerb_does_not_call_a_knockback_off() {
+    let kerb = level(&[[[32.0, -500.0, 0.0], [500.0, 500.0, 20.0]]]);
+    let mut log = Log::spawned_on(&kerb, Settings::default());
+    log.stand(3.0).event(ServerEvent::Effect(Effect::Launch(DVec3::new(-900.0, 0.0, 400.0))));
+    log.send_with(Row::standing(0.0).raised(0.0, Mode::Falling), |_| {});
+    log.stand(3.0).assert_caught(Rule::Impulse, 4.8);
+}
+
+#[test]
 fn a_wall_may_swallow_a_knockback() {
     let mut log = Log::spawned_on(
         &level(&[[[34.1, -500.0, 0.0], [500.0, 500.0, 900.0]]]),

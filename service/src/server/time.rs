@@ -50,6 +50,10 @@ impl Time {
         Self(self.0 - self.0.rem_euclid(MINUTE))
     }
 
+    pub(super) fn micros_into_minute(self) -> i32 {
+        self.0.rem_euclid(MINUTE) as i32
+    }
+
     pub(super) fn ceil_to_minute(self) -> Self {
         Self(self.0 + MINUTE - 1).floor_to_minute()
     }

@@ -93,11 +93,13 @@ fn measure(level: &'static str, source: &LevelSource) -> Result<Row> {
     let (walks, profile) = (client.find_walks()?, Arc::new(Profile::new(Settings::default())?));
     let layers = [false, true]
         .map(|outcomes| Vec::from_iter(walks.iter().map(|walk| live(&mut client, walk, outcomes))));
+    let before_joining = bytes_held();
     let mut judges = [(); 2].map(|()| {
         let mut judge = Judge::new(Some(client.level.clone()), Effects::Reported);
         let player = judge.join("walker", profile.clone());
         (judge, player)
     });
+    let on_joining = (bytes_held() - before_joining) / 2;
     let moves: usize = layers[0].iter().map(|life| life.moves.len()).sum();
     let Account { clean, allocations: first_allocations, most_bytes } =
         judge(&mut judges[0], &layers[0]);
@@ -110,7 +112,7 @@ fn measure(level: &'static str, source: &LevelSource) -> Result<Row> {
         _ => drop(black_box(judge(&mut judges[job - 1], &layers[job - 1]))),
     });
     let [step_us, judge_us, outcomes_us] = seconds.map(|it| it * 1e6 / moves as f64);
-    let kib = most_bytes as f64 / 1024.0;
+    let kib = (on_joining + most_bytes) as f64 / 1024.0;
     Ok(Row {
         level,
         step_us,

@@ -24,7 +24,7 @@ enum Benchmark {
     Sim(Levels),
     /// Judging an honest move, against the bare step.
     Judge(Levels),
-    /// The costliest move that a search among crafted ones finds.
+    /// The costliest among many random crafted moves.
     Worst(Levels),
     /// The real service and its database, under load. It needs Linux.
     Service(service::Options),

@@ -1,4 +1,4 @@
-//! Searches for the move that costs the judge most, among those that a client is free to send.
+//! Times the judge on a large random sample of the moves that a client is free to send.
 
 use std::sync::Arc;
 

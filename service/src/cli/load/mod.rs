@@ -85,17 +85,21 @@ pub(super) async fn run(options: Options) -> anyhow::Result<Outcome> {
     terminal::tell(format_args!("Streaming {players} players for {} s", options.seconds));
     let (began, length) = (Instant::now(), Duration::from_secs(options.seconds.into()));
     let ramp = if options.unpaced { Duration::ZERO } else { RAMP };
-    let mut playing = JoinSet::new();
+    let (mut playing, mut delays) = (JoinSet::new(), Duration::ZERO);
     for (number, sender) in (0..).zip(senders) {
         // Steps of the golden ratio are spread evenly within any shorter period too.
         let start = began + ramp.mul_f64((f64::from(number) * 0.618_034).fract());
+        delays += start - began;
         playing.spawn(sender.play(start..start + length));
     }
     let mut tally = Tally::new()?;
+    let mut ends = Duration::ZERO;
     while let Some(played) = playing.join_next().await {
         tally.merge(&played??)?;
+        ends += began.elapsed();
     }
-    let seconds = began.elapsed().saturating_sub(ramp).max(length);
+    // How long a stream lasted, on average.
+    let seconds = ends.saturating_sub(delays) / matches;
     options.output.print(&tally.results(players, seconds))?;
     Ok(Outcome::Done)
 }

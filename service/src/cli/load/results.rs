@@ -15,14 +15,15 @@ pub(super) struct Tally {
     latencies: Histogram<u64>,
     clean: u64,
     violations: u64,
+    unverified: u64,
     matches: u64,
     warnings: BTreeSet<String>,
 }
 
 impl Tally {
     pub(super) fn new() -> anyhow::Result<Self> {
-        let (clean, violations, matches, warnings) = Default::default();
-        Ok(Self { latencies: Histogram::new(3)?, clean, violations, matches, warnings })
+        let (clean, violations, unverified, matches, warnings) = Default::default();
+        Ok(Self { latencies: Histogram::new(3)?, clean, violations, unverified, matches, warnings })
     }
 
     pub(super) fn add(&mut self, result: &BatchResult, latency: Duration) -> anyhow::Result<()> {
@@ -30,6 +31,7 @@ impl Tally {
         let count = |verdict| result.verdicts().filter(|it| *it == verdict).count() as u64;
         self.clean += count(Verdict::Clean);
         self.violations += count(Verdict::Violation);
+        self.unverified += count(Verdict::Unverified);
         self.matches += u64::from(result.sequence == 1);
         self.warnings.extend(result.warnings.iter().cloned());
         Ok(())
@@ -39,6 +41,7 @@ impl Tally {
         self.latencies.add(&other.latencies)?;
         self.clean += other.clean;
         self.violations += other.violations;
+        self.unverified += other.unverified;
         self.matches += other.matches;
         self.warnings.extend(other.warnings.iter().cloned());
         Ok(())
@@ -57,6 +60,7 @@ impl Tally {
             moves_per_second: moves as f64 / seconds,
             clean: self.clean,
             violations: self.violations,
+            unverified: self.unverified,
             latency_ms: Latency { p50: at(0.5), p99: at(0.99), max: at(1.0) },
         }
     }
@@ -71,6 +75,7 @@ pub(super) struct Results {
     moves_per_second: f64,
     clean: u64,
     violations: u64,
+    unverified: u64,
     latency_ms: Latency,
 }
 
@@ -84,12 +89,21 @@ struct Latency {
 
 impl Display for Results {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { players, matches, seconds, moves, moves_per_second, clean, violations, .. } =
-            self;
+        let Self {
+            players,
+            matches,
+            seconds,
+            moves,
+            moves_per_second,
+            clean,
+            violations,
+            unverified,
+            ..
+        } = self;
         let Latency { p50, p99, max } = self.latency_ms;
         writeln!(out, "Players   {players} at once, in {matches} matches in all")?;
         writeln!(out, "Moves     {moves} in {seconds:.1} s: {moves_per_second:.0} a second")?;
-        writeln!(out, "Verdicts  {clean} clean, {violations} violations")?;
+        writeln!(out, "Verdicts  {clean} clean, {violations} violations, {unverified} unverified")?;
         writeln!(out, "Latency   {p50:.1} ms median, {p99:.1} ms at p99, {max:.1} ms at worst")
     }
 }

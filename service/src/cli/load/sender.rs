@@ -70,10 +70,11 @@ impl Sender {
             let match_id = format!("{}-{round}", self.name);
             for (index, take) in takes.iter().enumerate() {
                 if self.is_paced {
-                    sleep_until(start + take.due).await;
+                    sleep_until((start + take.due).min(period.end)).await;
                 }
                 let place = awaited.reserve().await.ok()?;
-                let due = if self.is_paced { start + take.due } else { Instant::now() };
+                let due =
+                    if self.is_paced { (start + take.due).min(period.end) } else { Instant::now() };
                 place.send(due);
                 let is_over = due.max(Instant::now()) >= period.end;
                 let last = is_over || index + 1 == takes.len();

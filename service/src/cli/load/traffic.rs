@@ -106,7 +106,9 @@ impl Traffic {
         let expected = self.takes.len() as u64 + 1;
         ensure!(batch.sequence == expected, "batch {expected} is missing; use a whole recording");
         if let Some(start) = batch.start.filter(|_| expected == 1) {
-            let (level, profile) = (set_apart(&start.level), profile_set_apart(&start.profile));
+            // A recording that brings no level is played on the service's own of that name.
+            let level = if self.level.is_some() { set_apart(&start.level) } else { start.level };
+            let profile = profile_set_apart(&start.profile);
             self.start = MatchStart { level, profile, ..start };
         }
 

@@ -56,6 +56,8 @@ impl Tally {
     }
 
     pub(super) fn add_episode(&mut self, episode: EpisodeRow) {
+        let sheet = self.sheet_of(&episode.episode.player);
+        self.attend(sheet, episode.ended_at);
         self.episodes.push(episode);
     }
 

@@ -46,6 +46,8 @@ impl Store {
         let row_start =
             [COPY_HEADER, &[0, 2], &length(hash.as_bytes()), hash.as_bytes(), &length(content)];
         let mut connection = self.pool.acquire().await?;
+        // If this is cancelled, the driver is left out of step with the server.
+        connection.close_on_drop();
         let statement = "COPY levels (hash, content) FROM STDIN (FORMAT binary)";
         let mut copy = connection.copy_in_raw(statement).await?;
         let parts = row_start.into_iter().chain(content.chunks(PART_BYTES as usize));

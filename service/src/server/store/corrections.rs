@@ -24,7 +24,8 @@ pub(in crate::server) struct EpisodeFilter<'a> {
 impl EpisodeFilter<'_> {
     /// Adds `FROM` and `WHERE`.
     fn push_to(&self, query: &mut QueryBuilder<Postgres>) {
-        self.play.push_to(query.push(" FROM episodes JOIN matches USING (match_key)"), "ended_at");
+        self.play
+            .push_to(query.push(" FROM all_episodes JOIN matches USING (match_key)"), "minute");
         if let Some(mode) = self.mode {
             query.push(" AND mode = ").push_bind(mode.to_string());
         }
@@ -48,7 +49,7 @@ impl Store {
         size: u32,
         after: Option<EpisodeKey>,
     ) -> Result<Page<Correction, EpisodeKey>> {
-        let mut query = QueryBuilder::new("SELECT episodes.*, match_id, level, build");
+        let mut query = QueryBuilder::new("SELECT all_episodes.*, match_id, level, build");
         filter.push_to(&mut query);
         if let Some((ended_at, match_key, number, player)) = after {
             let mut key =

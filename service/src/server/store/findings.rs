@@ -3,10 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use sqlx::PgConnection;
-use surefoot_judge::{Episode, Reason};
+use surefoot_judge::Reason;
 use tokio::time::Instant;
 
 use super::agreement::add_agreements;
+use super::episodes::{EpisodeRow, Packed, pack};
 use super::incidents::{upsert_incidents, upsert_notes};
 use super::matches::{close, renew};
 use super::{AgreementRow, Checkpoint, Fenced, IncidentRow, Lease, NoteRow, Result, Store};
@@ -36,15 +37,10 @@ pub(in crate::server) struct Commit {
     pub(in crate::server) minutes: Vec<MinuteRow>,
     /// Also to add. No two have the same player, profile and mode.
     pub(in crate::server) agreements: Vec<AgreementRow>,
+    /// Each has a row among the minutes.
     pub(in crate::server) episodes: Vec<EpisodeRow>,
     /// The state to go on from, or `None` if the match ends here.
     pub(in crate::server) checkpoint: Option<Checkpoint>,
-}
-
-#[derive(Debug, PartialEq)]
-pub(in crate::server) struct EpisodeRow {
-    pub(in crate::server) ended_at: Time,
-    pub(in crate::server) episode: Episode,
 }
 
 #[derive(Debug, PartialEq)]
@@ -98,7 +94,6 @@ impl Store {
         let mut times = BTreeSet::from([lease.started_at]);
         if let Some(commit) = &write.commit {
             times.extend(commit.minutes.iter().map(|row| row.minute));
-            times.extend(commit.episodes.iter().map(|row| row.ended_at));
         }
         let query = sqlx::query(
             "SELECT ensure_partitions(week)
@@ -121,12 +116,9 @@ impl Store {
             upsert_notes(&mut transaction, lease, &write.notes).await?;
         }
         if let Some(commit) = write.commit.as_ref().filter(|commit| commit.sequence > durable) {
-            add_minutes(&mut transaction, lease, &commit.minutes).await?;
+            add_minutes(&mut transaction, lease, commit).await?;
             if !commit.agreements.is_empty() {
                 add_agreements(&mut transaction, lease, &commit.agreements).await?;
-            }
-            if !commit.episodes.is_empty() {
-                insert_episodes(&mut transaction, lease, &commit.episodes).await?;
             }
             advance(&mut transaction, lease, commit).await?;
         }
@@ -142,13 +134,19 @@ pub(super) fn column<'a, Row, T>(rows: &'a [Row], field: impl Fn(&'a Row) -> T) 
 async fn add_minutes(
     transaction: &mut PgConnection,
     lease: Lease,
-    rows: &[MinuteRow],
+    Commit { minutes: rows, episodes, .. }: &Commit,
 ) -> sqlx::Result<()> {
+    let packed = pack(episodes);
+    let packed = column(rows, |row| packed.get(&(&*row.player, row.minute)));
     sqlx::query(
         "INSERT INTO player_minutes AS stored (match_key, player, minute, played_ns,
                                                clean, desync, violation, unverified, reasons,
-                                               trail)
-         SELECT $1, * FROM unnest($2, $3, $4, $5, $6, $7, $8, $9::jsonb[], $10)
+                                               trail, episode_counts, episode_measures)
+         SELECT $1, player, minute, played, clean, desync, violation, unverified, reasons::jsonb,
+                trail, counts::integer[], measures::real[]
+         FROM unnest($2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)
+             AS sent (player, minute, played, clean, desync, violation, unverified, reasons,
+                      trail, counts, measures)
          ON CONFLICT (player, minute, match_key) DO UPDATE
          SET played_ns = stored.played_ns + excluded.played_ns,
              clean = stored.clean + excluded.clean,
@@ -156,7 +154,9 @@ async fn add_minutes(
              violation = stored.violation + excluded.violation,
              unverified = stored.unverified + excluded.unverified,
              reasons = add_counts(stored.reasons, excluded.reasons),
-             trail = stored.trail || excluded.trail",
+             trail = stored.trail || excluded.trail,
+             episode_counts = stored.episode_counts || excluded.episode_counts,
+             episode_measures = stored.episode_measures || excluded.episode_measures",
     )
     .bind(lease.match_key)
     .bind(column(rows, |row| &*row.player))
@@ -168,35 +168,8 @@ async fn add_minutes(
     .bind(column(rows, |row| row.counts.unverified.values().sum::<i64>()))
     .bind(column(rows, |row| serde_json::json!(row.counts.unverified).to_string()))
     .bind(column(rows, |row| row.counts.trail.bytes()))
-    .execute(transaction)
-    .await
-    .map(drop)
-}
-
-async fn insert_episodes(
-    transaction: &mut PgConnection,
-    lease: Lease,
-    rows: &[EpisodeRow],
-) -> sqlx::Result<()> {
-    sqlx::query(
-        "INSERT INTO episodes (match_key, ended_at, player, number, cause, mode,
-                               from_timestamp, to_timestamp, moves, size, x, y, z, snapped)
-         SELECT $1, * FROM unnest($2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14)",
-    )
-    .bind(lease.match_key)
-    .bind(column(rows, |row| row.ended_at))
-    .bind(column(rows, |row| &*row.episode.player))
-    .bind(column(rows, |row| i64::from(row.episode.number)))
-    .bind(column(rows, |row| row.episode.cause.label()))
-    .bind(column(rows, |row| row.episode.mode.to_string()))
-    .bind(column(rows, |row| row.episode.from))
-    .bind(column(rows, |row| row.episode.to))
-    .bind(column(rows, |row| i64::from(row.episode.moves)))
-    .bind(column(rows, |row| row.episode.size))
-    .bind(column(rows, |row| row.episode.location.x))
-    .bind(column(rows, |row| row.episode.location.y))
-    .bind(column(rows, |row| row.episode.location.z))
-    .bind(column(rows, |row| row.episode.snapped))
+    .bind(column(&packed, |it| it.map(Packed::counts)))
+    .bind(column(&packed, |it| it.map(Packed::measures)))
     .execute(transaction)
     .await
     .map(drop)

@@ -3,6 +3,7 @@
 mod agreement;
 mod assets;
 mod corrections;
+mod episodes;
 mod evidence;
 mod faults;
 mod findings;
@@ -26,8 +27,9 @@ use tracing::{info, warn};
 pub(super) use self::agreement::{AgreementCounts, AgreementRow};
 pub(super) use self::assets::NamedProfile;
 pub(super) use self::corrections::EpisodeFilter;
+pub(super) use self::episodes::EpisodeRow;
 pub(super) use self::evidence::{Hearing, KnownFault, Subject};
-pub(super) use self::findings::{Commit, Counts, EpisodeRow, MinuteRow, Write};
+pub(super) use self::findings::{Commit, Counts, MinuteRow, Write};
 pub(super) use self::incidents::{Circumstances, IncidentRow, NoteRow};
 pub(super) use self::matches::{
     Checkpoint, Claim, Fenced, LEASE, Lease, MatchRecord, MatchSetup, Replica,

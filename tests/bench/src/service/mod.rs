@@ -1,5 +1,6 @@
 //! Drives the real binary and its Postgres with `surefoot load`.
 
+mod endurance;
 mod load;
 mod process;
 mod reports;
@@ -57,7 +58,7 @@ pub(crate) fn run(options: &Options) -> Result<()> {
         let figures = match part {
             Part::Cost => load::cost(binary)?,
             Part::Threads => Traffic::calm()?.scaling()?,
-            Part::Endurance => load::endurance(binary)?,
+            Part::Endurance => endurance::measure(binary)?,
             Part::World => world::measure(binary)?,
             Part::Report => reports::measure(binary)?,
         };

@@ -8,8 +8,8 @@ use anyhow::{Result, ensure};
 use super::process::Service;
 use super::{Figures, named};
 
-/// 8,000 matches of 64 players and 20 minutes, over eight weeks: 10,240,000 rows of statistics and
-/// as many episodes. 10,000 players take turns, so each has played 17 hours. One in 20 has an
+/// 8,000 matches of 64 players and 20 minutes, over eight weeks: 10,240,000 rows of statistics, with
+/// two episodes in each. 10,000 players take turns, so each has played 17 hours. One in 20 has an
 /// incident in every match.
 const FILL: &str = "
     SELECT ensure_partitions(now() - week * interval '7 days') FROM generate_series(0, 9) week;
@@ -25,13 +25,10 @@ const FILL: &str = "
     SELECT match_key, 'player-' || account AS player, n, started_at + n * interval '1 minute' AS at
     FROM seats, generate_series(0, 19) n;
     INSERT INTO player_minutes (minute, match_key, played_ns, clean, desync, violation, unverified,
-                                player, reasons, trail)
-    SELECT at, match_key, 6e10, 3590, 8, 0, 2, player, '{\"gap\": 2}', repeat('n', 120)::bytea
-    FROM play ORDER BY match_key, n;
-    INSERT INTO episodes (ended_at, match_key, number, moves, size, x, y, z, from_timestamp,
-                          to_timestamp, snapped, player, cause, mode)
-    SELECT at, match_key, n, 8, 2 + 30 * random(), 0, 0, 90, 1, 2, true, player,
-           (ARRAY['packet_loss', 'geometry', 'pawn_contact'])[1 + n % 3], 'walking'
+                                player, reasons, trail, episode_counts, episode_measures)
+    SELECT at, match_key, 6e10, 3590, 8, 0, 2, player, '{\"gap\": 2}', repeat('n', 120)::bytea,
+           ARRAY[0, 2 * n, 8, 259, 3e7, 2 * n + 1, 8, 784],
+           ARRAY[2 + 30 * random(), 0, 0, 90, 1, 2, 2 + 30 * random(), 0, 0, 90, 3, 4]
     FROM play ORDER BY match_key, n;
     INSERT INTO incidents (match_started_at, began_at, match_key, number, moves, measured, allowed,
                            from_timestamp, to_timestamp, player, rule, unit, summary)

@@ -23,22 +23,23 @@ pub(super) struct Traffic {
 }
 
 impl Traffic {
-    /// One class, left alone by the server and by each other.
+    /// A minute of one class, left alone by the server and by each other.
     pub(super) fn calm() -> Result<Self> {
-        Self::record(false)
+        Self::record(|_| {})
     }
 
     /// Four classes that block each other, among moving bodies and frequent server effects.
     pub(super) fn eventful() -> Result<Self> {
-        Self::record(true)
+        Self::record(|plan| plan.eventful = true)
     }
 
-    /// A minute of 64 honest bots at 60 Hz, with outcomes, on links of up to 200 ms and 3% loss.
-    fn record(eventful: bool) -> Result<Self> {
+    /// 64 honest bots at 60 Hz, with outcomes, on links of up to 200 ms and 3% loss.
+    pub(super) fn record(adjust: impl FnOnce(&mut Plan)) -> Result<Self> {
         let arena = surefoot_bots::arena();
         let mut plan = Plan::new(Arc::new(Level::new(&arena)?));
         (plan.honest, plan.cheats, plan.frame_rates) = (64, Vec::new(), vec![60.0]);
-        plan.eventful = eventful;
+        plan.eventful = false;
+        adjust(&mut plan);
         let batches = Match::new(plan.clone())?.collect();
         let traffic = Self { plan, batches, folder: TempDir::new()? };
 

@@ -1,2 +1,0 @@
--- Postgres takes many seconds to try packing a huge level, whose heights hardly shrink.
-ALTER TABLE levels ALTER content SET STORAGE EXTERNAL;
