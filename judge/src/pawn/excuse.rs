@@ -5,7 +5,7 @@ use surefoot_sim::DVec3;
 use super::pardons::{ALLOWANCES, Case, Pardon};
 use super::recent::renew;
 use super::{Assessment, Knowledge, Pawn, Scene};
-use crate::allowance::FAR_LEAP;
+use crate::allowance::{FAR_LEAP, ROUNDING};
 use crate::reach::{Footing, Stride};
 use crate::replay::Comparison;
 use crate::{Reason, Rule};
@@ -48,7 +48,7 @@ impl Pawn {
         let server_above = self.replay.server().location.z - stride.from.location.z;
         let server_above = if self.may_be_corrected() { server_above } else { 0.0 };
         let kink = stride.kink(self.velocities[0]);
-        let is_unsettled = self.recent.is_just_unsettled();
+        let is_unsettled = self.recent.is_just_unsettled() && stride.from.depth > ROUNDING;
         let case = Case { stride, comparison, assessment, kink, server_above, is_unsettled };
         let is_excusable = !assessment.breaches.is_empty()
             && assessment.breaches.iter().all(|it| it.effect_could_explain);

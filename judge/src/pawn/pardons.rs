@@ -24,7 +24,7 @@ pub(super) struct Case<'a> {
     pub(super) kink: DVec3,
     /// How far the server's line is above the stride's start, if the client may be corrected, in cm.
     pub(super) server_above: f64,
-    /// Whether the replay has just had a contact wrong, and so may have the floor wrong too.
+    /// Whether it sets out from a place that the replay cannot rest in, whose floor may be another.
     pub(super) is_unsettled: bool,
 }
 

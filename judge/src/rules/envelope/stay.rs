@@ -30,6 +30,9 @@ const SAME_PACE: f64 = 0.02;
 /// A wall run below this share of its speed is being held up.
 const HELD_UP: f64 = 0.25;
 
+/// A normal faces an input if their product is under this: 37° from head on.
+const HEAD_ON: f64 = -0.8;
+
 /// Times are in seconds.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -123,8 +126,13 @@ impl Stay {
         let pace = seen.stride.run() / seen.stride.seconds / f64::from(terms.envelope.max_speed);
         let wall_run = restart::settings(seen, terms);
         if wall_run.is_some() && pace < HELD_UP && seen.is_as_replayed() {
-            // What holds it up may be a wall in the game, and just too steep for one here.
-            (self.was_held_up, self.off_normal) = (true, Spell::default());
+            self.was_held_up = true;
+            // What stops it dead may be a wall in the game, and none here.
+            let claimed = claimed_normal(terms.envelope, seen.sent.custom).unwrap_or_default();
+            let way = seen.sent.input.acceleration.normalize_or_zero();
+            if seen.stride.run() <= ROUNDING && claimed.dot(way) < HEAD_ON {
+                self.off_normal = Spell::default();
+            }
         }
         let breach = self.check_surface(seen, world, terms, surfaces);
         // Root motion can carry a character off its wall, but hardly at the very pace of a wall run.

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use surefoot_formats::{RecordingWriter, encode_level};
 use surefoot_proto::v1::event::Kind;
 use surefoot_proto::v1::{Event, Join, MatchStart, MoveBatch};
@@ -34,8 +34,7 @@ pub(super) fn measure(binary: &Path) -> Result<Figures> {
 
     figures.extend(beside_others("world.upload", &service, &traffic, || {
         let began = Instant::now();
-        // `surefoot load` puts this before the name of a recording's level.
-        service.ask("level upload --name load-world", Some(&file))?;
+        service.ask("level upload --name world", Some(&file))?;
         Ok(began.elapsed().as_secs_f64())
     })?);
 
@@ -45,6 +44,7 @@ pub(super) fn measure(binary: &Path) -> Result<Figures> {
     figures.extend(beside_others("world.from_database", &service, &traffic, || {
         let began = Instant::now();
         service.ask("load --players 1 --seconds 1 --unpaced", Some(&opening))?;
+        ensure!(service.resident_kib()? > 300_000.0, "the world was not loaded");
         Ok(began.elapsed().as_secs_f64())
     })?);
     Ok(figures)
