@@ -47,6 +47,10 @@ pub(crate) const BUMPS: Budget = Budget { size: 60.0, refill: 3.0 };
 /// and the reference different ways. It counts them, and never allows a lead over the best legal run.
 pub(crate) const DOUBTS: Budget = Budget { size: 1.0, refill: 1.0 / 30.0 };
 
+/// Breaches that nothing else explains, where the replay has already shown itself a poor guide. It
+/// counts them.
+pub(crate) const LAST_RESORTS: Budget = Budget { size: 1.0, refill: 1.0 / 60.0 };
+
 /// Single strides that are out of line, where contacts or corrections may have put them so. It counts them.
 pub(crate) const LEAPS: Budget = Budget { size: 6.0, refill: 0.2 };
 

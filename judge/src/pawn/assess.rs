@@ -203,6 +203,7 @@ impl Pawn {
             self.trail.vouch_for(claim.location);
         }
         self.remember(comparison, &assessment);
+        self.note_straying(scene, stride, &assessment);
         assessment
     }
 
@@ -267,6 +268,7 @@ impl Pawn {
             is_disturbed: is_excused
                 || recent.is_driven()
                 || recent.ability > 0.0
+                || self.is_astray()
                 || recent.has_company()
                 || !(seen.mode.is_ground() || seen.mode == Mode::Falling),
             is_blurred: self.moves_since_claim > 1,

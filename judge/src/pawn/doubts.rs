@@ -2,12 +2,14 @@
 //! reference different ways, a breach must repeat itself to count. None of them gains any ground,
 //! since the claims must still keep behind the best legal run.
 
+use surefoot_sim::Mode;
+
 use super::correction::{LEAP, Leap};
 use super::pardons::{Case, Pardon};
-use super::{Pawn, Scene};
+use super::{Assessment, Pawn, Scene};
 use crate::Rule::{Ability, Flight, Noclip, Speed, StepUp, Teleport};
-use crate::allowance::{DOUBTS, LEAPS};
-use crate::reach::Footing;
+use crate::allowance::{DOUBTS, LAST_RESORTS, LEAPS};
+use crate::reach::{Footing, Stride};
 
 /// A client that is further from the server's line has taken another route, in cm.
 const ADRIFT: f64 = 40.0;
@@ -16,10 +18,20 @@ const LONGEST_THROW: f64 = 700.0;
 /// What a doubt costs in a crowd, which can go on for longer than an edge or an effect.
 const IN_A_CROWD: f64 = 1.0 / 3.0;
 
-/// No leap is let pass that takes the client further ahead than `creep` allows.
-fn pays_for_leap(pawn: &mut Pawn, scene: &Scene<'_>, case: Case<'_>) -> bool {
+/// A client that was apart from the server for less time may only be beginning to cheat, in seconds.
+const ASTRAY_AFTER: f64 = 0.1;
+
+/// The longest leap that a last resort lets pass, beyond the distance from the server, in cm.
+const FURTHEST_RESORT: f64 = 200.0;
+
+/// Whether the claim is further ahead of the best legal run than `creep` allows.
+fn gains_ground(pawn: &Pawn, scene: &Scene<'_>, case: Case<'_>) -> bool {
     let most = scene.character.settings().rules.creep.ahead;
-    pawn.trail.lead_at(case.stride.to.location) <= most.into() && LEAPS.pays(&mut pawn.leapt, 1.0)
+    pawn.trail.lead_at(case.stride.to.location) > most.into()
+}
+
+fn pays_for_leap(pawn: &mut Pawn, scene: &Scene<'_>, case: Case<'_>) -> bool {
+    !gains_ground(pawn, scene, case) && LEAPS.pays(&mut pawn.leapt, 1.0)
 }
 
 /// On a link that loses moves, a client that has left the server's line is at the mercy of
@@ -93,10 +105,60 @@ pub(super) fn doubt(pawn: &mut Pawn, scene: &mut Scene<'_>, case: Case<'_>) -> O
     } else {
         scene.character.settings().rules.teleport.distance.into()
     };
-    let velocity = stride.mean_velocity().clamp_length_max(2.0 * scene.powers.burst_speed);
     (fits
         && comparison.slip.length() <= furthest
         && scene.offence.is_none()
         && DOUBTS.pays(&mut pawn.doubted, if is_jostled { IN_A_CROWD } else { 1.0 }))
-    .then_some(Pardon::Doubt(velocity))
+    .then(|| doubted(scene, stride))
+}
+
+fn doubted(scene: &Scene<'_>, stride: &Stride) -> Pardon {
+    Pardon::Doubt(stride.mean_velocity().clamp_length_max(2.0 * scene.powers.burst_speed))
+}
+
+/// The other allowances each know a way for honest play to break a rule, and there are more ways
+/// than can be listed. This one asks only whether the replay was a good guide before the breach.
+pub(super) fn last_resort(
+    pawn: &mut Pawn,
+    scene: &mut Scene<'_>,
+    case: Case<'_>,
+) -> Option<Pardon> {
+    let Case { stride, comparison, .. } = case;
+    // A millimetre decides which way a capsule is pushed out of the level.
+    let is_pushed_out = comparison.passage.depenetrated && stride.from.depth == 0.0;
+    let fits = (pawn.is_astray() || is_pushed_out)
+        && comparison.slip.length() <= FURTHEST_RESORT + pawn.replay.separation()
+        && !(case.plainly_climbs(scene) && comparison.slip.z > scene.powers.step_height)
+        && !stride.from.is_buried()
+        && scene.offence.is_none()
+        && !gains_ground(pawn, scene, case);
+    (fits && LAST_RESORTS.pays(&mut pawn.resorted, 1.0)).then(|| doubted(scene, stride))
+}
+
+impl Pawn {
+    /// Whether the client was well apart from its server before it began to strain any rule.
+    pub(super) fn is_astray(&self) -> bool {
+        self.apart_for > ASTRAY_AFTER
+    }
+
+    /// Notes whether lost moves have parted a client that keeps the rules from its server.
+    pub(super) fn note_straying(
+        &mut self,
+        scene: &Scene<'_>,
+        stride: &Stride,
+        assessment: &Assessment,
+    ) {
+        let threshold = scene.character.settings().network.max_position_error_squared.sqrt();
+        let is_apart = self.replay.separation() > threshold.into() && self.recent.sure_loss > 0.0;
+        let is_blameless = assessment.agrees
+            && !matches!(self.mode(), Mode::Custom(_))
+            && assessment.breaches.is_empty()
+            && scene.offence.is_none()
+            && !(self.rules.is_strained() || self.impulse.is_owed());
+        if !is_apart {
+            self.apart_for = 0.0;
+        } else if is_blameless {
+            self.apart_for += stride.seconds.min(ASTRAY_AFTER);
+        }
+    }
 }

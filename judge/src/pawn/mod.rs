@@ -24,7 +24,7 @@ use self::drives::Drives;
 use self::recent::{Recent, renew};
 use self::rights::Rights;
 use crate::ClientMove;
-use crate::allowance::{BUMPS, DOUBTS, IN_FLIGHT, LEAPS, NEAR_BODY};
+use crate::allowance::{BUMPS, DOUBTS, IN_FLIGHT, LAST_RESORTS, LEAPS, NEAR_BODY};
 use crate::reach::{Posture, Powers, Reach, Stance, Trail};
 use crate::replay::Replay;
 use crate::rules::MovementRules;
@@ -116,6 +116,12 @@ pub(crate) struct Pawn {
     /// The same of [`LEAPS`].
     #[serde(default)]
     leapt: f64,
+    /// The same of [`LAST_RESORTS`].
+    #[serde(default)]
+    resorted: f64,
+    /// For how long it has been away from the server's line without straining a rule, in seconds.
+    #[serde(default)]
+    apart_for: f64,
 }
 
 /// How much is known of where the client is and how it moves.
@@ -174,6 +180,8 @@ impl Pawn {
             bumped: 0.0,
             doubted: 0.0,
             leapt: 0.0,
+            resorted: 0.0,
+            apart_for: 0.0,
         };
         // Moves of the pawn before it may still be on their way.
         pawn.replay.displace_server();
@@ -279,6 +287,7 @@ impl Pawn {
         self.recent.age(interval.delta);
         BUMPS.refill(&mut self.bumped, interval.delta);
         DOUBTS.refill(&mut self.doubted, interval.delta);
+        LAST_RESORTS.refill(&mut self.resorted, interval.delta);
         LEAPS.refill(&mut self.leapt, interval.delta);
         self.company.age(interval.delta);
         self.rights.age(interval.delta, patience);

@@ -45,7 +45,7 @@ pub(super) enum Pardon {
 /// It draws on its budget, if it has one, only when it gives a pardon.
 type Allowance = fn(&mut Pawn, &mut Scene<'_>, Case<'_>) -> Option<Pardon>;
 
-pub(super) const ALLOWANCES: [Allowance; 11] = [
+pub(super) const ALLOWANCES: [Allowance; 12] = [
     destination,
     unseen_jump,
     stuck,
@@ -57,6 +57,7 @@ pub(super) const ALLOWANCES: [Allowance; 11] = [
     doubts::adrift,
     doubts::doubt,
     doubts::lone_leap,
+    doubts::last_resort,
 ];
 
 /// The claim follows from one of the server's teleports, which is then used up.

@@ -38,24 +38,24 @@ timers! {
     effect,
     /// A correction that the server has reported.
     correction,
-/// One that may have been sent just before the server began to trust the client.
-last_correction,
+    /// One that may have been sent just before the server began to trust the client.
+    last_correction,
     /// A claim that leapt, as a corrected one does.
     leap,
-/// One that was taken for a correction, or was excused.
+    /// One that was taken for a correction, or was excused.
     tossed,
     /// A mismatch near an edge or a slope.
-rough,
+    rough,
     /// A contact at which the replay was out, and the client gained nothing.
     unsettled,
     /// The same as `rough` for one that was in the air, and may have touched it.
     graze,
-/// A change of profile that no bounds can span, such as another capsule.
+    /// A change of profile that no bounds can span, such as another capsule.
     profile_change,
     /// A change of grants or settings.
     grant,
     /// A start on a clock that had been running, before which a correction may have been sent.
-late_start,
+    late_start,
     /// A body that changed nearby.
     base,
     pawn,
@@ -63,8 +63,8 @@ late_start,
     /// Flight or water.
     free_motion,
     ability,
-/// A move that asked for one, or lost moves that could have.
-wish,
+    /// A move that asked for one, or lost moves that could have.
+    wish,
     /// The last two have no bounds. An ability with no envelope, or one whose mode is not claimed.
     unbounded_ability,
     /// Custom gravity, NavWalking, no mode at all, or a pawn for a base.

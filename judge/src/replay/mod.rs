@@ -164,8 +164,8 @@ impl Replay {
         } else if is_unmistakable
             || (closer_by >= TOWARDS_SERVER * error
                 && error > ROUNDING
-// Or it is only our line that has moved away.
-&& self.separation - server_error >= TOWARDS_SERVER * error / 2.0
+                // Or it is only our line that has moved away.
+                && self.separation - server_error >= TOWARDS_SERVER * error / 2.0
                 && self.dispute.is_some_and(|dispute| dispute.may_snap()))
         {
             Fit::Approaches

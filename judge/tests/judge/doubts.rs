@@ -36,6 +36,34 @@ fn one_short_leap_after_a_loss_passes_but_a_habit_of_them_does_not() {
     leaping(8).assert_caught(Rule::Speed, 5.0);
 }
 
+/// A runner who loses moves, comes back `aside` cm from the server's line, and 0.4 s later leaps
+/// `leap` cm along the way. That happens `times` times, 6 s apart.
+fn thrown_after_a_loss(aside: f64, leap: f64, times: u32) -> Log {
+    let (mut log, mut start) = (Log::flat(), DVec3::ZERO);
+    log.run_up();
+    for _ in 0..times {
+        for (lost, shift, seconds) in [(0.1, DVec3::Y * aside, 0.4), (0.0, DVec3::X * leap, 5.5)] {
+            start += shift + DVec3::X * 600.0 * lost;
+            log.lose(lost).play(seconds, |time| {
+                let row = Row::running(600.0 * time);
+                Row { location: row.location + start, ..row }
+            });
+            start.x += 600.0 * seconds;
+        }
+    }
+    log
+}
+
+#[test]
+fn a_client_that_lost_moves_have_parted_from_its_server_may_be_thrown_back_once() {
+    thrown_after_a_loss(5.0, -150.0, 1).assert_innocent();
+
+    thrown_after_a_loss(5.0, -150.0, 2).assert_caught(Rule::Teleport, 10.0);
+    thrown_after_a_loss(0.0, -150.0, 1).assert_caught(Rule::Teleport, 4.0);
+    thrown_after_a_loss(5.0, 150.0, 1).assert_caught(Rule::Teleport, 4.0);
+    thrown_after_a_loss(5.0, -300.0, 1).assert_caught(Rule::Teleport, 4.0);
+}
+
 #[test]
 fn one_unexplained_jump_amid_effects_is_unverified_and_the_next_is_flight() {
     let hop = |jumps: u32| {

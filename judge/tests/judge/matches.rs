@@ -33,6 +33,10 @@ const RARE_TURNS: &[(u32, u32)] = &[
     (3003, 401),
     // A respawn whose first five seconds of moves are lost.
     (3003, 436),
+    // Three steps of a stair among lost moves.
+    (3005, 145),
+    // A fence that pushes the client out on one side, and the replay on the other.
+    (3005, 182),
 ];
 
 #[test]

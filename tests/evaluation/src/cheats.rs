@@ -145,7 +145,7 @@ pub(crate) fn try_out(
         };
         let told: Vec<_> = incidents.iter().map(|it| format!("{} {:.2}..{:.2} s at {:.0}: {}", it.rule, it.from, it.to, it.location.unwrap_or_default(), it.summary)).collect();
         let fault = format!("shard {shard} ({name}, {layer:?}, {link:?}, {server:?}): {} {exploit:?} after {delay:.2?} s: {told:?}", entrant.player);
-let advantage = incidents.first().and_then(|it| it.advantage.as_ref());
+        let advantage = incidents.first().and_then(|it| it.advantage.as_ref());
         Trial {
             class: class.to_owned(),
             link,
