@@ -268,13 +268,13 @@ impl Pawn {
             is_disturbed: is_excused
                 || recent.is_driven()
                 || recent.ability > 0.0
-                || self.is_astray()
                 || recent.has_company()
                 || !(seen.mode.is_ground() || seen.mode == Mode::Falling),
+            is_astray: self.is_astray(),
             is_blurred: self.moves_since_claim > 1,
             velocities: self.velocities,
         };
-        let impulse = self.impulse.check(seen, scene.world, circumstances);
+        let impulse = self.impulse.check(seen, scene.world, circumstances, &mut self.resorted);
         assessment.breaches.extend([creep, stamina, impulse].into_iter().flatten());
     }
 

@@ -48,5 +48,6 @@ impl Pawn {
         self.creep.settle(stride.seconds, walks);
         self.impulse.note_stride(stride.seconds, self.moves_since_claim > 1);
         self.replay.note_claim(stride.to.location);
+        self.apart_for = 0.0;
     }
 }

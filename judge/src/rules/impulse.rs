@@ -8,7 +8,7 @@ use surefoot_sim::{DVec3, Mode, Surroundings};
 
 use super::{Breach, Observation};
 use crate::Rule;
-use crate::allowance::{CONTACT_SLACK, Origin, ROUNDING};
+use crate::allowance::{CONTACT_SLACK, LAST_RESORTS, Origin, ROUNDING};
 use crate::replay::LEAST_BLIND_SNAP;
 
 /// A weaker knockback is lost in the character's own acceleration, in cm/s.
@@ -50,6 +50,9 @@ struct Knockback {
     /// Whether the client has taken a part of it, so that walls further on are no excuse.
     #[serde(default)]
     is_begun: bool,
+    /// Whether the client was astray meanwhile, where the server's pawn may have met a wall.
+    #[serde(default)]
+    is_doubtful: bool,
 }
 
 /// What bears on a knockback, besides the claim.
@@ -60,6 +63,8 @@ pub(crate) struct Circumstances {
     pub(crate) is_adopted: bool,
     /// Whether the claim was excused, or something else than walking and falling moves the pawn.
     pub(crate) is_disturbed: bool,
+    /// Whether lost moves had parted the client from its server.
+    pub(crate) is_astray: bool,
     /// Whether the stride is more than one move.
     pub(crate) is_blurred: bool,
     /// Of the two strides before, in cm/s, the later first.
@@ -78,6 +83,7 @@ impl Impulse {
             share: 0.0,
             adopted: false,
             is_begun: false,
+            is_doubtful: false,
         });
     }
 
@@ -94,11 +100,13 @@ impl Impulse {
         self.blur = if is_blurred { seconds } else { 0.0 };
     }
 
+    /// `resorted` is what the client has spent of [`LAST_RESORTS`].
     pub(crate) fn check(
         &mut self,
         seen: &Observation<'_>,
         world: &mut Surroundings,
         now: Circumstances,
+        resorted: &mut f64,
     ) -> Option<Breach> {
         let (stride, comparison) = (seen.stride, seen.comparison);
         let earlier = now.velocities;
@@ -137,6 +145,7 @@ impl Impulse {
         }
         (owed.age, owed.share) = (owed.age + stride.seconds, owed.share.max(share(0.0)));
         owed.adopted |= now.is_adopted;
+        owed.is_doubtful |= now.is_astray;
         let change = stride.mean_velocity() - earlier[0];
         // A jump could pass for one that is straight up.
         owed.is_begun |= way.z < STEEPEST
@@ -155,7 +164,8 @@ impl Impulse {
             self.owed = Some(owed);
             return None;
         }
-        has_escaped.then(|| {
+        let is_breach = has_escaped && !(owed.is_doubtful && LAST_RESORTS.pays(resorted, 1.0));
+        is_breach.then(|| {
             let (taken, limit) = (owed.share * speed, least * speed);
             let summary = format!("Took {taken:.0} cm/s of a knockback of {speed:.0} cm/s within {:.1} s; the least is {limit:.0} cm/s.", owed.age);
             let escaped = speed - taken;

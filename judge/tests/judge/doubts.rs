@@ -65,6 +65,30 @@ fn a_client_that_lost_moves_have_parted_from_its_server_may_be_thrown_back_once(
 }
 
 #[test]
+fn a_client_that_lost_moves_have_parted_from_its_server_may_miss_one_knockback_but_not_two() {
+    let ignoring = |launches: u32| {
+        let (mut log, mut start) = (Log::flat(), DVec3::ZERO);
+        log.run_up();
+        for _ in 0..launches {
+            start += DVec3::new(60.0, 5.0, 0.0);
+            let run = |from: DVec3| {
+                move |time: f64| {
+                    let row = Row::running(600.0 * time);
+                    Row { location: row.location + from, ..row }
+                }
+            };
+            log.lose(0.1).play(0.4, run(start));
+            log.event(ServerEvent::Effect(Effect::Launch(DVec3::new(0.0, 500.0, 600.0))));
+            log.play(12.0, run(start + DVec3::X * 240.0));
+            start.x += 600.0 * 12.4;
+        }
+        log
+    };
+    ignoring(1).assert_innocent();
+    ignoring(2).assert_caught(Rule::Impulse, 22.0);
+}
+
+#[test]
 fn one_unexplained_jump_amid_effects_is_unverified_and_the_next_is_flight() {
     let hop = |jumps: u32| {
         let mut log = Log::spawned(Settings::default());
