@@ -7,11 +7,11 @@ use surefoot_bots::{Match, Plan};
 use surefoot_evaluation::Referee;
 use surefoot_formats::{canonical_profile, encode_level};
 use surefoot_judge::Profile;
-use surefoot_proto::v1::{LevelFormat, ListCorrectionsRequest};
+use surefoot_proto::v1::{LevelFormat, ListCorrectionsRequest, MoveOutcome};
 use surefoot_sim::Level;
 
 use crate::support::Service;
-use crate::support::scene::header;
+use crate::support::scene::{Script, header, move_in, standing_at};
 
 #[tokio::test]
 async fn a_listing_gives_back_every_episode_that_the_judge_made() {
@@ -51,4 +51,23 @@ async fn a_listing_gives_back_every_episode_that_the_judge_made() {
     let causes = BTreeSet::from_iter(referee.episodes.iter().map(|it| it.cause.label()));
     let modes = BTreeSet::from_iter(referee.episodes.iter().map(|it| it.mode.to_string()));
     assert!(causes.len() >= 6 && modes.iter().any(|it| it.starts_with("custom")), "{causes:?}");
+}
+
+#[tokio::test]
+async fn corrections_in_a_match_with_no_level_are_dated_when_they_were_made() {
+    let (service, mut script) = (Service::start().await, Script::new("bare"));
+    script.start.level.clear();
+    script.enter("ada");
+    let batches = [30, 100, 1].map(|seconds| {
+        let mut batch = script.stand(seconds * 64).batch();
+        let (location, packed_mode) = (standing_at(40.0), 1);
+        let outcome = MoveOutcome { location, packed_mode, velocity: None, corrected: true };
+        move_in(batch.events.last_mut().unwrap()).outcome = (seconds > 1).then_some(outcome);
+        batch
+    });
+    service.client().play(&[&batches[..], &[script.last()]].concat()).await;
+
+    let listed = service.client().corrections(Default::default()).await.unwrap().corrections;
+    let seconds = Vec::from_iter(listed.iter().map(|it| it.time.unwrap().seconds));
+    assert_eq!((seconds.len(), seconds[0] - seconds[1]), (2, 100));
 }

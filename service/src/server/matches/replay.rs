@@ -173,15 +173,17 @@ impl Replay {
         self.tally.count(seat, self.clock.time_at(elapsed), &judgement);
 
         // Findings carry only client timestamps, so they are dated while their moment is known.
+        let is_mismatch = matches!(judgement.verdict, Verdict::Desync(_))
+            || client_move.outcome.is_some_and(|outcome| outcome.corrected);
         match judgement.verdict {
             Verdict::Violation(_) | Verdict::Unverified(Reason::RuleNotOn) => {
                 self.collect_findings(Some((slot, &judgement)));
             }
-            Verdict::Desync(_) => {
+            _ if is_mismatch => {
                 self.collect_findings(None);
                 self.roster.seats.get_mut(&slot).ok_or(UNCHECKED)?.occupant.last_desync = elapsed;
             }
-            Verdict::Clean | Verdict::Unverified(_) => {}
+            _ => {}
         }
         Ok(judgement)
     }
