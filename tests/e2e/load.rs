@@ -21,7 +21,7 @@ fn record(folder: &TempDir, batches: &[MoveBatch]) -> String {
 async fn every_move_that_it_counts_is_stored_and_apart_from_real_play() {
     let (service, folder) = (Service::start().await, TempDir::new().unwrap());
     let mut script = Script::new("real");
-    let first = script.enter("ada").enter("bo").stand(16).batch();
+    let first = script.enter("ada").enter(&"o".repeat(256)).stand(16).batch();
     let file = record(&folder, &[first, script.stand(16).batch(), script.stand(16).last()]);
 
     let mut moves = 0;

@@ -76,7 +76,8 @@ impl Sender {
                 let due =
                     if self.is_paced { (start + take.due).min(period.end) } else { Instant::now() };
                 place.send(due);
-                let is_over = due.max(Instant::now()) >= period.end;
+                // Batches that are late are still sent, since they are the slowest of all.
+                let is_over = due >= period.end;
                 let last = is_over || index + 1 == takes.len();
                 batches.send(self.traffic.copy(&match_id, index, last)).await.ok()?;
                 if is_over {

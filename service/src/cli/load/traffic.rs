@@ -12,7 +12,7 @@ use surefoot_bots::{Match, Plan};
 use surefoot_formats::{Record, Recording, builtin_profile, canonical_profile, encode_level};
 use surefoot_judge::Profile;
 use surefoot_proto::v1::event::Kind;
-use surefoot_proto::v1::{Event, MatchStart, MoveBatch};
+use surefoot_proto::v1::{Event, Join, MatchStart, MoveBatch};
 use surefoot_sim::Level;
 
 use crate::cli::client::Client;
@@ -56,6 +56,8 @@ pub(super) struct Traffic {
     pub(super) takes: Vec<Take>,
     /// The most who are in the match at once.
     pub(super) players: u32,
+    /// A copy calls its players by number, since their names may leave no room for its own.
+    numbers: BTreeMap<String, usize>,
     seated: BTreeSet<u32>,
     server_time: Option<f64>,
 }
@@ -114,10 +116,14 @@ impl Traffic {
 
         let mut joins = Vec::new();
         for (position, event) in batch.events.iter().enumerate() {
-            match event.kind {
-                Some(Kind::Join(_)) => {
+            match &event.kind {
+                Some(Kind::Join(join)) => {
                     self.seated.insert(event.slot);
-                    joins.push((position, event.clone()));
+                    let next = self.numbers.len() + 1;
+                    let number = self.numbers.entry(join.player.clone()).or_insert(next);
+                    let profile = profile_set_apart(&join.profile);
+                    let kind = Some(Kind::Join(Join { player: number.to_string(), profile }));
+                    joins.push((position, Event { kind, ..*event }));
                 }
                 Some(Kind::Leave(_)) => drop(self.seated.remove(&event.slot)),
                 _ => {}
@@ -153,7 +159,6 @@ impl Traffic {
         for (position, mut event) in joins.iter().cloned() {
             if let Some(Kind::Join(join)) = &mut event.kind {
                 join.player = format!("{match_id}-{}", join.player);
-                join.profile = profile_set_apart(&join.profile);
             }
             events[position] = event.encode_to_vec().into();
         }
