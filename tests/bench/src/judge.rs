@@ -104,6 +104,7 @@ fn measure(level: &'static str, source: &LevelSource) -> Result<Row> {
     let Account { clean, allocations: first_allocations, most_bytes } =
         judge(&mut judges[0], &layers[0]);
     let later_allocations = judge(&mut judges[0], &layers[0]).allocations;
+    let clean = clean.min(judge(&mut judges[1], &layers[1]).clean);
     // Some walkers step beyond the level's bounds, where nothing is verified.
     ensure!(100 * clean >= 90 * moves, "only {clean} of {moves} moves were judged clean");
 

@@ -4,7 +4,7 @@ mod jolt;
 mod rapier;
 mod solids;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use serde::Serialize;
 use surefoot_sim::LevelSource;
 
@@ -34,6 +34,10 @@ fn measure(level: &'static str, source: &LevelSource) -> Result<Row> {
     let walks = surefoot.find_walks()?;
     let [(surefoot_us, ours), (rapier_us, rapier), (jolt_us, jolt)] =
         race([&mut surefoot, &mut Rapier::new(source)?, &mut Jolt::new(source)?], &walks);
+    for (name, tally) in [("Surefoot", &ours), ("Rapier", &rapier), ("Jolt", &jolt)] {
+        // A fall costs less than a walk, so the times would not compare.
+        ensure!(tally.grounded_share() >= 0.7, "{name} is on the ground in under 70% of moves");
+    }
     Ok(Row {
         level,
         surefoot_us,
