@@ -12,7 +12,6 @@ const STEP_SIDE_Z: f64 = 0.08;
 
 /// How a successful step-up ended.
 #[derive(Debug, Clone, Copy)]
-#[expect(clippy::large_enum_variant, reason = "a move must not allocate")]
 pub(super) enum Stepped {
     /// On something, where the floor has been probed already.
     Onto(Option<Probed>),
