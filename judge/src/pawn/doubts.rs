@@ -8,7 +8,7 @@ use super::correction::{LEAP, Leap};
 use super::pardons::{Case, Pardon};
 use super::{Assessment, Pawn, Scene};
 use crate::Rule::{Ability, Flight, Noclip, Speed, StepUp, Teleport};
-use crate::allowance::{DOUBTS, LAST_RESORTS, LEAPS};
+use crate::allowance::{CONTACT_SLACK, DOUBTS, LAST_RESORTS, LEAPS};
 use crate::reach::{Footing, Stride};
 
 /// A client that is further from the server's line has taken another route, in cm.
@@ -126,9 +126,12 @@ pub(super) fn last_resort(
     let Case { stride, comparison, .. } = case;
     // A millimetre decides which way a capsule is pushed out of the level.
     let is_pushed_out = comparison.passage.depenetrated && stride.from.depth == 0.0;
-    let fits = (pawn.is_astray() || is_pushed_out)
+    // A spawn can touch a wall, and its first moves may have been lost.
+    let is_first = f64::from(stride.origin.timestamp) <= stride.seconds;
+    let step = scene.powers.step_height + CONTACT_SLACK;
+    let fits = (pawn.is_astray() || is_pushed_out || (is_first && stride.is_rough))
         && comparison.slip.length() <= FURTHEST_RESORT + pawn.replay.separation()
-        && !(case.plainly_climbs(scene) && comparison.slip.z > scene.powers.step_height)
+        && !(case.plainly_climbs(scene) && comparison.slip.z > step)
         && !stride.from.is_buried()
         && scene.offence.is_none()
         && !gains_ground(pawn, scene, case);

@@ -1,11 +1,11 @@
 //! What the server does to a pawn, and which of the replay's lines that goes into.
 
-use surefoot_sim::{Character, DVec3, Effect, Surroundings};
+use surefoot_sim::{Character, DVec3, Effect, Mode, Surroundings};
 
 use super::recent::renew;
 use super::{BodyChange, Pawn};
 use crate::ClientMove;
-use crate::allowance::IN_FLIGHT;
+use crate::allowance::{CATCHING_UP, IN_FLIGHT};
 use crate::timeline::{Interval, LONGEST_DELTA};
 
 /// Teleports that are remembered at once.
@@ -72,7 +72,11 @@ impl Pawn {
             Effect::Impulse(impulse) => self.reach.expect_push(&powers, impulse / mass),
             Effect::Force(force) => self.drives.force += force / mass,
             Effect::Grant { .. } => self.rights.lapse(character, self.replay.client()),
-            Effect::Mode(mode) => self.given_mode = Some(mode),
+            Effect::Mode(mode) => {
+                if self.given_mode.replace(mode) == Some(Mode::Flying) {
+                    self.recent.lapsed_flight = IN_FLIGHT + CATCHING_UP;
+                }
+            }
             Effect::Gravity(_) => self.recent.other_physics = IN_FLIGHT,
             Effect::Animation { translation, .. } => self.drives.animation += translation.length(),
             Effect::AddRootMotion(ref source) => {

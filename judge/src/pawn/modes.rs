@@ -65,7 +65,10 @@ impl Pawn {
     pub(super) fn stance_at(&self, scene: &mut Scene<'_>, comparison: &Comparison) -> Stance {
         let Scene { character, claim, .. } = *scene;
         let line = self.replay.client();
-        if comparison.agrees() {
+        // A steep face can hold the client up, while the replay slides down it by too little to disagree.
+        let may_hang =
+            matches!(self.reach.last().footing, Footing::Steep(_)) && !comparison.is_exact();
+        if comparison.agrees() && !may_hang {
             return Stance::from_replay(character, line, claim.location);
         }
         let likely = Posture::of(line);
@@ -76,7 +79,8 @@ impl Pawn {
             || self.recent.has_company()
             || comparison.is_snap()
         {
-            Stance::survey_any(character, scene.world, &claim, likely)
+            let crouched = likely.crouched && scene.received.input.has(Input::CROUCH);
+            Stance::survey_any(character, scene.world, &claim, Posture { crouched, ..likely })
         } else {
             Stance::survey(character, scene.world, claim.location, likely)
         };
@@ -127,7 +131,8 @@ impl Pawn {
         let forgery = if scene.excuse.is_some() {
             None
         } else if claim.mode == Some(Mode::Flying) {
-            (arrival.mode != Mode::Flying && self.inherited_mode.is_none())
+            let may_not_know = self.recent.lapsed_flight > 0.0 && self.recent.loss > 0.0;
+            (arrival.mode != Mode::Flying && self.inherited_mode.is_none() && !may_not_know)
                 .then_some(Forgery::Flying)
         } else if Forgery::is_far_base(received, stride, scene.world, carried_within.into()) {
             Some(Forgery::FarBase)

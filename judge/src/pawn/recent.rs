@@ -62,6 +62,8 @@ timers! {
     root_motion,
     /// Flight or water.
     free_motion,
+    /// Flight that the server has ended. Only a correction tells the client, and those can be lost.
+    lapsed_flight,
     ability,
     /// A move that asked for one, or lost moves that could have.
     wish,

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use surefoot_sim::{Character, Floor, Input, Mode, Surroundings};
 
 use super::Breach;
-use crate::allowance::{NEAR_BODY, Origin, ROUNDING};
+use crate::allowance::{CONTACT_SLACK, NEAR_BODY, Origin, ROUNDING};
 use crate::reach::{STANDING_GAP, Stride};
 use crate::{ClientMove, Rule};
 
@@ -36,7 +36,11 @@ impl Forgery {
         character: &Character,
         world: &mut Surroundings,
     ) -> bool {
-        let is_level = |floor: Floor| floor.walkable && floor.impact_normal.z > LEVEL_FLOOR;
+        // The edge of a level ledge, touched from the side, need not end a fall.
+        let highest = stride.to.capsule(character).feet() + CONTACT_SLACK;
+        let is_level = |floor: Floor| {
+            floor.walkable && floor.impact_normal.z > LEVEL_FLOOR && floor.impact_point.z <= highest
+        };
         sent.mode == Some(Mode::Falling)
             && !sent.input.has(Input::JUMP)
             && stride.rise().abs() <= ROUNDING

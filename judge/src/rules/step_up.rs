@@ -38,7 +38,9 @@ impl StepUp {
         let stride = seen.stride;
         let flew = seen.last_mode == Mode::Falling && seen.sent.mode == Some(Mode::Falling);
         let walked = !flew && (stride.to.is_on_floor() || seen.sent.mode == Some(Mode::Walking));
-        let too_high = stride.rise() > stride.allowed_rise + f64::from(seen.rules().step_up.height);
+        // To keep its height where it should have fallen is a matter for `flight`.
+        let too_high =
+            stride.rise() > stride.allowed_rise.max(0.0) + f64::from(seen.rules().step_up.height);
         let measured = stride.ledge.filter(|_| walked && too_high)?;
         let limit = seen.powers.step_height;
         let summary =

@@ -37,6 +37,22 @@ const RARE_TURNS: &[(u32, u32)] = &[
     (3005, 145),
     // A fence that pushes the client out on one side, and the replay on the other.
     (3005, 182),
+    // Flight that goes on for 3 s after the server has ended it.
+    (3006, 163),
+    // A fall along the edge of a ledge.
+    (3006, 460),
+    // Standing still on a floor that only the game's level has.
+    (3006, 502),
+    // Standing up beside a wall, where the replay stays crouched.
+    (3006, 545),
+    // A wall run that a correction takes back, and another on the same wall.
+    (3006, 868),
+    // A fall that a steep face holds up.
+    (3006, 965),
+    // A mantle onto the crest of a steep ramp.
+    (3006, 1015),
+    // A step in the first move after a spawn.
+    (3006, 1099),
 ];
 
 #[test]

@@ -106,6 +106,8 @@ impl MovementRule for Stays {
         let has_ended =
             |stay: &mut Stay| stride.is_gap() || Mode::Custom(stay.custom_mode) != seen.mode;
         let ended = self.stay.take_if(has_ended).and_then(|stay| Finished::of(&stay, seen));
+        // One that a correction took back has never been, and starts no wait.
+        let ended = ended.filter(|_| !self.corrected);
         self.previous = ended.or(self.previous).filter(|_| !stride.may_have_landed);
         let Some(terms) = Terms::of(seen).filter(|_| !seen.has_root_motion) else {
             self.stay = None;

@@ -6,13 +6,14 @@ use surefoot_sim::{
 
 use super::Observation;
 use crate::allowance::CONTACT_SLACK;
-use crate::reach::Faces;
+use crate::reach::{Faces, STANDING_GAP};
 
 /// How far a face's slope may be outside an envelope's, for rounding, in degrees.
 const SLOPE_SLACK: f64 = 0.5;
 
-/// A capsule's feet are this far above the slope or edge that it stands on at most, in radii.
+/// How far a capsule's feet may be above the edge that it stands on, and above a slope of 60°, in radii.
 const FEET_CLEARANCE: f64 = 0.6;
+const STEEPEST_CLEARANCE: f64 = 1.1;
 
 #[derive(Debug, Default)]
 pub(super) struct Surfaces(Faces<Contact>);
@@ -56,14 +57,19 @@ impl Surfaces {
         let axis = Capsule { radius: 0.0, half_height: capsule.half_axis() as f32, ..capsule };
         let slopes = f64::from(envelope.min_slope) - SLOPE_SLACK
             ..=f64::from(envelope.max_slope) + SLOPE_SLACK;
-        let lowest = capsule.feet() - FEET_CLEARANCE * f64::from(capsule.radius);
+        // The steeper a face, the higher above it the round bottom of a capsule stands.
+        let lowest = |face: DVec3| {
+            let radius = f64::from(capsule.radius);
+            let on_slope = radius / face.z.abs() - radius + STANDING_GAP;
+            capsule.feet() - on_slope.clamp(FEET_CLEARANCE * radius, STEEPEST_CLEARANCE * radius)
+        };
         let mut found = Faces::new();
         world.visit_contacts(axis, distance + CONTACT_SLACK, |contact, obstacle| {
             let slope = degrees_between(contact.face_normal, DVec3::Z);
             // A ledge's top that blocks on both sides is seen from below on the way up.
             let is_top = envelope.surface_above_feet && slopes.contains(&(180.0 - slope));
             let suits = (slopes.contains(&slope) || is_top)
-                && (!envelope.surface_above_feet || contact.point.z >= lowest);
+                && (!envelope.surface_above_feet || contact.point.z >= lowest(contact.face_normal));
             found.extend((suits && obstacle.rules.can_grip).then_some(contact));
         });
         Self(found)
