@@ -52,7 +52,7 @@ pub(crate) fn serve(options: Options) -> anyhow::Result<()> {
         stop.await;
         running.shutdown().await
     });
-    // Dropping the runtime would wait for an import whose uploader has been cut off.
+    // Dropping the runtime would wait for anything that blocks, such as looking up a host.
     runtime.shutdown_timeout(std::time::Duration::from_secs(1));
     served
 }
