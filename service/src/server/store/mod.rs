@@ -90,6 +90,11 @@ impl Store {
             .after_connect(|connection, _| {
                 Box::pin(async { sqlx::query(SESSION_SETUP).execute(connection).await.map(drop) })
             })
+            // Each would keep room for the largest checkpoint that it has ever written.
+            .after_release(|connection, _| {
+                connection.shrink_buffers();
+                Box::pin(async { Ok(true) })
+            })
             .connect_lazy_with(options);
         let store = Self { pool, metrics, away: Arc::default() };
         store.make_partitions_ahead().await.context("cannot create partitions")?;
