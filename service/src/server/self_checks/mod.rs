@@ -83,14 +83,11 @@ type Docket = Vec<(Subject, Case, Option<f64>)>;
 async fn mode_cases(hearing: &mut Hearing, known: &[KnownFault]) -> sqlx::Result<Docket> {
     let on_record = known.iter().filter(|fault| matches!(fault.subject, Subject::Mode { .. }));
     let mut cases = BTreeMap::from_iter(on_record.map(|it| (it.subject.clone(), Case::default())));
-    for usage in hearing.mode_usage().await? {
+    for usage in hearing.mode_usage(OFTEN).await? {
         let case = cases.entry(usage.subject).or_default();
         case.least_share = weighing::PROFILE_SHARE;
-        if usage.disagreement >= OFTEN {
-            case.witnesses.insert(usage.player, usage.witness);
-        } else {
-            case.others += 1;
-        }
+        case.witnesses.extend(usage.witness);
+        case.others += usage.others;
     }
     Ok(cases.into_iter().map(|(subject, case)| (subject, case, None)).collect())
 }

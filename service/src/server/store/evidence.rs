@@ -56,13 +56,11 @@ pub(in crate::server) struct KnownFault {
     pub(in crate::server) is_dismissed: bool,
 }
 
-/// One player's moves in one mode of one profile.
+/// Those who have used one mode of one profile: a witness, or all the others together.
 pub(in crate::server) struct ModeUsage {
     pub(in crate::server) subject: Subject,
-    pub(in crate::server) player: String,
-    /// The share of them in which the server disagreed with the reference.
-    pub(in crate::server) disagreement: f64,
-    pub(in crate::server) witness: Witness,
+    pub(in crate::server) witness: Option<(String, Witness)>,
+    pub(in crate::server) others: usize,
 }
 
 /// The review of one venue: a transaction that no other replica's review of it overlaps.
@@ -159,27 +157,40 @@ impl Hearing {
         query.fetch_all(&mut *self.transaction).await
     }
 
-    pub(in crate::server) async fn mode_usage(&mut self) -> sqlx::Result<Vec<ModeUsage>> {
+    /// A witness is a player for whom the server disagreed with the reference in a share of `often`
+    /// of their moves. The others are only counted, so that memory does not grow with their number.
+    pub(in crate::server) async fn mode_usage(
+        &mut self,
+        often: f64,
+    ) -> sqlx::Result<Vec<ModeUsage>> {
         // A custom mode runs on the client's own data, which a server may believe too readily.
         let query = sqlx::query(
-            "SELECT profile, coalesce(hash, '') AS profile_hash, mode, player,
-                    (sum(disagreed) / sum(moves))::float8 AS disagreement,
-                    coalesce(array_agg(a.match_key) FILTER (WHERE disagreed > 0), '{}') AS matches,
-                    mode NOT LIKE 'custom:%' AS backed
-             FROM agreements a
-             LEFT JOIN match_profiles p ON (p.match_key, p.name) = (a.match_key, a.profile)
-             WHERE a.match_key = ANY($1)
-             GROUP BY profile, hash, mode, player HAVING sum(moves) >= $2",
+            "WITH usage AS (
+                SELECT profile, coalesce(hash, '') AS profile_hash, mode, player,
+                       (sum(disagreed) / sum(moves))::float8 >= $3 AS is_witness,
+                       array_agg(a.match_key) FILTER (WHERE disagreed > 0) AS matches
+                FROM agreements a
+                LEFT JOIN match_profiles p ON (p.match_key, p.name) = (a.match_key, a.profile)
+                WHERE a.match_key = ANY($1)
+                GROUP BY profile, hash, mode, player HAVING sum(moves) >= $2
+             )
+             SELECT profile, profile_hash, mode, player, coalesce(matches, '{}') AS matches,
+                    mode NOT LIKE 'custom:%' AS backed, 0::bigint AS others
+             FROM usage WHERE is_witness
+             UNION ALL
+             SELECT profile, profile_hash, mode, NULL, '{}', false, count(*)
+             FROM usage WHERE NOT is_witness GROUP BY profile, profile_hash, mode",
         );
-        let query = query.bind(&self.matches).bind(LEAST_MOVES).try_map(|row: PgRow| {
-            let matches = BTreeSet::from_iter(row.try_get::<Vec<i64>, _>("matches")?);
-            Ok(ModeUsage {
-                subject: mode(&row)?,
-                player: row.try_get("player")?,
-                disagreement: row.try_get("disagreement")?,
-                witness: Witness { matches, backed: row.try_get("backed")? },
-            })
-        });
+        let query =
+            query.bind(&self.matches).bind(LEAST_MOVES).bind(often).try_map(|row: PgRow| {
+                let matches = BTreeSet::from_iter(row.try_get::<Vec<i64>, _>("matches")?);
+                let witness = Witness { matches, backed: row.try_get("backed")? };
+                Ok(ModeUsage {
+                    subject: mode(&row)?,
+                    witness: row.try_get::<Option<String>, _>("player")?.map(|it| (it, witness)),
+                    others: row.try_get::<i64, _>("others")? as usize,
+                })
+            });
         query.fetch_all(&mut *self.transaction).await
     }
 
