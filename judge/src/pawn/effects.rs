@@ -73,9 +73,10 @@ impl Pawn {
             Effect::Force(force) => self.drives.force += force / mass,
             Effect::Grant { .. } => self.rights.lapse(character, self.replay.client()),
             Effect::Mode(mode) => {
-                if self.given_mode.replace(mode) == Some(Mode::Flying) {
+                if self.given_mode == Some(Mode::Flying) {
                     self.recent.lapsed_flight = IN_FLIGHT + CATCHING_UP;
                 }
+                self.given_mode = Some(mode);
             }
             Effect::Gravity(_) => self.recent.other_physics = IN_FLIGHT,
             Effect::Animation { translation, .. } => self.drives.animation += translation.length(),
