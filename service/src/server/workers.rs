@@ -22,7 +22,8 @@ pub(super) struct Workers {
 impl Workers {
     pub(super) fn new(threads: usize, failure: &'static str) -> Self {
         let owner = Builder::new_current_thread().max_blocking_threads(threads).build();
-        let owner = owner.expect("a runtime with no I/O and no timers asks nothing of the system");
+        #[expect(clippy::expect_used, reason = "with no I/O, it asks nothing of the system")]
+        let owner = owner.expect("a runtime with no drivers can always be built");
         let pool = owner.handle().clone();
         Self { free: Arc::new(Semaphore::new(threads)), pool, owner: Some(owner), failure }
     }
