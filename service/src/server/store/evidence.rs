@@ -85,13 +85,21 @@ impl Store {
         self.attempt(query.bind(pause).execute(&self.pool)).await.map(drop)
     }
 
-    /// The venues that have evidence, or a fault that may have to lapse.
+    /// The venues that have evidence, or a fault that may have to lapse. Those with no fault come
+    /// first: until a new one is on record, its incidents would discredit an old one's witnesses.
     pub(in crate::server) async fn venues(&self) -> Result<Vec<Venue>> {
         let query = sqlx::query_as(
-            "SELECT level_hash, level, build FROM matches
-             WHERE started_at > now() - $1 AND level_hash IS NOT NULL
-             UNION
-             SELECT level_hash, level, build FROM faults WHERE finding IN ('suspected', 'doubted')",
+            "SELECT * FROM (
+                 SELECT level_hash, level, build FROM matches
+                 WHERE started_at > now() - $1 AND level_hash IS NOT NULL
+                 UNION
+                 SELECT level_hash, level, build FROM faults
+                 WHERE finding IN ('suspected', 'doubted')
+             ) v
+             ORDER BY EXISTS (
+                 SELECT FROM faults f
+                 WHERE (f.level_hash, f.level, f.build) = (v.level_hash, v.level, v.build)
+             ), level, build, level_hash",
         );
         self.attempt(query.bind(MEMORY).fetch_all(&self.pool)).await
     }
