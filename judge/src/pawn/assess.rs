@@ -203,7 +203,7 @@ impl Pawn {
             self.trail.vouch_for(claim.location);
         }
         self.remember(comparison, &assessment);
-        self.note_straying(scene, stride, &assessment);
+        self.note_straying(scene, stride, comparison, &assessment);
         assessment
     }
 

@@ -1,14 +1,12 @@
-//! The allowances of last resort. Where a centimetre or a lost move can send the game and the
-//! reference different ways, a breach must repeat itself to count. None of them gains any ground,
-//! since the claims must still keep behind the best legal run.
-
-use surefoot_sim::Mode;
+//! Where a centimetre or a lost move can send the game and the reference different ways, a breach
+//! must repeat itself to count. None of these allowances gains any ground, since the claims must
+//! still keep behind the best legal run.
 
 use super::correction::{LEAP, Leap};
 use super::pardons::{Case, Pardon};
-use super::{Assessment, Pawn, Scene};
+use super::{Pawn, Scene};
 use crate::Rule::{Ability, Flight, Noclip, Speed, StepUp, Teleport};
-use crate::allowance::{CONTACT_SLACK, DOUBTS, LAST_RESORTS, LEAPS};
+use crate::allowance::{DOUBTS, LEAPS};
 use crate::reach::{Footing, Stride};
 
 /// A client that is further from the server's line has taken another route, in cm.
@@ -18,14 +16,8 @@ const LONGEST_THROW: f64 = 700.0;
 /// What a doubt costs in a crowd, which can go on for longer than an edge or an effect.
 const IN_A_CROWD: f64 = 1.0 / 3.0;
 
-/// A client that was apart from the server for less time may only be beginning to cheat, in seconds.
-const ASTRAY_AFTER: f64 = 0.1;
-
-/// The longest leap that a last resort lets pass, beyond the distance from the server, in cm.
-const FURTHEST_RESORT: f64 = 200.0;
-
 /// Whether the claim is further ahead of the best legal run than `creep` allows.
-fn gains_ground(pawn: &Pawn, scene: &Scene<'_>, case: Case<'_>) -> bool {
+pub(super) fn gains_ground(pawn: &Pawn, scene: &Scene<'_>, case: Case<'_>) -> bool {
     let most = scene.character.settings().rules.creep.ahead;
     pawn.trail.lead_at(case.stride.to.location) > most.into()
 }
@@ -112,56 +104,6 @@ pub(super) fn doubt(pawn: &mut Pawn, scene: &mut Scene<'_>, case: Case<'_>) -> O
     .then(|| doubted(scene, stride))
 }
 
-fn doubted(scene: &Scene<'_>, stride: &Stride) -> Pardon {
+pub(super) fn doubted(scene: &Scene<'_>, stride: &Stride) -> Pardon {
     Pardon::Doubt(stride.mean_velocity().clamp_length_max(2.0 * scene.powers.burst_speed))
-}
-
-/// The other allowances each know a way for honest play to break a rule, and there are more ways
-/// than can be listed. This one asks only whether the replay was a good guide before the breach.
-pub(super) fn last_resort(
-    pawn: &mut Pawn,
-    scene: &mut Scene<'_>,
-    case: Case<'_>,
-) -> Option<Pardon> {
-    let Case { stride, comparison, .. } = case;
-    // A millimetre decides which way a capsule is pushed out of the level.
-    let is_pushed_out = comparison.passage.depenetrated && stride.from.depth == 0.0;
-    // A spawn can touch a wall, and its first moves may have been lost.
-    let is_first = f64::from(stride.origin.timestamp) <= stride.seconds;
-    let step = scene.powers.step_height + CONTACT_SLACK;
-    let fits = (pawn.is_astray() || is_pushed_out || (is_first && stride.is_rough))
-        && comparison.slip.length() <= FURTHEST_RESORT + pawn.replay.separation()
-        && !(case.plainly_climbs(scene) && comparison.slip.z > step)
-        && !stride.from.is_buried()
-        && scene.offence.is_none()
-        && !gains_ground(pawn, scene, case);
-    (fits && LAST_RESORTS.pays(&mut pawn.resorted, 1.0)).then(|| doubted(scene, stride))
-}
-
-impl Pawn {
-    /// Whether the client was well apart from its server before it began to strain any rule.
-    pub(super) fn is_astray(&self) -> bool {
-        self.apart_for > ASTRAY_AFTER
-    }
-
-    /// Notes whether lost moves have parted a client that keeps the rules from its server.
-    pub(super) fn note_straying(
-        &mut self,
-        scene: &Scene<'_>,
-        stride: &Stride,
-        assessment: &Assessment,
-    ) {
-        let threshold = scene.character.settings().network.max_position_error_squared.sqrt();
-        let is_apart = self.replay.separation() > threshold.into() && self.recent.sure_loss > 0.0;
-        let is_blameless = assessment.agrees
-            && !matches!(self.mode(), Mode::Custom(_))
-            && assessment.breaches.is_empty()
-            && scene.offence.is_none()
-            && !(self.rules.is_strained() || self.impulse.is_owed());
-        if !is_apart {
-            self.apart_for = 0.0;
-        } else if is_blameless {
-            self.apart_for += stride.seconds.min(ASTRAY_AFTER);
-        }
-    }
 }

@@ -8,6 +8,7 @@ mod drives;
 mod effects;
 mod excuse;
 mod follow;
+mod last_resort;
 mod modes;
 mod pardons;
 mod recent;

@@ -2,7 +2,7 @@
 
 use surefoot_sim::{DVec3, Mode, Surroundings};
 
-use super::{Assessment, Pawn, Scene, doubts};
+use super::{Assessment, Pawn, Scene, doubts, last_resort};
 use crate::allowance::{BUMPS, CONTACT_SLACK, rounding_speed};
 use crate::reach::{ESTIMATE_SLACK, Footing, STANDING_GAP, Stance, Stride};
 use crate::replay::Comparison;
@@ -57,7 +57,7 @@ pub(super) const ALLOWANCES: [Allowance; 12] = [
     doubts::adrift,
     doubts::doubt,
     doubts::lone_leap,
-    doubts::last_resort,
+    last_resort::pardon,
 ];
 
 /// The claim follows from one of the server's teleports, which is then used up.

@@ -44,6 +44,10 @@ timers! {
     leap,
     /// One that was taken for a correction, or was excused.
     tossed,
+    /// Lost moves that parted a blameless client from its server, or had it corrected.
+    misled,
+    /// A breach that the last resort let pass, and with it those that follow at once.
+    reprieve,
     /// A mismatch near an edge or a slope.
     rough,
     /// A contact at which the replay was out, and the client gained nothing.

@@ -1,4 +1,4 @@
-//! The allowances of last resort: what each lets pass once, and that none of them pays.
+//! Leaps, doubts and the last resort: what each lets pass once, and that none of them pays.
 
 use surefoot_judge::{Reason, Rule, ServerEvent, Verdict};
 use surefoot_sim::{DAffine3, DQuat, DVec3, Effect, Input, LevelSource, Mode, Settings, Shape};

@@ -53,6 +53,14 @@ const RARE_TURNS: &[(u32, u32)] = &[
     (3006, 1015),
     // A step in the first move after a spawn.
     (3006, 1099),
+    // Standing up on an edge, where the replay has stood up already on the floor below.
+    (3007, 76),
+    // A run of corrections after a silence, each of which throws the client on.
+    (3007, 145),
+    // A correction too small to see, which turns the top of one jump into the start of another.
+    (3007, 713),
+    // A capsule that rattles between a pool's floor and its rim.
+    (3007, 1022),
 ];
 
 #[test]
