@@ -42,6 +42,21 @@ fn breach(origin: Origin, measured: f64, seconds: f64, limit: f64) -> Breach {
     Breach::new(Rule::Creep, origin, (measured, limit, "cm"), summary).worth(measured, None)
 }
 
+/// The most of a step's error that is sure to be the client's doing, in cm. Below its top speed the
+/// replay may just be slow: lost moves, a slope or a plane can leave it a velocity that no claim shows.
+fn most_gained(seen: &Observation<'_>) -> f64 {
+    let (stride, movement) = (seen.stride, seen.character.movement(seen.replayed));
+    if !seen.lossy && !movement.constrain_to_plane && stride.rise().abs() <= ROUNDING {
+        return f64::INFINITY;
+    }
+    let top_speed = if seen.replayed.crouched {
+        movement.max_walk_speed_crouched
+    } else {
+        movement.max_walk_speed
+    };
+    (stride.run() - f64::from(top_speed) * stride.seconds + ROUNDING / 2.0).max(0.0)
+}
+
 impl Creep {
     pub(crate) fn is_at_rest(&self) -> bool {
         self.slips.is_paid()
@@ -79,7 +94,7 @@ impl Creep {
         let excess = Some(stride.run() - stride.allowed_run).filter(|&excess| {
             excess > ROUNDING / 2.0 && walks && is_small && !is_disturbed && !comparison.is_snap()
         });
-        let gain = if counts { Some(gain) } else { excess };
+        let gain = if counts { Some(gain.min(most_gained(seen))) } else { excess };
         let refill =
             run * f64::from(rules.creep.margin) * if gain.is_some() { 1.0 } else { UNCOUNTED }
                 + rounding;

@@ -61,6 +61,8 @@ const RARE_TURNS: &[(u32, u32)] = &[
     (3007, 713),
     // A capsule that rattles between a pool's floor and its rim.
     (3007, 1022),
+    // A plane constraint on hills, which hides a part of the velocity that lost moves have changed.
+    (3009, 451),
 ];
 
 #[test]
