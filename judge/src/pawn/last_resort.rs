@@ -34,10 +34,10 @@ pub(super) fn pardon(pawn: &mut Pawn, scene: &mut Scene<'_>, case: Case<'_>) -> 
     // A spawn can touch a wall, and its first moves may have been lost.
     let is_first = f64::from(stride.origin.timestamp) <= stride.seconds && stride.is_rough;
 
-    // A replay that is both misled and in the level may have the wrong floor, or posture.
-    let is_ledge = climbs
-        && comparison.slip.z > scene.powers.step_height + CONTACT_SLACK
-        && !(is_misled && is_pushed_out);
+    // Standing up lifts a character by about a step, and the client may only now have done so.
+    let may_stand_up = pawn.replay.server().crouched && !stride.from.posture.crouched;
+    let is_ledge =
+        climbs && comparison.slip.z > scene.powers.step_height + CONTACT_SLACK && !may_stand_up;
     let is_bounded = comparison.slip.length() <= FURTHEST + pawn.replay.separation()
         && !is_ledge
         && !stride.from.is_buried()

@@ -3,7 +3,7 @@
 use surefoot_sim::{DVec3, Mode, Surroundings};
 
 use super::{Assessment, Pawn, Scene, doubts, last_resort};
-use crate::allowance::{BUMPS, CONTACT_SLACK, rounding_speed};
+use crate::allowance::{BUMPS, CONTACT_SLACK, ROUNDING, rounding_speed};
 use crate::reach::{ESTIMATE_SLACK, Footing, STANDING_GAP, Stance, Stride};
 use crate::replay::Comparison;
 use crate::{Reason, Rule};
@@ -45,10 +45,11 @@ pub(super) enum Pardon {
 /// It draws on its budget, if it has one, only when it gives a pardon.
 type Allowance = fn(&mut Pawn, &mut Scene<'_>, Case<'_>) -> Option<Pardon>;
 
-pub(super) const ALLOWANCES: [Allowance; 12] = [
+pub(super) const ALLOWANCES: [Allowance; 13] = [
     destination,
     unseen_jump,
     stuck,
+    wedged,
     Pawn::correction,
     Pawn::pulled_back,
     late_fall,
@@ -96,6 +97,22 @@ fn stuck(pawn: &mut Pawn, scene: &mut Scene<'_>, case: Case<'_>) -> Option<Pardo
         .into_iter()
         .any(|(may, at)| may && sticks(at, scene.world))
         .then_some(Pardon::Afresh(Reason::InsideGeometry, pawn.replay.client().velocity))
+}
+
+/// A capsule that touches an edge or a slope can be held there by what only the game's level has.
+/// It may stay for as long as it likes, since that brings no jump and gains nothing.
+fn wedged(pawn: &mut Pawn, scene: &mut Scene<'_>, case: Case<'_>) -> Option<Pardon> {
+    let Case { stride, assessment, .. } = case;
+    let skin = stride.to.capsule(scene.character).inflated(CONTACT_SLACK as f32);
+    let is_held = stride.is_rough
+        && stride.run() <= CONTACT_SLACK
+        && stride.rise() <= ROUNDING
+        && assessment.breaks_only(&[Rule::Flight])
+        && scene.world.overlaps(skin);
+    is_held.then(|| {
+        pawn.reach.allow(DVec3::ZERO);
+        Pardon::Height
+    })
 }
 
 /// A correction that was too small to see has put off a fall, or put the client on the ground.

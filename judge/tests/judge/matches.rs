@@ -63,6 +63,8 @@ const RARE_TURNS: &[(u32, u32)] = &[
     (3007, 1022),
     // A plane constraint on hills, which hides a part of the velocity that lost moves have changed.
     (3009, 451),
+    // Standing for seconds against a face that has no floor under it in our level.
+    (3010, 415),
 ];
 
 #[test]
