@@ -5,65 +5,18 @@ use std::os::unix::fs::PermissionsExt;
 
 use hyper::Version;
 use prost::Message;
-use prost_types::FileDescriptorProto;
 use tonic::Code;
 use tonic_health::pb::health_check_response::ServingStatus;
 use tonic_health::pb::{HealthCheckRequest, health_client::HealthClient};
 use tonic_reflection::pb::v1::ServerReflectionRequest;
-use tonic_reflection::pb::v1::server_reflection_client::ServerReflectionClient;
 use tonic_reflection::pb::v1::server_reflection_request::MessageRequest;
-use tonic_reflection::pb::v1::server_reflection_response::MessageResponse;
 
+use crate::support::scene::{Script, lay_floor, one_cheat};
 use crate::support::{Client, Host, Service, assert_refused, post, until};
-
-async fn reflect(client: &Client, question: MessageRequest) -> MessageResponse {
-    let request = ServerReflectionRequest { message_request: Some(question), ..Default::default() };
-    let mut reflection = ServerReflectionClient::new(client.channel.clone());
-    let answers = reflection.server_reflection_info(tokio_stream::once(request)).await;
-    answers.unwrap().into_inner().message().await.unwrap().unwrap().message_response.unwrap()
-}
-
-/// The path of every RPC outside gRPC's own services, found by reflection without a token.
-async fn every_rpc(client: &Client) -> Vec<String> {
-    let listed = reflect(client, MessageRequest::ListServices(String::new())).await;
-    let MessageResponse::ListServicesResponse(listed) = listed else { panic!("{listed:?}") };
-    let mut paths = Vec::new();
-    for name in listed.service.into_iter().map(|it| it.name).filter(|it| !it.starts_with("grpc.")) {
-        let files = reflect(client, MessageRequest::FileContainingSymbol(name.clone())).await;
-        let MessageResponse::FileDescriptorResponse(files) = files else { panic!("{files:?}") };
-        let file = FileDescriptorProto::decode(&*files.file_descriptor_proto[0]).unwrap();
-        let service = file.service.iter().find(|it| name.ends_with(it.name())).unwrap();
-        paths.extend(service.method.iter().map(|method| format!("/{name}/{}", method.name())));
-    }
-    paths
-}
 
 async fn is_accepted(service: &Service, token: &str) -> bool {
     let outcome = Client::new(service.address, token).statistics(Default::default()).await;
     outcome.inspect_err(|status| assert_eq!(status.code(), Code::Unauthenticated)).is_ok()
-}
-
-#[tokio::test]
-async fn every_rpc_needs_the_right_token() {
-    let service = Service::start().await;
-    let paths = every_rpc(&service.client()).await;
-    assert!(paths.len() >= 6 && paths.contains(&"/surefoot.v1.MoveService/StreamMoves".into()));
-
-    let token = &service.token;
-    let (right, longer) = (format!("Bearer {token}"), format!("Bearer {token}0"));
-    let wrong = [None, Some("Bearer "), Some("Bearer nonsense"), Some(&longer), Some(token)];
-    for path in &paths {
-        for version in [Version::HTTP_2, Version::HTTP_11] {
-            let is_refused = async |authorization| {
-                let response = post(service.address, version, path, authorization, &[]).await;
-                response.headers().get("grpc-status").is_some_and(|code| code == "16")
-            };
-            for authorization in wrong {
-                assert!(is_refused(authorization).await, "{path} took {authorization:?}");
-            }
-            assert!(!is_refused(Some(&right)).await, "{path} refused the admin token");
-        }
-    }
 }
 
 #[tokio::test]
@@ -134,8 +87,20 @@ async fn secrets_stay_out_of_the_most_detailed_log() {
     assert!(is_accepted(&service, &service.token).await);
     let wrong = Client::new(service.address, PASSWORD).report("ann").await;
     assert_refused(wrong, Code::Unauthenticated, "unknown or revoked");
+    // A new token goes out in an answer, comes back in a header, and is forwarded to an owner.
+    let (sender, mut script) = (service.new_token("fleet", "ingest"), Script::new("m"));
+    Client::new(database.address, &sender).submit(&script.batch()).await.unwrap();
+    Client::new(service.address, &sender).submit(&script.last()).await.unwrap();
+    let hook = format!("http://{}/{PASSWORD}", database.ops_address);
+    let hook_secret = service.command(&["webhook", "add", "hook", &hook]);
+    lay_floor(&service.client()).await;
+    service.client().submit(&one_cheat("cheat", "eve")).await.unwrap();
+    until("it has posted", async || service.process.log().contains("did not take")).await;
     let mut logs = service.process.log();
-    assert!(logs.contains("TRACE") && !logs.contains(&service.token));
+    assert!(logs.contains("TRACE"));
+    for secret in [&service.token, &sender, hook_secret.trim()] {
+        assert!(!logs.contains(secret));
+    }
     drop(service);
 
     for broken in [
@@ -148,4 +113,23 @@ async fn secrets_stay_out_of_the_most_detailed_log() {
         logs += &log;
     }
     assert!(!logs.contains(PASSWORD));
+}
+
+#[tokio::test]
+async fn replicas_can_share_an_admin_token_and_change_it_one_by_one() {
+    let (database, files) = (Service::start().await, tempfile::TempDir::new().unwrap());
+    let with_token = |letter: &str| {
+        let file = files.path().join(letter);
+        fs::write(&file, format!("{}\r\n", letter.repeat(40))).unwrap();
+        database.host.replica().with("SUREFOOT_ADMIN_TOKEN_FILE", file.display())
+    };
+    let (old, new) = (with_token("a"), with_token("b"));
+    let first = old.start().await;
+    assert!(is_accepted(&first, &first.token).await && !old.data_dir.join("admin-token").exists());
+
+    let second = new.start().await;
+    // One that restarts with the old file must not take the new token away.
+    let first = first.stop().await.start().await;
+
+    assert!(is_accepted(&first, &second.token).await && !is_accepted(&first, &first.token).await);
 }

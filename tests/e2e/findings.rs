@@ -23,7 +23,7 @@ async fn a_shadow_incident_is_shown_apart_and_counts_against_nobody() {
     assert_eq!((report.matches[0].incident_count, report.risk.unwrap().score), (0, 0.0));
     let metrics = get(service.ops_address, "/metrics").await.1;
     assert!(metrics.contains("surefoot_shadow_incidents_total{rule=\"teleport\"} 1"));
-    assert!(!metrics.contains("surefoot_incidents_total{"));
+    assert!(metrics.contains("surefoot_incidents_total{rule=\"teleport\"} 0"));
     assert_eq!(service.json(&["report", "eve"])["shadow_incidents"][0]["rule"], "teleport");
     assert!(service.command(&["report", "eve"]).contains("1 incident in shadow"));
 }

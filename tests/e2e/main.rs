@@ -8,15 +8,25 @@
 
 mod access;
 mod batches;
+mod chaos;
+mod deploy;
 mod episodes;
 mod faults;
 mod findings;
 mod lifecycle;
+mod limits;
 mod load;
+mod privacy;
 mod recordings;
+mod replicas;
 mod reports;
 mod risk;
+mod roles;
 mod self_checks;
 mod storage;
 mod support;
+mod telemetry;
+mod tls;
 mod uploads;
+mod watch;
+mod webhooks;

@@ -75,6 +75,28 @@ async fn an_idle_match_is_put_away_and_resumes_when_it_returns() {
 }
 
 #[tokio::test]
+async fn a_match_that_is_abandoned_is_closed_and_still_loses_nothing() {
+    let service = Service::start().await;
+    lay_floor(&service.client()).await;
+    let mut scripts = ["silent", "recent"].map(Script::new);
+    for script in &mut scripts {
+        service.client().submit(&script.enter("ann").stand(8).batch()).await.unwrap();
+    }
+    let service = service.stop().await.start().await;
+    let backdate = "UPDATE matches SET started_at = started_at - interval '1 day';
+                    UPDATE matches SET released_at = now() - interval '61 min' WHERE match_id = 'silent'";
+    service.host.execute(backdate).await;
+
+    let abandoned = async || service.metric("surefoot_abandoned_matches_total").await;
+    until("it is abandoned", async || abandoned().await > 0.0).await;
+    assert_eq!(service.host.number("SELECT count(closed_at) FROM matches").await, 1);
+
+    let client = service.client();
+    assert!(is_all_clean(&client.submit(&scripts[0].stand(8).last()).await.unwrap()));
+    assert_eq!(client.report("ann").await.unwrap().moves, 24);
+}
+
+#[tokio::test]
 async fn an_unusable_checkpoint_costs_only_its_own_match() {
     let service = Service::start().await;
     let mut scripts = ["newer", "broken", "sound"].map(Script::new);
@@ -109,8 +131,8 @@ async fn an_unreadable_profile_is_not_pinned_and_the_match_goes_on() {
     assert_eq!(client.submit(&last).await.unwrap().verdicts.len(), 2);
 }
 
-/// The batches behind `first-release.sql`: a whole match, and the start of one that is left open.
-fn first_release_history() -> ([MoveBatch; 2], Script) {
+/// The batches behind `releases/`: a whole match, and the start of one that is left open.
+fn released_history() -> ([MoveBatch; 2], Script) {
     let (mut whole, mut open) = (Script::new("whole"), Script::new("open"));
     whole.enter("eve").stand(32).shift(0, 3.0).stand(4).shift(0, -3.0).stand(256);
     whole.shift(0, 5_000.0).stand(28);
@@ -118,16 +140,30 @@ fn first_release_history() -> ([MoveBatch; 2], Script) {
     ([whole.last(), open.batch()], open)
 }
 
-#[tokio::test]
-async fn a_database_that_the_first_release_wrote_opens_whole() {
-    let database = Service::start().await;
-    database.host.execute("CREATE DATABASE old").await;
-    let url = database.host.database_url("old");
-    let mut connection = PgConnection::connect(&url).await.unwrap();
-    surefoot_migrations::MIGRATOR.run_to(1, &mut connection).await.unwrap();
-    sqlx::raw_sql(include_str!("first-release.sql")).execute(&mut connection).await.unwrap();
+/// By the last migration of each release, what it stored of that history.
+const RELEASES: [(i64, &str); 3] = [
+    (1, include_str!("releases/schema-1.sql")),
+    (2, include_str!("releases/schema-2.sql")),
+    (4, include_str!("releases/schema-4.sql")),
+];
 
-    let service = Host::new().with("DATABASE_URL", url).start().await;
+#[tokio::test]
+async fn a_database_of_each_released_schema_opens_whole() {
+    let latest = surefoot_migrations::MIGRATOR.iter().last().unwrap().version;
+    assert_eq!(RELEASES.last().unwrap().0, latest, "add a dump of the new schema");
+    let database = Service::start().await;
+    for (schema, rows) in RELEASES {
+        database.host.execute(&format!("CREATE DATABASE old{schema}")).await;
+        let url = database.host.database_url(&format!("old{schema}"));
+        let mut connection = PgConnection::connect(&url).await.unwrap();
+        surefoot_migrations::MIGRATOR.run_to(schema, &mut connection).await.unwrap();
+        sqlx::raw_sql(rows).execute(&mut connection).await.unwrap();
+
+        assert_opens_whole(&Host::new().with("DATABASE_URL", url).start().await).await;
+    }
+}
+
+async fn assert_opens_whole(service: &Service) {
     let client = service.client();
     let report = client.report("eve").await.unwrap();
     let episodes = report.corrections.unwrap().total.unwrap().episodes;
@@ -136,10 +172,41 @@ async fn a_database_that_the_first_release_wrote_opens_whole() {
     assert_eq!(client.review().await, []);
 
     // The open match goes on from its checkpoint, in partitions that the migration has altered.
-    let (sent, mut open) = first_release_history();
+    let (sent, mut open) = released_history();
     assert!(client.play(&sent).await.iter().all(|result| result.duplicate));
     client.submit(&open.stand(256).shift(0, 5_000.0).stand(4).last()).await.unwrap();
     let later = client.report("eve").await.unwrap();
     assert_eq!((later.moves, &later.incidents[..2]), (616, &report.incidents[..]));
     assert_eq!(later.incident_count, 3);
+}
+//TEMP
+#[tokio::test]
+#[ignore]
+async fn dump() {
+    let service = Service::start().await;
+    lay_floor(&service.client()).await;
+    service.client().play(&released_history().0).await;
+    let service = service.stop().await.start().await;
+    let out = std::process::Command::new("pg_dump")
+        .args([
+            "-h",
+            service.host.data_dir.join("postgres").to_str().unwrap(),
+            "-U",
+            "surefoot",
+            "postgres",
+            "--data-only",
+            "--column-inserts",
+            "--load-via-partition-root",
+            "-T",
+            "_sqlx_migrations",
+            "-T",
+            "tokens",
+            "-T",
+            "next_review",
+            "-T",
+            "feed_ends",
+        ])
+        .output()
+        .unwrap();
+    std::fs::write(std::env::var("OUT").unwrap(), out.stdout).unwrap();
 }

@@ -6,7 +6,7 @@ use surefoot_proto::v1::{Axes, LevelFormat, LevelHeader, Vector};
 use surefoot_sim::{DAffine3, DVec2, DVec3, LevelSource, Shape};
 use tonic::Code;
 
-use crate::support::scene::{Script, floor, header, is_all_clean, lay_floor};
+use crate::support::scene::{Script, floor, header, is_all_clean, lay_floor, one_cheat};
 use crate::support::{Service, assert_refused, until};
 
 const TRIANGLE_OBJ: &[u8] = b"v 0 0 0\nv 10 0 0\nv 0 2 30\nf 1 2 3\n";
@@ -185,4 +185,41 @@ async fn a_match_keeps_its_level_and_profiles_through_new_uploads_and_a_crash() 
     client.play(&batches).await;
     assert!(is_all_clean(&client.submit(&script.stand(64).last()).await.unwrap()));
     assert_eq!(client.report("bob").await.unwrap().verdicts.unwrap().clean, 128);
+}
+
+#[tokio::test]
+async fn a_level_of_render_meshes_is_approximate_and_so_say_its_incidents() {
+    let service = Service::start().await;
+    let (client, folder) = (service.client(), tempfile::TempDir::new().unwrap());
+    let (file, log) = (folder.path().join("floor.obj"), folder.path().join("moves.csv"));
+    let (file_name, log_name) = (file.to_str().unwrap(), log.to_str().unwrap());
+    std::fs::write(
+        &log,
+        "timestamp,x,y,z\n0.02,0,0,90.15\n0.04,0,0,90.15\n0.06,0,0,90.15\n0.08,5000,0,90.15",
+    )
+    .unwrap();
+    let slab = "v -9000 -9000 0\nv 9000 -9000 0\nv 9000 9000 0\nv -9000 9000 0\nv 0 0 -90\nf 1 2 3 4\nf 1 2 5";
+
+    for (object, is_approximate) in [("Floor", true), ("UCX_Floor", false)] {
+        std::fs::write(&file, format!("o {object}\n{slab}")).unwrap();
+        let stored = service.json(&["level", "upload", file_name, "--axes", "unreal"]);
+        let answer = client.submit(&one_cheat(object, object)).await.unwrap();
+        let checked =
+            service.cli(&["check", "--level", file_name, "--axes", "unreal", log_name]).output();
+
+        assert_eq!(stored["approximate"], is_approximate);
+        assert_eq!(answer.incidents[0].approximate_level, is_approximate);
+        for text in [
+            service.command(&["report", object]),
+            String::from_utf8(checked.unwrap().stdout).unwrap(),
+        ] {
+            assert!(
+                text.contains("teleport") && text.contains("approximate") == is_approximate,
+                "{text}"
+            );
+        }
+        let header = LevelHeader { axes: Axes::Unreal.into(), ..header("raw", LevelFormat::Obj) };
+        let raw = client.upload_level(header, &std::fs::read(&file).unwrap()).await.unwrap();
+        assert_eq!((raw.approximate, &raw.hash.into()), (is_approximate, &stored["hash"]));
+    }
 }

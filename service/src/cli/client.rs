@@ -1,8 +1,9 @@
 //! Calls to a running service.
 
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, anyhow, bail};
+use anyhow::{Context, anyhow, bail, ensure};
 use surefoot_proto::v1::level_service_client::LevelServiceClient;
 use surefoot_proto::v1::profile_service_client::ProfileServiceClient;
 use surefoot_proto::v1::report_service_client::ReportServiceClient;
@@ -12,19 +13,23 @@ use surefoot_proto::v1::{self, LevelFormat, LevelHeader, UploadLevelRequest};
 use tokio_stream::{Stream, StreamExt};
 use tonic::client::Grpc;
 use tonic::metadata::AsciiMetadataValue;
-use tonic::transport::{Channel, Endpoint};
+use tonic::transport::{Certificate, Channel, ClientTlsConfig, Endpoint, Identity};
 use tonic::{Code, Request, Status, Streaming};
 use tonic_prost::ProstCodec;
 
-use super::terminal::{self, one_line};
+use super::terminal::{self, Output, one_line};
+use crate::server::read_pem;
 
 /// A level is sent in pieces of this many bytes, well under gRPC's usual limit of 4 MiB.
 const CHUNK: usize = 1 << 20;
 /// How long a service may take to accept a connection, or to answer a ping during a call.
 const PATIENCE: Duration = Duration::from_secs(10);
 
-const TOKEN_HINT: &str = "set SUREFOOT_TOKEN to the content of admin-token, which the service \
-                          writes to its data directory when it first starts";
+const PEM_START: &[u8] = b"-----BEGIN ";
+
+const TOKEN_HINT: &str = "set SUREFOOT_TOKEN to one from `surefoot token create`, or to the \
+                          content of admin-token, which the service writes to its data directory \
+                          when it first starts";
 
 /// Which service to call.
 #[derive(clap::Args)]
@@ -37,6 +42,24 @@ pub(super) struct Target {
         default_value = "http://127.0.0.1:50051"
     )]
     server: String,
+    /// For an https address: the authorities to trust, in PEM [default: the system's].
+    #[arg(long, env = "SUREFOOT_CA", value_name = "FILE")]
+    ca: Option<PathBuf>,
+    /// The certificate to show to a service that asks for one, in PEM.
+    #[arg(long, env = "SUREFOOT_CLIENT_CERT", value_name = "FILE", requires = "client_key")]
+    client_cert: Option<PathBuf>,
+    /// That certificate's private key.
+    #[arg(long, env = "SUREFOOT_CLIENT_KEY", value_name = "FILE", requires = "client_cert")]
+    client_key: Option<PathBuf>,
+}
+
+/// What a command that prints a service's answer needs.
+#[derive(clap::Args)]
+pub(super) struct Query {
+    #[command(flatten)]
+    pub(super) target: Target,
+    #[command(flatten)]
+    pub(super) output: Output,
 }
 
 impl Target {
@@ -45,7 +68,31 @@ impl Target {
         if token.trim().is_empty() {
             bail!("no token was given; {TOKEN_HINT}");
         }
-        Client::connect(&self.server, token.trim()).await
+        Client::open(&self.server, token.trim(), self.tls()?).await
+    }
+
+    /// `None` unless the address is an https one.
+    fn tls(&self) -> anyhow::Result<Option<ClientTlsConfig>> {
+        if !self.server.starts_with("https://") {
+            // The token would go in the clear while seeming not to.
+            let is_plain = self.ca.is_none() && self.client_cert.is_none();
+            ensure!(is_plain, "--ca and --client-cert need a --server like https://HOST:PORT");
+            return Ok(None);
+        }
+        let read = |path: &Path| {
+            let pem = read_pem(path).with_context(|| format!("cannot read {}", path.display()))?;
+            let is_pem = pem.windows(PEM_START.len()).any(|bytes| bytes == PEM_START);
+            ensure!(is_pem, "{} is not in PEM, which begins with -----BEGIN", path.display());
+            Ok(pem)
+        };
+        let tls = match &self.ca {
+            Some(path) => ClientTlsConfig::new().ca_certificate(Certificate::from_pem(read(path)?)),
+            None => ClientTlsConfig::new().with_native_roots(),
+        };
+        Ok(Some(match self.client_cert.as_ref().zip(self.client_key.as_ref()) {
+            Some((chain, key)) => tls.identity(Identity::from_pem(read(chain)?, read(key)?)),
+            None => tls,
+        }))
     }
 }
 
@@ -56,17 +103,26 @@ pub(super) struct Client {
 }
 
 impl Client {
+    /// Without TLS.
     pub(super) async fn connect(server: &str, token: &str) -> anyhow::Result<Self> {
+        Self::open(server, token, None).await
+    }
+
+    async fn open(server: &str, token: &str, tls: Option<ClientTlsConfig>) -> anyhow::Result<Self> {
         let Ok(authorization) = format!("Bearer {token}").parse() else {
             bail!("the token has characters that no token has; {TOKEN_HINT}");
         };
         let url =
             if server.contains("://") { server.to_owned() } else { format!("http://{server}") };
-        // Anything else would send the token in the clear while seeming not to.
-        let endpoint =
-            Endpoint::from_shared(url.clone()).ok().filter(|_| url.starts_with("http://"));
+        let mut endpoint = (Endpoint::from_shared(url.clone()).ok())
+            .filter(|_| url.starts_with("http://") || tls.is_some())
+            .with_context(|| {
+                format!("--server is {server:?}, but must be like http://HOST:PORT or https://…")
+            })?;
+        if let Some(tls) = tls {
+            endpoint = endpoint.tls_config(tls).context("cannot use the certificates")?;
+        }
         let channel = endpoint
-            .with_context(|| format!("--server is {server:?}, but must be like http://HOST:PORT"))?
             .connect_timeout(PATIENCE)
             .http2_keep_alive_interval(PATIENCE)
             .keep_alive_timeout(PATIENCE)
@@ -82,6 +138,7 @@ impl Client {
         name: &str,
         build: &str,
         encoded: Vec<u8>,
+        approximate: bool,
     ) -> anyhow::Result<v1::UploadLevelResponse> {
         let size = encoded.len();
         let header = Part::Header(LevelHeader {
@@ -89,6 +146,7 @@ impl Client {
             build: build.to_owned(),
             format: LevelFormat::NativeBinary.into(),
             size: size as u64,
+            approximate,
             ..Default::default()
         });
         let bar = terminal::progress("Uploading the level", size as u64);
@@ -200,13 +258,20 @@ impl Client {
         SelfCheckServiceClient::new(self.channel.clone())
     }
 
-    fn signed<T>(&self, message: T) -> Request<T> {
+    pub(super) fn channel(&self) -> Channel {
+        self.channel.clone()
+    }
+
+    pub(super) fn signed<T>(&self, message: T) -> Request<T> {
         let mut request = Request::new(message);
         request.metadata_mut().insert("authorization", self.authorization.clone());
         request
     }
 
-    fn unpack<T>(&self, answer: Result<tonic::Response<T>, Status>) -> anyhow::Result<T> {
+    pub(super) fn unpack<T>(
+        &self,
+        answer: Result<tonic::Response<T>, Status>,
+    ) -> anyhow::Result<T> {
         answer.map(tonic::Response::into_inner).map_err(|status| self.explain(&status))
     }
 }

@@ -42,6 +42,7 @@ pub(super) fn run(options: &Options) -> anyhow::Result<Outcome> {
         instances: loaded.level.instance_count() as u64,
         bounds: Bounds { min: bounds.min.to_array(), max: bounds.max.to_array() },
         hash: level_hash(&encoded),
+        approximate: loaded.is_approximate,
         warnings: loaded.warnings,
     })?;
     Ok(Outcome::Done)
@@ -54,6 +55,7 @@ pub(super) struct LevelFacts {
     pub(super) instances: u64,
     pub(super) bounds: Bounds,
     pub(super) hash: String,
+    pub(super) approximate: bool,
     pub(super) warnings: Vec<String>,
 }
 
@@ -75,6 +77,9 @@ impl fmt::Display for LevelFacts {
         table.row(["Instances", &count(self.instances)]);
         table.row(["Size", &format!("{length:.1} m by {width:.1} m, and {height:.1} m high")]);
         table.row(["Bounds", &format!("{} to {} cm", point(min), point(max))]);
+        if self.approximate {
+            table.row(["Approximate", "It holds render meshes, and its incidents will say so"]);
+        }
         table.row(["Hash", &self.hash]);
         table.fmt(out)
     }

@@ -45,6 +45,19 @@ impl<T: fmt::Display> fmt::Display for Listing<T> {
     }
 }
 
+/// A new secret, which is all that is printed so that a script can take it.
+#[derive(Serialize)]
+pub(super) struct Secret {
+    pub(super) name: String,
+    pub(super) secret: String,
+}
+
+impl fmt::Display for Secret {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(&self.secret)
+    }
+}
+
 /// Reads a time with an offset, a date or time in UTC, or a span before now.
 pub(super) fn parse_time(text: &str) -> Result<prost_types::Timestamp, &'static str> {
     let in_utc = || TimeZone::UTC.to_timestamp(text.parse::<civil::DateTime>().ok()?).ok();

@@ -12,13 +12,17 @@ mod inputs;
 mod inspect;
 mod listing;
 mod load;
+mod players;
 mod report;
 mod risk;
 mod simulate;
 mod summary;
 mod table;
 mod terminal;
+mod tokens;
 mod upload;
+mod watch;
+mod webhooks;
 
 use std::process::ExitCode;
 
@@ -34,11 +38,18 @@ enum Command {
     Demo(demo::Options),
     /// Run the service.
     #[command(after_help = SERVE_EXAMPLES)]
-    Serve(server::Options),
+    Serve {
+        #[command(flatten)]
+        options: server::Options,
+        #[command(flatten)]
+        deployment: Box<server::Deployment>,
+    },
     /// Print the audit report on a player.
     Report(report::Options),
     /// List players by risk score.
     Risk(risk::Options),
+    /// Print incidents as they are found.
+    Watch(watch::Options),
     /// Sum up or list the corrections that honest play explains.
     Corrections(corrections::Options),
     /// Show how well the game server's outcomes agree with the reference.
@@ -60,6 +71,15 @@ enum Command {
     /// Upload movement profiles.
     #[command(subcommand)]
     Profile(ProfileCommand),
+    /// Make, list and revoke tokens.
+    #[command(subcommand)]
+    Token(tokens::Command),
+    /// Have incidents posted to a URL or a Discord channel.
+    #[command(subcommand)]
+    Webhook(webhooks::Command),
+    /// Erase a player's data, or keep it from expiring.
+    #[command(subcommand)]
+    Player(players::Command),
 }
 
 #[derive(Subcommand)]
@@ -100,7 +120,13 @@ enum Outcome {
 pub(crate) fn run() -> ExitCode {
     let outcome = match Command::parse() {
         Command::Demo(options) => block_on(demo::run(options)),
-        Command::Serve(options) => server::serve(options).map(|()| Outcome::Done),
+        Command::Serve { options, deployment } => {
+            server::serve(options, *deployment).map(|()| Outcome::Done)
+        }
+        Command::Watch(options) => block_on(watch::run(options)),
+        Command::Token(command) => block_on(tokens::run(command)),
+        Command::Webhook(command) => block_on(webhooks::run(command)),
+        Command::Player(command) => block_on(players::run(command)),
         Command::Report(options) => block_on(report::run(options)),
         Command::Risk(options) => block_on(risk::run(options)),
         Command::Corrections(options) => block_on(corrections::run(options)),

@@ -88,6 +88,8 @@ pub(super) struct Incident {
     location: Option<[f64; 3]>,
     /// Null unless the match reports the server's outcomes.
     advantage: Option<Worth>,
+    /// Whether the level was made from render meshes.
+    pub(super) approximate_level: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) match_id: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -137,6 +139,7 @@ impl From<surefoot_judge::Incident> for Incident {
             moves,
             location,
             advantage: found.advantage.map(Worth::from),
+            approximate_level: false,
             match_id: None,
             time: None,
         }
@@ -160,6 +163,7 @@ impl From<v1::Incident> for Incident {
                 gained,
                 unit,
             }),
+            approximate_level: stored.approximate_level,
             match_id: Some(stored.match_id),
             time: stored.time.and_then(utc),
         }
@@ -188,6 +192,9 @@ pub(super) fn list_incidents(out: &mut fmt::Formatter<'_>, incidents: &[Incident
         table.row(["", &whereabouts.join(", ")]);
         if let Some(advantage) = &incident.advantage {
             table.row(["", &advantage.to_string()]);
+        }
+        if incident.approximate_level {
+            table.row(["", "on an approximate level, made from render meshes"]);
         }
     }
     write!(out, "{table}")

@@ -22,15 +22,25 @@ pub(super) struct Output {
 
 impl Output {
     pub(super) fn print(&self, result: &(impl Serialize + Display)) -> anyhow::Result<()> {
+        self.write(result, serde_json::to_string_pretty(result)?).or_else(forgive_closed_pipe)
+    }
+
+    /// Prints one of many results, whose JSON is then on one line. Says whether anybody still reads.
+    pub(super) fn print_next(&self, result: &(impl Serialize + Display)) -> anyhow::Result<bool> {
+        match self.write(result, serde_json::to_string(result)?) {
+            Ok(()) => Ok(true),
+            Err(error) => forgive_closed_pipe(error).map(|()| false),
+        }
+    }
+
+    fn write(&self, result: &impl Display, json: String) -> io::Result<()> {
         let text = if self.json {
             // Such characters can only be inside strings, where this escape means the same.
-            let escape = |c: char| format!("\\u{:04x}", u32::from(c));
-            escape_lines(&serde_json::to_string_pretty(result)?, escape)
+            escape_lines(&json, |c| format!("\\u{:04x}", u32::from(c)))
         } else {
             escape_lines(&result.to_string(), rust_escape)
         };
-        let written = writeln!(io::stdout(), "{}", text.trim_end());
-        written.or_else(forgive_closed_pipe)
+        writeln!(io::stdout(), "{}", text.trim_end())
     }
 }
 

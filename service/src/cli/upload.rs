@@ -43,7 +43,9 @@ pub(super) async fn level(options: LevelOptions) -> anyhow::Result<Outcome> {
     let name = options.name.unwrap_or_else(|| default_name(&options.file));
     let build = options.build.unwrap_or_default();
     let client = options.target.connect().await?;
-    let stored = client.upload_level(&name, &build, encode_level(&loaded.source)?).await?;
+    let stored = client
+        .upload_level(&name, &build, encode_level(&loaded.source)?, loaded.is_approximate)
+        .await?;
 
     let mut warnings = loaded.warnings;
     for warning in stored.warnings {
@@ -59,6 +61,7 @@ pub(super) async fn level(options: LevelOptions) -> anyhow::Result<Outcome> {
         instances: stored.instances,
         bounds: Bounds { min, max },
         hash: stored.hash,
+        approximate: stored.approximate,
         warnings,
     };
     options.output.print(&StoredLevel { name, build, facts })?;

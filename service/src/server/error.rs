@@ -1,11 +1,32 @@
 //! Why a request was refused, and the gRPC status that says so.
 
 use surefoot_formats::FieldError;
+use tonic::metadata::MetadataValue;
 use tonic::{Code, Status};
 
+use super::caller::Role;
 use super::store::{Fenced, StoreError};
 
 const EXPECTED_SEQUENCE_KEY: &str = "surefoot-expected-sequence";
+const REASON_KEY: &str = "surefoot-reason";
+/// gRPC's own way to tell a client when to try again.
+const PUSHBACK_KEY: &str = "grpc-retry-pushback-ms";
+const PUSHBACK_MS: u32 = 1_000;
+
+/// Every label that [`Refusal::reason`] gives.
+pub(super) const REASONS: [&str; 11] = [
+    "unauthenticated",
+    "forbidden",
+    "invalid",
+    "over_limit",
+    "not_found",
+    "sequence",
+    "moved",
+    "database",
+    "backlog",
+    "stopping",
+    "fault",
+];
 
 /// Why a request was refused. It says nothing about cheating, which is a verdict.
 #[derive(Debug, thiserror::Error)]
@@ -15,13 +36,27 @@ pub(super) enum Refusal {
          token is in the file admin-token in the service's data directory"
     )]
     NoToken,
-    #[error("the token is unknown or revoked: use the one in the service's admin-token file")]
+    #[error("the token is unknown or revoked: have an admin run `surefoot token create`")]
     WrongToken,
+    #[error("this call needs a token with the role {needed}, and this one has the role {held}")]
+    WrongRole { needed: Role, held: Role },
+    #[error("the match belongs to another sender: use a match_id of your own")]
+    OthersMatch,
 
     #[error("{field}: {problem}")]
     Invalid { field: String, problem: String },
     #[error("too many {what}: the limit is {limit}")]
     OverLimit { what: String, limit: usize },
+    #[error("too many {what} a second from this token: the limit is {limit}; try again shortly")]
+    OverRate { what: &'static str, limit: u32 },
+    #[error("there is already a {what} named {name:?}: choose another name")]
+    NameTaken { what: &'static str, name: String },
+    #[error("there is no {what} for {name:?}: list them to see which there are")]
+    NoSuch { what: &'static str, name: String },
+    #[error("player {0:?} has a hold: release it first")]
+    Held(String),
+    #[error("position {after} is not in the feed, which has {oldest} to {latest}: start from 0")]
+    OutsideFeed { after: u64, oldest: u64, latest: u64 },
     #[error("profile {0:?} is neither built in nor uploaded: upload it, then send the batch again")]
     UnknownProfile(String),
     #[error("player {0:?} has never been seen: check the id, or wait about 10 s for a live match")]
@@ -37,6 +72,11 @@ pub(super) enum Refusal {
     MatchClosed { last: u64 },
     #[error("another replica owns the match, at {0}: send there, or try again in a few seconds")]
     OwnedElsewhere(String),
+    #[error("the replica that owns the match, at {0}, cannot be reached: try again shortly")]
+    OwnerAway(String),
+    /// The owner's own refusal of a batch that was forwarded.
+    #[error("{}", .0.message())]
+    Relayed(Status),
     #[error("the match has passed to another replica: try again, from the durable sequence")]
     Fenced,
     #[error("the match was saved by a newer version of Surefoot: send it to an upgraded replica")]
@@ -98,35 +138,65 @@ impl Refusal {
     }
 
     pub(super) fn code(&self) -> Code {
+        self.classify().0
+    }
+
+    /// A fixed label, for metrics and for programs.
+    pub(super) fn reason(&self) -> &'static str {
+        self.classify().1
+    }
+
+    fn classify(&self) -> (Code, &'static str) {
         match self {
-            Self::NoToken | Self::WrongToken => Code::Unauthenticated,
-            Self::Invalid { .. } => Code::InvalidArgument,
-            Self::OverLimit { .. } => Code::ResourceExhausted,
-            Self::UnknownProfile(_) | Self::UnknownPlayer(_) | Self::UnknownFault(_) => {
-                Code::NotFound
+            Self::NoToken | Self::WrongToken => (Code::Unauthenticated, "unauthenticated"),
+            Self::WrongRole { .. } | Self::OthersMatch => (Code::PermissionDenied, "forbidden"),
+            Self::Invalid { .. } => (Code::InvalidArgument, "invalid"),
+            Self::NameTaken { .. } => (Code::AlreadyExists, "invalid"),
+            Self::Held(_) => (Code::FailedPrecondition, "invalid"),
+            Self::OverLimit { .. } | Self::OverRate { .. } => {
+                (Code::ResourceExhausted, "over_limit")
             }
-            Self::StalledUpload(_) => Code::DeadlineExceeded,
-            Self::SequenceGap { .. } => Code::OutOfRange,
-            Self::MatchClosed { .. } => Code::FailedPrecondition,
-            Self::OwnedElsewhere(_)
-            | Self::Fenced
-            | Self::NewerCheckpoint
-            | Self::Backlogged
-            | Self::CannotOpen
-            | Self::EndNotDurable
-            | Self::Database(_)
-            | Self::Stopping => Code::Unavailable,
-            Self::Fault(_) => Code::Internal,
+            Self::StalledUpload(_) => (Code::DeadlineExceeded, "over_limit"),
+            Self::UnknownProfile(_)
+            | Self::UnknownPlayer(_)
+            | Self::UnknownFault(_)
+            | Self::NoSuch { .. } => (Code::NotFound, "not_found"),
+            Self::SequenceGap { .. } | Self::OutsideFeed { .. } => (Code::OutOfRange, "sequence"),
+            Self::MatchClosed { .. } => (Code::FailedPrecondition, "sequence"),
+            Self::OwnedElsewhere(_) | Self::OwnerAway(_) | Self::Fenced | Self::NewerCheckpoint => {
+                (Code::Unavailable, "moved")
+            }
+            Self::CannotOpen | Self::EndNotDurable | Self::Database(_) => {
+                (Code::Unavailable, "database")
+            }
+            Self::Backlogged => (Code::Unavailable, "backlog"),
+            Self::Stopping => (Code::Unavailable, "stopping"),
+            Self::Fault(_) => (Code::Internal, "fault"),
+            Self::Relayed(status) => (status.code(), reason_in(status).unwrap_or("moved")),
         }
+    }
+
+    /// Whether the replica that gave it no longer has the match.
+    pub(super) fn means_owner_has_gone(&self) -> bool {
+        matches!(self.reason(), "moved" | "stopping")
     }
 
     /// The batch to resend from, if batches are missing.
     pub(super) fn expected_sequence(&self) -> Option<u64> {
         match self {
             Self::SequenceGap { expected, .. } => Some(*expected),
+            Self::Relayed(status) => {
+                status.metadata().get(EXPECTED_SEQUENCE_KEY)?.to_str().ok()?.parse().ok()
+            }
             _ => None,
         }
     }
+}
+
+/// The reason of a status that was made from a refusal.
+pub(super) fn reason_in(status: &Status) -> Option<&'static str> {
+    let reason = status.metadata().get(REASON_KEY)?;
+    REASONS.into_iter().find(|known| reason == known)
 }
 
 impl From<Fenced> for Refusal {
@@ -138,8 +208,13 @@ impl From<Fenced> for Refusal {
 impl From<Refusal> for Status {
     fn from(refusal: Refusal) -> Self {
         let mut status = Self::new(refusal.code(), refusal.to_string());
+        let metadata = status.metadata_mut();
+        metadata.insert(REASON_KEY, MetadataValue::from_static(refusal.reason()));
         if let Some(expected) = refusal.expected_sequence() {
-            status.metadata_mut().insert(EXPECTED_SEQUENCE_KEY, expected.into());
+            metadata.insert(EXPECTED_SEQUENCE_KEY, expected.into());
+        }
+        if refusal.code() == Code::Unavailable || matches!(refusal, Refusal::OverRate { .. }) {
+            metadata.insert(PUSHBACK_KEY, PUSHBACK_MS.into());
         }
         status
     }
@@ -148,6 +223,6 @@ impl From<Refusal> for Status {
 /// tonic answers an oversized message with OUT_OF_RANGE, which in this API would tell the sender
 /// to resend it. This gives the refusal to use in place of such a status.
 pub(super) fn oversized_message(status: &Status) -> Option<Refusal> {
-    (status.code() == Code::OutOfRange && !status.metadata().contains_key(EXPECTED_SEQUENCE_KEY))
+    (status.code() == Code::OutOfRange && reason_in(status).is_none())
         .then(|| Refusal::over_limit("bytes in one message", super::limits::MESSAGE_BYTES))
 }

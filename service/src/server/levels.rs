@@ -22,6 +22,8 @@ pub(super) struct LevelFile {
     pub(super) bytes: Vec<u8>,
     pub(super) format: LevelFormat,
     pub(super) options: ImportOptions,
+    /// As its uploader says. The file may show it too.
+    pub(super) is_approximate: bool,
 }
 
 pub(super) struct StoredLevel {
@@ -30,6 +32,7 @@ pub(super) struct StoredLevel {
     pub(super) instances: usize,
     pub(super) bounds: Bounds,
     pub(super) warnings: Vec<String>,
+    pub(super) is_approximate: bool,
 }
 
 pub(super) struct Levels {
@@ -59,7 +62,7 @@ impl Levels {
         file: LevelFile,
     ) -> Result<StoredLevel, Refusal> {
         let (stored, encoded) = self.readers.run(move || import(file)).await??;
-        self.store.put_level(name, build, &stored.hash, &encoded).await?;
+        self.store.put_level(name, build, (&stored.hash, stored.is_approximate), &encoded).await?;
         Ok(stored)
     }
 
@@ -103,12 +106,13 @@ impl Levels {
 
 /// The level in a file, and its canonical bytes.
 fn import(
-    LevelFile { bytes, format, options }: LevelFile,
+    LevelFile { bytes, format, options, mut is_approximate }: LevelFile,
 ) -> Result<(StoredLevel, Vec<u8>), Refusal> {
     // Each form of a huge level takes hundreds of megabytes, so only two are held at a time.
     let read = || {
         let imported = parse_level(&bytes, format, &options)?;
         drop(bytes);
+        is_approximate |= imported.is_approximate;
         let level = Level::new(&imported.source)?;
         let facts = (level.triangle_count(), level.instance_count(), level.bounds());
         drop(level);
@@ -120,7 +124,14 @@ fn import(
         return Err(Refusal::over_limit("bytes in a converted level", limits::STORED_LEVEL_BYTES));
     }
     Ok((
-        StoredLevel { hash: level_hash(&encoded), triangles, instances, bounds, warnings },
+        StoredLevel {
+            hash: level_hash(&encoded),
+            triangles,
+            instances,
+            bounds,
+            warnings,
+            is_approximate,
+        },
         encoded,
     ))
 }

@@ -1,5 +1,7 @@
 //! How much one caller may ask for. Each limit is well above real use, and is in docs/api.md.
 
+use std::num::NonZero;
+
 const MIB: usize = 1 << 20;
 
 /// Bytes in one request message.
@@ -21,6 +23,19 @@ pub(super) const PLAYERS: usize = 65_536;
 pub(super) const PROFILES: usize = 256;
 /// Matches in one replica's memory.
 pub(super) const OPEN_MATCHES: usize = 16_384;
+
+/// Calls in a second from one token to one replica, apart from batches.
+pub(super) const CALL_RATE: NonZero<u32> = NonZero::new(200).unwrap();
+/// How many of those may come at once.
+pub(super) const CALL_BURST: NonZero<u32> = NonZero::new(2_000).unwrap();
+/// Reports and listings that one replica runs at once: half of its connections, so that matches
+/// can always be written.
+pub(super) const QUERIES: usize = 8;
+
+/// Webhooks in the database.
+pub(super) const WEBHOOKS: usize = 64;
+/// Bytes in a webhook's URL.
+pub(super) const URL_BYTES: usize = 2_048;
 
 /// Incidents listed in one report, which then fits a gRPC client's usual 4 MiB.
 pub(super) const REPORT_INCIDENTS: u32 = 4_000;

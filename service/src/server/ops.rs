@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use axum::Router;
 use axum::extract::State;
-use axum::http::StatusCode;
 use axum::http::header::CONTENT_TYPE;
+use axum::http::{StatusCode, Uri};
 use axum::response::IntoResponse;
 use axum::routing::get;
 use tokio::time::timeout;
@@ -26,9 +26,13 @@ pub(super) fn routes(shared: Arc<Shared>) -> Router {
         .with_state(shared)
 }
 
-async fn readiness(State(shared): State<Arc<Shared>>) -> (StatusCode, &'static str) {
+/// Open matches get verdicts without the database, so a load balancer should leave it out.
+async fn readiness(State(shared): State<Arc<Shared>>, uri: Uri) -> (StatusCode, &'static str) {
     if shared.stopping.is_cancelled() {
         return (StatusCode::SERVICE_UNAVAILABLE, "stopping\n");
+    }
+    if uri.query() == Some("exclude=database") {
+        return (StatusCode::OK, "ready\n");
     }
     match timeout(READY_TIMEOUT, shared.store.ping()).await {
         Ok(Ok(())) => (StatusCode::OK, "ready\n"),

@@ -10,26 +10,27 @@ use std::{env, thread};
 use anyhow::{Context, Result, ensure};
 use sqlx::postgres::PgConnectOptions;
 use tokio::net::TcpListener;
+use tokio::sync::Semaphore;
 use tokio::task::JoinSet;
 use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
-use tonic::service::Routes;
-use tonic::transport::Server;
-use tonic::transport::server::TcpIncoming;
 use tonic_health::ServingStatus;
-use tonic_web::GrpcWebLayer;
 use tracing::{error, info, warn};
 
 use super::data_dir::DataDir;
+use super::feed::Feed;
 use super::levels::Levels;
 use super::matches::Matches;
 use super::metrics::Metrics;
+use super::peers::{self, Peers};
 use super::postgres::PrivatePostgres;
 use super::recorder::{self, Recorder};
 use super::store::{Replica, Store};
+use super::telemetry::Traces;
+use super::tls::{self, Tls};
 use super::tokens::{self, Tokens};
 use super::workers::Workers;
-use super::{Options, Shared, api, housekeeping, ops};
+use super::{Deployment, Options, Shared, api, housekeeping, limits, listener, ops, webhooks};
 
 /// How long matches get for their last writes. Kubernetes allows 30 s in all by default.
 const DRAIN_TIMEOUT: Duration = Duration::from_secs(20);
@@ -39,9 +40,6 @@ const RECORDING_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// How long callers then get to read their last answers.
 const HANG_UP_TIMEOUT: Duration = Duration::from_secs(2);
-
-/// Pings find game servers that vanished without closing their streams.
-const KEEPALIVE_INTERVAL: Duration = Duration::from_secs(30);
 
 /// A service that is taking requests.
 pub(crate) struct Running {
@@ -57,15 +55,22 @@ pub(crate) struct Running {
     _data_dir: DataDir,
 }
 
-/// Starts the service, with a private Postgres unless `DATABASE_URL` is set.
+/// Starts a lone service, with a private Postgres unless `DATABASE_URL` is set.
 pub(crate) async fn start(options: Options) -> Result<Running> {
-    start_on(database_url()?, options).await
+    deploy(options, Deployment::default()).await
+}
+
+pub(super) async fn deploy(options: Options, deployment: Deployment) -> Result<Running> {
+    start_on(database_url()?, options, deployment).await
 }
 
 pub(super) async fn start_on(
     database: Option<PgConnectOptions>,
     options: Options,
+    deployment: Deployment,
 ) -> Result<Running> {
+    tls::choose_cryptography();
+    let tls = Tls::load(&deployment.tls)?.map(Arc::new);
     let data_dir = DataDir::open(options.data_dir.as_deref())?;
     let recordings = options.record.as_deref();
     recordings.map(recorder::prepare).transpose()?;
@@ -80,7 +85,8 @@ pub(super) async fn start_on(
             (postgres.connect_options(), Some(postgres))
         }
     };
-    let (shared, admin_token) = match connect(database, &data_dir, address, recordings).await {
+    let connected = connect(database, &data_dir, address, recordings, &deployment, tls.clone());
+    let (shared, admin_token) = match connected.await {
         Ok(connected) => connected,
         Err(error) => {
             if let Some(postgres) = postgres {
@@ -95,9 +101,10 @@ pub(super) async fn start_on(
 
     let drained = CancellationToken::new();
     let mut tasks = JoinSet::new();
-    tasks.spawn(serve_api(api_port, routes, drained.clone()));
+    tasks.spawn(listener::serve(api_port, tls, routes, drained.clone()));
     tasks.spawn(serve_ops(ops_port, Arc::clone(&shared), drained.clone()));
-    tasks.spawn(housekeeping::run(Arc::clone(&shared)));
+    tasks.spawn(housekeeping::run(Arc::clone(&shared), deployment.retention));
+    tasks.spawn(webhooks::deliver(Arc::clone(&shared)));
     let directory = data_dir.path().display();
     info!(listen = %address, ops_listen = %ops_address, data_dir = %directory, "ready");
     Ok(Running {
@@ -156,19 +163,31 @@ async fn connect(
     data_dir: &DataDir,
     address: SocketAddr,
     recordings: Option<&Path>,
+    deployment: &Deployment,
+    tls: Option<Arc<Tls>>,
 ) -> Result<(Arc<Shared>, String)> {
     let metrics = Arc::new(Metrics::new());
     let store = Store::open(database, Arc::clone(&metrics)).await?;
-    let replica = Replica { id: data_dir.replica_id()?, address: address.to_string() };
-    let admin_token = tokens::establish_admin_token(data_dir, &replica.id, &store).await?;
+    let address = peers::own_address(deployment.advertise.as_deref(), address, &store).await?;
+    let replica = Replica { id: data_dir.replica_id()?, address };
+    store.release_matches_of(&replica).await.context("cannot give up the last run's matches")?;
+    let admin_token = match &deployment.admin_token_file {
+        Some(file) => tokens::adopt_admin_token(file, &store).await?,
+        None => tokens::establish_admin_token(data_dir, &replica.id, &store).await?,
+    };
     let cores = thread::available_parallelism().map_or(1, NonZero::get);
     let record = |into| Recorder::start(into, store.clone(), metrics.recording_failures.clone());
     let shared = Shared {
         recorder: recordings.map(record).transpose()?,
-        tokens: Tokens::load(store.clone()).await?,
+        tokens: Tokens::load(store.clone(), deployment.quotas).await?,
         levels: Levels::new(store.clone()),
         judges: Workers::new(cores, "the judge failed, and the match has been closed"),
+        peers: Peers::new(tls.clone(), Arc::clone(&metrics)),
+        feed: Feed::default(),
+        query_turns: Semaphore::new(limits::QUERIES),
+        traces: Traces::new(),
         stopping: CancellationToken::new(),
+        tls,
         replica,
         store,
         metrics,
@@ -192,23 +211,6 @@ fn database_url() -> Result<Option<PgConnectOptions>> {
     let url = url.to_str().context(FORM)?;
     ensure!(url.starts_with("postgres://") || url.starts_with("postgresql://"), FORM);
     url.parse().ok().context(FORM).map(Some)
-}
-
-/// A usual batch then comes in one HTTP/2 frame, and wakes its reader once.
-const FRAME_BYTES: u32 = 256 << 10;
-
-async fn serve_api(port: TcpListener, routes: Routes, drained: CancellationToken) {
-    let connections = TcpIncoming::from(port).with_nodelay(Some(true));
-    let served = Server::builder()
-        .accept_http1(true)
-        .max_frame_size(FRAME_BYTES)
-        .http2_keepalive_interval(Some(KEEPALIVE_INTERVAL))
-        .layer(GrpcWebLayer::new())
-        .add_routes(routes)
-        .serve_with_incoming_shutdown(connections, drained.cancelled());
-    if let Err(error) = served.await {
-        error!(%error, "the API's port has failed");
-    }
 }
 
 async fn serve_ops(port: TcpListener, shared: Arc<Shared>, drained: CancellationToken) {

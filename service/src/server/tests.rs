@@ -27,7 +27,7 @@ async fn a_panic_ends_only_its_own_match() {
         data_dir: Some(data_dir.path().to_owned()),
         record: None,
     };
-    let service = start_on(None, options).await.unwrap();
+    let service = start_on(None, options, Default::default()).await.unwrap();
     let url = format!("http://{}", service.address());
     let mut client = MoveServiceClient::connect(url).await.unwrap();
     let mut join = async |match_id: &str, sequence: u32, player: &str| {
@@ -58,12 +58,7 @@ async fn a_commit_whose_acknowledgement_was_lost_counts_once() {
     let data_dir = TempDir::new().unwrap();
     let postgres = PrivatePostgres::start(data_dir.path()).await.unwrap();
     let store = Store::open(postgres.connect_options(), Arc::new(Metrics::new())).await.unwrap();
-    let setup = MatchSetup {
-        level: String::new(),
-        build: String::new(),
-        default_profile: "stock".into(),
-        reports_all_effects: true,
-    };
+    let setup = MatchSetup { default_profile: "stock".into(), ..Default::default() };
     let us = Replica { id: "us".into(), address: String::new() };
     let lease = store.create_match("m", &setup, None, &[], &us).await.unwrap().unwrap();
     let minutes = vec![MinuteRow {

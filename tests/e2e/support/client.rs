@@ -8,6 +8,7 @@ use surefoot_proto::v1::profile_service_client::ProfileServiceClient;
 use surefoot_proto::v1::report_service_client::ReportServiceClient;
 use surefoot_proto::v1::self_check_service_client::SelfCheckServiceClient;
 use surefoot_proto::v1::upload_level_request::Part;
+use surefoot_proto::v1::watch_service_client::WatchServiceClient;
 use surefoot_proto::v1::*;
 use tokio::sync::mpsc;
 use tokio_stream::wrappers::UnboundedReceiverStream;
@@ -24,6 +25,10 @@ pub(crate) struct Client {
 impl Client {
     pub(crate) fn new(address: SocketAddr, token: &str) -> Self {
         let endpoint = Endpoint::from_shared(format!("http://{address}")).unwrap();
+        Self::over(endpoint, token)
+    }
+
+    pub(crate) fn over(endpoint: Endpoint, token: &str) -> Self {
         Self { channel: endpoint.timeout(DEADLINE).connect_lazy(), token: token.to_owned() }
     }
 
@@ -35,7 +40,7 @@ impl Client {
     /// Sends a batch again for as long as the service says to try later.
     pub(crate) async fn insist(&self, batch: &MoveBatch) -> BatchResult {
         eventually("the batch is taken", async || match self.submit(batch).await {
-            Err(status) if status.code() == Code::Unavailable => None,
+            Err(status) if is_passing(&status) => None,
             outcome => Some(outcome.unwrap()),
         })
         .await
@@ -58,10 +63,14 @@ impl Client {
     }
 
     pub(crate) async fn stream(&self) -> Stream {
+        self.try_stream().await.unwrap()
+    }
+
+    pub(crate) async fn try_stream(&self) -> Result<Stream, Status> {
         let (batches, outgoing) = mpsc::unbounded_channel();
         let mut moves = MoveServiceClient::new(self.channel.clone());
         let results = moves.stream_moves(self.signed(UnboundedReceiverStream::new(outgoing))).await;
-        Stream { batches, results: results.unwrap().into_inner() }
+        Ok(Stream { batches, results: results?.into_inner() })
     }
 
     pub(crate) async fn upload_parts(
@@ -155,12 +164,32 @@ impl Client {
         self.faults(Default::default()).await.unwrap().faults
     }
 
-    fn signed<T>(&self, message: T) -> Request<T> {
+    pub(crate) async fn watch(&self, after: Option<u64>, all: bool) -> Result<Watch, Status> {
+        let mut service = WatchServiceClient::new(self.channel.clone());
+        let request = self.signed(WatchIncidentsRequest { after, all });
+        Ok(Watch(service.watch_incidents(request).await?.into_inner()))
+    }
+
+    /// The feed's first incidents that count.
+    pub(crate) async fn fed_incidents(&self, count: usize) -> Vec<Incident> {
+        let (mut watch, mut incidents) = (self.watch(Some(0), false).await.unwrap(), Vec::new());
+        while incidents.len() < count {
+            incidents.push(watch.incident().await.1);
+        }
+        incidents
+    }
+
+    pub(crate) fn signed<T>(&self, message: T) -> Request<T> {
         let mut request = Request::new(message);
         let authorization = format!("Bearer {}", self.token).parse().unwrap();
         request.metadata_mut().insert("authorization", authorization);
         request
     }
+}
+
+/// Whether the service says to try later, or the connection has failed.
+fn is_passing(status: &Status) -> bool {
+    status.code() == Code::Unavailable || std::error::Error::source(status).is_some()
 }
 
 /// An open `StreamMoves` call.
@@ -171,7 +200,8 @@ pub(crate) struct Stream {
 
 impl Stream {
     pub(crate) fn send(&self, batch: &MoveBatch) {
-        self.batches.send(batch.clone()).unwrap();
+        // If the call has broken, `next` says so.
+        let _ = self.batches.send(batch.clone());
     }
 
     pub(crate) async fn next(&mut self) -> Result<BatchResult, Status> {
@@ -187,5 +217,26 @@ impl Stream {
             results.push(self.next().await.unwrap());
         }
         results
+    }
+}
+
+/// An open `WatchIncidents` call.
+#[derive(Debug)]
+pub(crate) struct Watch(Streaming<WatchIncidentsResponse>);
+
+impl Watch {
+    pub(crate) async fn next(&mut self) -> Result<WatchIncidentsResponse, Status> {
+        let response = tokio::time::timeout(DEADLINE, self.0.message()).await.unwrap();
+        Ok(response?.expect("the stream has ended"))
+    }
+
+    /// The next incident, and its position.
+    pub(crate) async fn incident(&mut self) -> (u64, Incident) {
+        loop {
+            let WatchIncidentsResponse { position, incident } = self.next().await.unwrap();
+            if let Some(incident) = incident {
+                return (position, incident);
+            }
+        }
     }
 }

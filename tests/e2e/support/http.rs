@@ -3,15 +3,19 @@
 use std::net::SocketAddr;
 
 use http_body_util::{BodyExt, Full};
-use hyper::body::Bytes;
+use hyper::body::{Bytes, Incoming};
 use hyper::{Request, Response, Version};
 use hyper_util::client::legacy::Client;
 use hyper_util::rt::TokioExecutor;
+use tokio::time::timeout;
+use tonic::Code;
+
+use super::DEADLINE;
 
 /// The status and text of a page.
 pub(crate) async fn get(address: SocketAddr, path: &str) -> (u16, String) {
     let request = Request::get(format!("http://{address}{path}")).body(Full::default());
-    let response = send(request.unwrap()).await;
+    let response = whole(send(request.unwrap()).await).await;
     (response.status().as_u16(), String::from_utf8_lossy(response.body()).into_owned())
 }
 
@@ -23,6 +27,31 @@ pub(crate) async fn post(
     authorization: Option<&str>,
     message: &[u8],
 ) -> Response<Bytes> {
+    whole(send(call(address, version, path, authorization, message)).await).await
+}
+
+/// The gRPC status with which an empty message is refused at once, if it is.
+pub(crate) async fn status_of(
+    address: SocketAddr,
+    version: Version,
+    path: &str,
+    authorization: Option<&str>,
+) -> Option<Code> {
+    let response = send(call(address, version, path, authorization, &[])).await;
+    response.headers().get("grpc-status").map(|code| Code::from_bytes(code.as_bytes()))
+}
+
+pub(crate) fn framed(message: &[u8]) -> Vec<u8> {
+    [&[0][..], &u32::try_from(message.len()).unwrap().to_be_bytes(), message].concat()
+}
+
+fn call(
+    address: SocketAddr,
+    version: Version,
+    path: &str,
+    authorization: Option<&str>,
+    message: &[u8],
+) -> Request<Full<Bytes>> {
     let content_type = match version {
         Version::HTTP_2 => "application/grpc",
         _ => "application/grpc-web+proto",
@@ -33,13 +62,16 @@ pub(crate) async fn post(
     if let Some(authorization) = authorization {
         request = request.header("authorization", authorization);
     }
-    let length = u32::try_from(message.len()).unwrap().to_be_bytes();
-    send(request.body(Full::from([&[0][..], &length, message].concat())).unwrap()).await
+    request.body(Full::from(framed(message))).unwrap()
 }
 
-async fn send(request: Request<Full<Bytes>>) -> Response<Bytes> {
+async fn send(request: Request<Full<Bytes>>) -> Response<Incoming> {
     let is_http2 = request.version() == Version::HTTP_2;
     let client = Client::builder(TokioExecutor::new()).http2_only(is_http2).build_http();
-    let (head, body) = client.request(request).await.unwrap().into_parts();
-    Response::from_parts(head, body.collect().await.unwrap().to_bytes())
+    timeout(DEADLINE, client.request(request)).await.unwrap().unwrap()
+}
+
+async fn whole(response: Response<Incoming>) -> Response<Bytes> {
+    let (head, body) = response.into_parts();
+    Response::from_parts(head, timeout(DEADLINE, body.collect()).await.unwrap().unwrap().to_bytes())
 }

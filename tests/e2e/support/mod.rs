@@ -1,8 +1,10 @@
 //! What the tests share.
 
 mod client;
+pub(crate) mod eventful;
 pub(crate) mod game;
 mod http;
+mod proxy;
 pub(crate) mod scene;
 mod service;
 
@@ -11,7 +13,8 @@ use std::time::{Duration, Instant};
 use tonic::{Code, Status};
 
 pub(crate) use self::client::Client;
-pub(crate) use self::http::{get, post};
+pub(crate) use self::http::{framed, get, post, status_of};
+pub(crate) use self::proxy::Proxy;
 pub(crate) use self::service::{Host, Service, is_running, surefoot};
 
 /// Far longer than anything should take. It only turns a hang into a failure.

@@ -130,6 +130,11 @@ impl Script {
     }
 }
 
+/// A whole match, in which `player` earns one `teleport` incident.
+pub(crate) fn one_cheat(match_id: &str, player: &str) -> MoveBatch {
+    Script::new(match_id).enter(player).stand(32).shift(0, 5_000.0).stand(4).last()
+}
+
 /// The move in a batch's event.
 pub(crate) fn move_in(event: &mut Event) -> &mut Move {
     match &mut event.kind {

@@ -13,7 +13,7 @@ use nix::unistd::Pid;
 use sqlx::{AssertSqlSafe, Connection, PgConnection};
 use tempfile::{NamedTempFile, TempDir};
 
-use super::{Client, eventually};
+use super::{Client, eventually, get};
 
 static BINARY: LazyLock<PathBuf> =
     LazyLock::new(|| env::var_os("SUREFOOT_TEST_BINARY").map_or_else(build, PathBuf::from));
@@ -67,11 +67,15 @@ impl Host {
             assert!(process.child.try_wait().unwrap().is_none(), "the service has exited");
             let log = process.log();
             let mut lines = log.split_inclusive('\n').filter(|line| line.ends_with('\n'));
-            lines.find(|line| line.contains(" ready listen=")).map(str::to_owned)
+            lines.find(|line| line.contains("ops_listen")).map(str::to_owned)
         })
         .await;
+        // In JSON too.
+        let ready = ready.replace("\":\"", "=").replace(['"', ','], " ");
         let field = |name| ready.split(' ').find_map(|word| word.strip_prefix(name)).unwrap();
-        let token = fs::read_to_string(self.data_dir.join("admin-token")).unwrap();
+        let given = self.variables.iter().find(|(name, _)| *name == "SUREFOOT_ADMIN_TOKEN_FILE");
+        let file = given.map_or(self.data_dir.join("admin-token"), |(_, file)| file.into());
+        let token = fs::read_to_string(file).unwrap();
         Service {
             address: field("listen=").parse().unwrap(),
             ops_address: field("ops_listen=").parse().unwrap(),
@@ -215,11 +219,39 @@ impl Service {
         Client::new(self.address, &self.token)
     }
 
-    /// What a client command prints, which must succeed.
-    pub(crate) fn command(&self, arguments: &[&str]) -> String {
+    /// A client with a new token.
+    pub(crate) fn client_as(&self, name: &str, role: &str) -> Client {
+        Client::new(self.address, &self.new_token(name, role))
+    }
+
+    pub(crate) fn new_token(&self, name: &str, role: &str) -> String {
+        self.command(&["token", "create", name, "--role", role]).trim().to_owned()
+    }
+
+    /// The value of one line of `/metrics`.
+    pub(crate) async fn metric(&self, series: &str) -> f64 {
+        let (_, page) = get(self.ops_address, "/metrics").await;
+        let value = page.lines().find_map(|line| line.strip_prefix(series)?.strip_prefix(' '));
+        value.unwrap_or_else(|| panic!("{series} is not in\n{page}")).parse().unwrap()
+    }
+
+    pub(crate) fn cli(&self, arguments: &[&str]) -> Command {
         let mut command = surefoot();
         command.env("SUREFOOT_SERVER", self.address.to_string()).env("SUREFOOT_TOKEN", &self.token);
-        let output = command.args(arguments).output().unwrap();
+        command.args(arguments);
+        command
+    }
+
+    /// What a client command says as it fails.
+    pub(crate) fn failure(&self, arguments: &[&str]) -> String {
+        let output = self.cli(arguments).output().unwrap();
+        assert_eq!(output.status.code(), Some(2));
+        String::from_utf8(output.stderr).unwrap()
+    }
+
+    /// What a client command prints, which must succeed.
+    pub(crate) fn command(&self, arguments: &[&str]) -> String {
+        let output = self.cli(arguments).output().unwrap();
         assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
         String::from_utf8(output.stdout).unwrap()
     }

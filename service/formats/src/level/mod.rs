@@ -2,6 +2,8 @@
 
 mod axes;
 mod binary;
+mod collision_nodes;
+mod fitting;
 mod gltf;
 mod mesh;
 mod native_json;
@@ -67,6 +69,8 @@ pub struct ImportedLevel {
     pub warnings: Vec<String>,
     /// The axes that it was read with.
     pub axes: Axes,
+    /// Whether it holds render meshes, which are seldom quite what a pawn collides with.
+    pub is_approximate: bool,
 }
 
 /// Reads a level file, and the buffers beside it if it is a glTF.
@@ -105,16 +109,22 @@ fn import(
     }
 
     let mut warnings = Vec::new();
-    let mut source = match format {
-        LevelFormat::Gltf => gltf::parse(bytes, directory)?,
-        LevelFormat::Obj => obj::parse(&text::decode(bytes), &mut warnings)?,
-        LevelFormat::NativeJson => native_json::parse(&text::decode(bytes), &mut warnings)?,
-        LevelFormat::NativeBinary => decode_level(bytes)?,
+    let (mut source, has_render_meshes) = match format {
+        LevelFormat::Gltf => gltf::parse(bytes, directory)?.into_level(&mut warnings)?,
+        LevelFormat::Obj => {
+            obj::parse(&text::decode(bytes), &mut warnings)?.into_level(&mut warnings)?
+        }
+        LevelFormat::NativeJson => {
+            (native_json::parse(&text::decode(bytes), &mut warnings)?, false)
+        }
+        LevelFormat::NativeBinary => (decode_level(bytes)?, false),
     };
+    // Unreal's navigation export is made from collision.
+    let is_approximate = has_render_meshes && axes != Axes::UnrealNavmesh;
     check_size(&source)?;
     axes.convert(&mut source, scale)?;
     warnings.extend(units::doubt(&source));
-    Ok(ImportedLevel { source, warnings, axes })
+    Ok(ImportedLevel { source, warnings, axes, is_approximate })
 }
 
 fn check_size(level: &LevelSource) -> Result<()> {

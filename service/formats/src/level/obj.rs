@@ -1,7 +1,10 @@
-//! Wavefront OBJ. Only vertices and faces matter to collision.
+//! Wavefront OBJ. Only vertices, faces and the names of their objects matter to collision.
 
-use surefoot_sim::{DAffine3, DVec3, LevelSource};
+use std::collections::HashMap;
 
+use surefoot_sim::{DAffine3, DVec3};
+
+use super::collision_nodes::{Node, Scene, split_prefix};
 use super::mesh::{MeshBuilder, triangulate};
 use crate::error::{FormatError, Result, quoted, refuse};
 
@@ -22,11 +25,13 @@ struct Model {
     corners: Vec<u32>,
     /// Each face's line, and its number of corners.
     faces: Vec<(u64, usize)>,
+    /// Where each run of faces starts, and the names of its object and its group.
+    parts: Vec<(usize, [String; 2])>,
     /// The first statement that may have been solid but was not read, and its line.
     skipped: Option<(u64, String)>,
 }
 
-pub(super) fn parse(text: &str, warnings: &mut Vec<String>) -> Result<LevelSource> {
+pub(super) fn parse(text: &str, warnings: &mut Vec<String>) -> Result<Scene> {
     let mut model = Model::default();
     let mut lines = (1..).zip(text.lines().map(without_comment));
     let mut words = Vec::new();
@@ -48,7 +53,7 @@ pub(super) fn parse(text: &str, warnings: &mut Vec<String>) -> Result<LevelSourc
              make collision"
         ));
     }
-    model.into_level()
+    model.into_scene()
 }
 
 fn without_comment(line: &str) -> &str {
@@ -69,6 +74,11 @@ impl Model {
                 self.faces.push((line, arguments.len()));
             }
             ("f" | "F" | "fo", _) => refuse!("a face needs three corners, as in `f 1 2 3`"),
+            ("o" | "O", _) => self.parts.push((self.faces.len(), [name(arguments), String::new()])),
+            ("g" | "G", _) => {
+                let object = self.parts.last().map(|(_, [object, _])| object.clone());
+                self.parts.push((self.faces.len(), [object.unwrap_or_default(), name(arguments)]));
+            }
             _ => {
                 let mut harmless = IGNORED.split(' ').chain(NAMING);
                 if !harmless.any(|known| known.eq_ignore_ascii_case(keyword)) {
@@ -79,13 +89,45 @@ impl Model {
         Ok(())
     }
 
+    /// It is one mesh, unless colliders need its parts told apart.
+    fn into_scene(mut self) -> Result<Scene> {
+        let mut parts = std::mem::take(&mut self.parts);
+        // Meshes go by the names of objects, or of groups if that is where the colliders are named.
+        let names_collider =
+            |&which: &usize| parts.iter().any(|it| split_prefix(&it.1[which]).is_some());
+        let which = [0, 1].into_iter().find(names_collider);
+        parts.retain(|_| which.is_some());
+        parts.insert(0, Default::default());
+        let ends = parts.iter().skip(1).map(|(start, _)| *start).chain([self.faces.len()]);
+
+        // A name comes again where an exporter has sorted faces by their material.
+        let (mut meshes, mut numbers) = (Vec::new(), HashMap::new());
+        let mut corners = self.corners.as_slice();
+        for ((start, names), end) in parts.iter().zip(ends) {
+            let name = &names[which.unwrap_or(0)];
+            let number = *numbers.entry(name).or_insert(meshes.len());
+            if number == meshes.len() {
+                meshes.push(([name.clone(), String::new()], MeshBuilder::default()));
+            }
+            let triangles = self.cut_up(&self.faces[*start..end], &mut corners)?;
+            meshes[number].1.add(&self.points, triangles)?;
+        }
+
+        let mut scene = Scene::default();
+        for (names, mesh) in meshes {
+            let (Some(shape), at) = (mesh.finish(), scene.nodes.len()) else { continue };
+            scene.level.place(shape, DAffine3::IDENTITY);
+            scene.nodes.push(Node { names, frame: DAffine3::IDENTITY, instances: at..at + 1 });
+        }
+        Ok(scene)
+    }
+
     /// Faces are cut up last, because they may come before their vertices.
-    fn into_level(self) -> Result<LevelSource> {
+    fn cut_up(&self, faces: &[(u64, usize)], corners: &mut &[u32]) -> Result<Vec<[u32; 3]>> {
         let mut triangles = Vec::new();
-        let mut rest = self.corners.as_slice();
-        for (line, length) in self.faces {
+        for &(line, length) in faces {
             let face;
-            (face, rest) = rest.split_at(length);
+            (face, *corners) = corners.split_at(length);
             let count = self.points.len();
             if let Some(&missing) = face.iter().find(|&&corner| corner as usize >= count) {
                 let number = u64::from(missing) + 1;
@@ -96,15 +138,13 @@ impl Model {
             }
             triangulate(&self.points, face, &mut triangles).map_err(|error| error.on_line(line))?;
         }
-
-        let mut mesh = MeshBuilder::default();
-        mesh.add(&self.points, triangles)?;
-        let mut level = LevelSource::default();
-        if let Some(shape) = mesh.finish() {
-            level.place(shape, DAffine3::IDENTITY);
-        }
-        Ok(level)
+        Ok(triangles)
     }
+}
+
+/// Cut short, since each group repeats its object's.
+fn name(words: &[&str]) -> String {
+    words.join(" ").chars().take(256).collect()
 }
 
 fn coordinate(word: &str) -> Result<f64> {

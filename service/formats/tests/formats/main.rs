@@ -1,6 +1,7 @@
 //! The readers, through their public interface.
 #![cfg(test)]
 
+mod collision_nodes;
 mod gltf;
 mod levels;
 mod moves;

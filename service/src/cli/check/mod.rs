@@ -81,6 +81,7 @@ pub(super) fn run(options: &Options) -> anyhow::Result<Outcome> {
         Some(EffectsChoice::Unreported) => Effects::Unreported,
         None => declared.unwrap_or(Effects::Reported),
     };
+    let is_approximate = level.as_ref().is_some_and(|loaded| loaded.is_approximate);
     let mut session = Session::new(Judge::new(level.map(|loaded| loaded.level), effects));
 
     let spinner = terminal::spinner("Judging moves");
@@ -94,7 +95,8 @@ pub(super) fn run(options: &Options) -> anyhow::Result<Outcome> {
     warnings.extend(options.check_classes(&classes)?);
     warnings.extend(session.take_warnings());
     let doubts = session.clock_doubts();
-    let results = session.finish();
+    let mut results = session.finish();
+    results.mark_level(is_approximate);
     spinner.finish_and_clear();
 
     warnings.iter().for_each(terminal::warn);

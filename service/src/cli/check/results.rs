@@ -15,6 +15,13 @@ pub(super) struct Results {
 }
 
 impl Results {
+    pub(super) fn mark_level(&mut self, is_approximate: bool) {
+        for PlayerResult { summary, shadow_incidents, .. } in &mut self.players {
+            let all = summary.incidents.iter_mut().chain(shadow_incidents);
+            all.for_each(|incident| incident.approximate_level = is_approximate);
+        }
+    }
+
     pub(super) fn summaries(&self) -> impl Iterator<Item = &PlayerSummary> {
         self.players.iter().map(|player| &player.summary)
     }

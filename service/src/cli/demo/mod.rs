@@ -47,7 +47,7 @@ pub(super) struct Options {
 }
 
 pub(super) async fn run(options: Options) -> anyhow::Result<Outcome> {
-    server::init_tracing("warn");
+    server::init_tracing("warn", Default::default());
     // First, so that a bad level is refused before there is a database to stop.
     let fixture = Fixture::new(options.level.as_deref(), &options.space, options.seed)?;
 

@@ -60,7 +60,8 @@ impl Fixture {
 
     pub(super) async fn play(self, client: &Client) -> anyhow::Result<Played> {
         let Self { plan, game, level } = self;
-        client.upload_level(&plan.level_name, "", level).await?;
+        // The bots play on these very meshes.
+        client.upload_level(&plan.level_name, "", level, false).await?;
         for (name, settings) in plan.profiles() {
             client.upload_profile(&name, canonical_profile(&Profile::new(settings)?)?).await?;
         }

@@ -49,12 +49,14 @@ pub(super) struct LoadedLevel {
     pub(super) level: Arc<Level>,
     pub(super) warnings: Vec<String>,
     pub(super) axes: Axes,
+    pub(super) is_approximate: bool,
 }
 
 impl LoadedLevel {
     fn new(read: ImportedLevel) -> Result<Self, LevelError> {
         let level = Arc::new(Level::new(&read.source)?);
-        Ok(Self { source: read.source, level, warnings: read.warnings, axes: read.axes })
+        let ImportedLevel { source, warnings, axes, is_approximate, .. } = read;
+        Ok(Self { source, level, warnings, axes, is_approximate })
     }
 }
 

@@ -144,7 +144,7 @@ impl Traffic {
 
     pub(super) async fn upload(&self, client: &Client) -> anyhow::Result<()> {
         if let Some(level) = self.level.clone().filter(|_| !self.start.level.is_empty()) {
-            client.upload_level(&self.start.level, &self.start.build, level).await?;
+            client.upload_level(&self.start.level, &self.start.build, level, false).await?;
         }
         for (name, text) in self.profiles.iter().filter(|it| builtin_profile(it.0).is_none()) {
             client.upload_profile(&set_apart(name), text.clone()).await?;

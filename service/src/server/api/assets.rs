@@ -55,11 +55,16 @@ impl LevelService for Assets {
         };
         let (format, options) = check_header(&header)?;
         let _turn = self.upload_turns.acquire().await;
-        let file = LevelFile { bytes: receive(&mut parts, header.size).await?, format, options };
+        let file = LevelFile {
+            bytes: receive(&mut parts, header.size).await?,
+            format,
+            options,
+            is_approximate: header.approximate,
+        };
 
-        let StoredLevel { hash, triangles, instances, bounds, warnings } =
+        let StoredLevel { hash, triangles, instances, bounds, warnings, is_approximate } =
             self.shared.levels.put(&header.name, &header.build, file).await?;
-        info!(name = ?header.name, build = ?header.build, hash, "stored a level");
+        info!(name = header.name, build = header.build, hash, "stored a level");
         Ok(Response::new(UploadLevelResponse {
             hash,
             triangles,
@@ -67,6 +72,7 @@ impl LevelService for Assets {
             bounds_min: Some(to_wire(bounds.min)),
             bounds_max: Some(to_wire(bounds.max)),
             warnings,
+            approximate: is_approximate,
         }))
     }
 }
@@ -79,7 +85,7 @@ impl ProfileService for Assets {
     ) -> Result<Response<UploadProfileResponse>, Status> {
         let profile = check_profile(request.into_inner())?;
         self.shared.store.put_profile(&profile).await.map_err(Refusal::from)?;
-        info!(name = ?profile.name, hash = profile.hash, "stored a profile");
+        info!(name = profile.name, hash = profile.hash, "stored a profile");
         Ok(Response::new(UploadProfileResponse { hash: profile.hash }))
     }
 }

@@ -6,8 +6,12 @@ mod gate;
 mod moves;
 mod names;
 mod paging;
+mod privacy;
 mod reports;
 mod self_checks;
+mod tokens;
+mod watch;
+mod webhooks;
 
 use std::sync::Arc;
 
@@ -17,9 +21,13 @@ use surefoot_proto::FILE_DESCRIPTOR_SET;
 use surefoot_proto::v1::Vector;
 use surefoot_proto::v1::level_service_server::{self, LevelServiceServer};
 use surefoot_proto::v1::move_service_server::{self, MoveServiceServer};
+use surefoot_proto::v1::privacy_service_server::{self, PrivacyServiceServer};
 use surefoot_proto::v1::profile_service_server::{self, ProfileServiceServer};
 use surefoot_proto::v1::report_service_server::{self, ReportServiceServer};
 use surefoot_proto::v1::self_check_service_server::{self, SelfCheckServiceServer};
+use surefoot_proto::v1::token_service_server::{self, TokenServiceServer};
+use surefoot_proto::v1::watch_service_server::{self, WatchServiceServer};
+use surefoot_proto::v1::webhook_service_server::{self, WebhookServiceServer};
 use surefoot_sim::DVec3;
 use tonic::service::Routes;
 use tonic_health::ServingStatus;
@@ -30,13 +38,17 @@ use super::limits::MESSAGE_BYTES;
 use super::matches::Matches;
 
 /// The names that the health check knows. The empty one is the server as a whole.
-const SERVICE_NAMES: [&str; 6] = [
+const SERVICE_NAMES: [&str; 10] = [
     "",
     level_service_server::SERVICE_NAME,
     move_service_server::SERVICE_NAME,
     profile_service_server::SERVICE_NAME,
     report_service_server::SERVICE_NAME,
     self_check_service_server::SERVICE_NAME,
+    privacy_service_server::SERVICE_NAME,
+    token_service_server::SERVICE_NAME,
+    watch_service_server::SERVICE_NAME,
+    webhook_service_server::SERVICE_NAME,
 ];
 
 /// Every service, behind the gate.
@@ -55,6 +67,10 @@ pub(super) fn routes(shared: &Arc<Shared>, matches: &Arc<Matches>) -> Result<(Ro
     let routes = Routes::new(health)
         .add_service(reflection().build_v1()?)
         .add_service(reflection().build_v1alpha()?)
+        .add_service(PrivacyServiceServer::new(privacy::Privacy(shared.store.clone())))
+        .add_service(TokenServiceServer::new(tokens::Issuer(Arc::clone(shared))))
+        .add_service(WatchServiceServer::new(watch::Watch(Arc::clone(shared))))
+        .add_service(WebhookServiceServer::new(webhooks::Webhooks(shared.store.clone())))
         .add_service(MoveServiceServer::new(moves).max_decoding_message_size(MESSAGE_BYTES))
         .add_service(ReportServiceServer::new(reports).max_decoding_message_size(MESSAGE_BYTES))
         .add_service(SelfCheckServiceServer::new(checks).max_decoding_message_size(MESSAGE_BYTES))

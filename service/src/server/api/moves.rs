@@ -3,6 +3,7 @@
 use std::pin::Pin;
 use std::sync::Arc;
 
+use opentelemetry::Context;
 use surefoot_judge::Verdict;
 use surefoot_proto::v1::move_service_server::MoveService;
 use surefoot_proto::v1::{self as wire, BatchResult, MoveBatch};
@@ -13,9 +14,11 @@ use tonic::{Request, Response, Status, Streaming};
 
 use super::{batch, to_wire};
 use crate::server::Shared;
+use crate::server::caller::Caller;
 use crate::server::error::{Refusal, oversized_message};
-use crate::server::matches::{Answer, Matches, Ticket};
+use crate::server::matches::{Answer, Matches, Reply, Ticket};
 use crate::server::store::{IncidentRow, NoteRow};
+use crate::server::telemetry::end_span;
 
 /// Batches that one stream may have unanswered. Past that it is not read, and flow control holds
 /// the sender up.
@@ -32,6 +35,8 @@ struct Pending {
     match_id: String,
     sequence: u64,
     ticket: Result<Ticket, Refusal>,
+    /// Holds the batch's span.
+    trace: Context,
 }
 
 #[tonic::async_trait]
@@ -42,16 +47,19 @@ impl MoveService for Moves {
         &self,
         request: Request<Streaming<MoveBatch>>,
     ) -> Result<Response<Self::StreamMovesStream>, Status> {
+        let caller = Caller::of(&request)?;
+        let permit = caller.open_stream(&self.shared.metrics)?;
         // Reading runs ahead of answering, so that a stream's matches are judged side by side.
         let (window, pending) = mpsc::channel(STREAM_WINDOW);
-        tokio::spawn(self.clone().read(request.into_inner(), window));
+        tokio::spawn(self.clone().read(caller, request.into_inner(), window));
 
         let moves = self.clone();
         let results = ReceiverStream::new(pending).then(move |pending: Result<_, Status>| {
-            let moves = moves.clone();
+            let (moves, _open) = (moves.clone(), &permit);
             async move {
                 let (mut result, refusal) = moves.resolve(pending?).await;
                 if let Some(refusal) = refusal {
+                    moves.shared.metrics.refusals.add(refusal.reason(), 1);
                     result.next_sequence = refusal.expected_sequence().unwrap_or_default();
                     let (code, message) = (refusal.code().into(), refusal.to_string());
                     result.refusal = Some(wire::Refusal { code, message });
@@ -66,7 +74,8 @@ impl MoveService for Moves {
         &self,
         request: Request<MoveBatch>,
     ) -> Result<Response<BatchResult>, Status> {
-        match self.resolve(self.submit(request.into_inner()).await).await {
+        let caller = Caller::of(&request)?;
+        match self.resolve(self.submit(&caller, request.into_inner()).await).await {
             (result, None) => Ok(Response::new(result)),
             (_, Some(refusal)) => Err(refusal.into()),
         }
@@ -78,9 +87,10 @@ impl Moves {
         Self { shared, matches }
     }
 
-    /// Queues a stream's batches until it ends, breaks, or the service stops.
+    /// Queues a stream's batches until it ends or breaks, its token is revoked, or the service stops.
     async fn read(
         self,
+        caller: Caller,
         mut batches: Streaming<MoveBatch>,
         window: mpsc::Sender<Result<Pending, Status>>,
     ) {
@@ -88,11 +98,12 @@ impl Moves {
             let next = tokio::select! {
                 biased;
                 () = self.shared.stopping.cancelled() => Err(Refusal::Stopping.into()),
+                () = caller.bearer.revoked.cancelled() => Err(Refusal::WrongToken.into()),
                 () = window.closed() => return,
                 next = batches.message() => next,
             };
             match next {
-                Ok(Some(batch)) => place.send(Ok(self.submit(batch).await)),
+                Ok(Some(batch)) => place.send(Ok(self.submit(&caller, batch).await)),
                 Ok(None) => return,
                 Err(status) => {
                     return place.send(Err(oversized_message(&status).map_or(status, Into::into)));
@@ -101,30 +112,37 @@ impl Moves {
         }
     }
 
-    async fn submit(&self, batch: MoveBatch) -> Pending {
+    async fn submit(&self, caller: &Caller, batch: MoveBatch) -> Pending {
         let (match_id, sequence) = (batch.match_id.clone(), batch.sequence);
-        let decoded = batch::decode(batch, self.shared.recorder.is_some());
-        let ticket = async { self.matches.submit(decoded?).await }.await;
-        Pending { match_id, sequence, ticket }
+        let trace = self.shared.traces.batch(&caller.trace, &batch);
+        let ticket = async {
+            caller.bearer.count_batch()?;
+            let keeps_original =
+                self.shared.recorder.is_some() || !self.matches.is_resident(&match_id);
+            let caller = Caller { trace: trace.clone(), ..caller.clone() };
+            self.matches.submit(batch::decode(batch, caller, keeps_original)?).await
+        };
+        Pending { ticket: ticket.await, match_id, sequence, trace }
     }
 
     /// Waits for a batch's outcome. If it was refused, the result only names it.
     async fn resolve(&self, pending: Pending) -> (BatchResult, Option<Refusal>) {
-        let Pending { match_id, sequence, ticket } = pending;
+        let Pending { match_id, sequence, ticket, trace } = pending;
         let mut result = BatchResult { match_id, sequence, ..Default::default() };
-        let refusal = match async { ticket?.answer().await }.await {
-            Ok(answer) => {
+        let (outcome, refusal) = match async { ticket?.answer().await }.await {
+            Ok(Reply::Ours(answer)) => {
                 fill(&mut result, answer);
-                None
+                let unjudged = if sequence == 0 { "progress" } else { "duplicate" };
+                (if sequence == 0 || result.duplicate { unjudged } else { "judged" }, None)
             }
-            Err(refusal) => Some(refusal),
+            // Its owner has counted it.
+            Ok(Reply::Relayed(relayed)) => {
+                end_span(&trace, "forwarded", None);
+                return (relayed, None);
+            }
+            Err(refusal) => ("refused", Some(refusal)),
         };
-        let outcome = match refusal {
-            Some(_) => "refused",
-            None if sequence == 0 => "progress",
-            None if result.duplicate => "duplicate",
-            None => "judged",
-        };
+        end_span(&trace, outcome, refusal.as_ref().map(Refusal::reason));
         self.shared.metrics.batches.add(outcome, 1);
         (result, refusal)
     }
@@ -149,13 +167,20 @@ fn fill(result: &mut BatchResult, Answer { progress, judged }: Answer) {
         let error = judgement.error;
         result.details.extend(label.map(|it| wire::MoveDetail { index, label: it.into(), error }));
     }
-    let incidents = judged.incidents.into_iter().map(|row| incident(&result.match_id, row));
+    let incidents = judged
+        .incidents
+        .into_iter()
+        .map(|row| incident(&result.match_id, row, judged.approximate_level));
     (result.shadow_incidents, result.incidents) = incidents.partition(|it| it.shadow);
     result.notes = judged.notes.into_iter().map(|row| note(&result.match_id, row)).collect();
     result.warnings = judged.warnings;
 }
 
-fn incident(match_id: &str, IncidentRow { began_at, incident, .. }: IncidentRow) -> wire::Incident {
+fn incident(
+    match_id: &str,
+    IncidentRow { began_at, incident, .. }: IncidentRow,
+    approximate_level: bool,
+) -> wire::Incident {
     wire::Incident {
         match_id: match_id.to_owned(),
         player: incident.player,
@@ -177,6 +202,7 @@ fn incident(match_id: &str, IncidentRow { began_at, incident, .. }: IncidentRow)
             unit: it.unit,
         }),
         held_by: 0,
+        approximate_level,
     }
 }
 

@@ -11,6 +11,7 @@ use tonic::{Request, Response, Status};
 use tracing::info;
 
 use super::{names, paging};
+use crate::server::caller::Caller;
 use crate::server::error::Refusal;
 use crate::server::time::Time;
 use crate::server::{Shared, self_checks};
@@ -66,7 +67,7 @@ impl SelfCheckService for SelfChecks {
         &self,
         request: Request<DecideFaultRequest>,
     ) -> Result<Response<Fault>, Status> {
-        let request = request.into_inner();
+        let (caller, request) = (Caller::of(&request)?, request.into_inner());
         let DecideFaultRequest { id, ref comment, .. } = request;
         names::optional("comment", comment)?;
         let decision = match request.decision() {
@@ -81,7 +82,7 @@ impl SelfCheckService for SelfChecks {
         let fault = self.shared.store.decide_fault(id.cast_signed(), decision, comment).await;
         let fault = fault.map_err(Refusal::from)?.ok_or(Refusal::UnknownFault(id))?;
         let decision = decision.unwrap_or("withdrawn");
-        info!(fault = id, decision, ?comment, "an operator has decided on a fault");
+        info!(fault = id, decision, comment, by = caller.name(), "decided on a fault");
         Ok(Response::new(fault))
     }
 }

@@ -1,38 +1,44 @@
 //! The task that takes one match's batches in turn.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use tokio::sync::{mpsc, oneshot};
+use tokio::time::timeout;
 use tracing::warn;
 
-use super::batch::{Answer, Batch};
+use super::batch::{Batch, Reply};
 use super::opening::{Opening, open};
-use super::session::Session;
+use super::session::{IDLE_TIMEOUT, Session};
 use crate::server::Shared;
 use crate::server::error::Refusal;
 
 pub(super) struct Job {
     pub(super) batch: Batch,
-    pub(super) reply: oneshot::Sender<Result<Answer, Refusal>>,
+    pub(super) reply: oneshot::Sender<Result<Reply, Refusal>>,
 }
 
 pub(super) struct Actor {
     shared: Arc<Shared>,
     session: Option<Box<Session>>,
+    /// Whether there is a session, for those outside this task.
+    is_resident: Arc<AtomicBool>,
+    /// The address of the replica that last took a batch of this match from us.
+    owner: Option<String>,
 }
 
 impl Actor {
-    pub(super) fn new(shared: Arc<Shared>) -> Self {
-        Self { shared, session: None }
+    pub(super) fn new(shared: Arc<Shared>, is_resident: Arc<AtomicBool>) -> Self {
+        Self { shared, session: None, is_resident, owner: None }
     }
 
     /// Answers jobs, and returns when none is waiting and the match is not in memory.
     pub(super) async fn work(&mut self, jobs: &mut mpsc::Receiver<Job>) {
         loop {
             let Some(session) = &mut self.session else {
-                match jobs.try_recv() {
-                    Ok(job) => self.answer(job).await,
-                    Err(_) => return,
+                match self.next_job(jobs).await {
+                    Some(job) => self.answer(job).await,
+                    None => return self.owner = None,
                 }
                 continue;
             };
@@ -52,6 +58,17 @@ impl Actor {
         }
     }
 
+    /// It waits only if there is an owner to remember, which saves asking the database each time.
+    async fn next_job(&self, jobs: &mut mpsc::Receiver<Job>) -> Option<Job> {
+        match jobs.try_recv() {
+            Err(_) if self.owner.is_some() => {
+                let next = timeout(IDLE_TIMEOUT, jobs.recv());
+                self.shared.stopping.run_until_cancelled(next).await?.ok()?
+            }
+            next => next.ok(),
+        }
+    }
+
     async fn answer(&mut self, Job { batch, reply }: Job) {
         let outcome = self.outcome_of(batch).await;
         self.settle(outcome.as_ref().err()).await;
@@ -59,18 +76,53 @@ impl Actor {
         let _ = reply.send(outcome);
     }
 
-    async fn outcome_of(&mut self, batch: Batch) -> Result<Answer, Refusal> {
+    async fn outcome_of(&mut self, batch: Batch) -> Result<Reply, Refusal> {
         if self.shared.stopping.is_cancelled() {
             return Err(Refusal::Stopping);
         }
-        let session = match &mut self.session {
-            Some(session) => session,
-            None => match open(&self.shared, &batch).await? {
-                Opening::Opened(session) => self.session.insert(session),
-                Opening::Answered(answer) => return Ok(answer),
-            },
+        if let Some(session) = &mut self.session {
+            return session.answer(batch).await.map(Reply::Ours);
+        }
+        let remembered = self.owner.take();
+        let mut failure = None;
+        if let Some(address) = remembered.clone() {
+            match self.forward(address, &batch).await {
+                Err(refusal) if refusal.means_owner_has_gone() => failure = Some(refusal),
+                outcome => return outcome,
+            }
+        }
+        match open(&self.shared, &batch).await {
+            Ok(Opening::Opened(session)) => {
+                self.session.insert(session).answer(batch).await.map(Reply::Ours)
+            }
+            Ok(Opening::Answered(answer)) => Ok(Reply::Ours(answer)),
+            Err(Refusal::OwnedElsewhere(address)) => {
+                match failure.filter(|_| remembered.as_ref() == Some(&address)) {
+                    Some(refusal) => Err(refusal),
+                    None => self.forward(address, &batch).await,
+                }
+            }
+            Err(refusal) => {
+                // Without the database, the last known owner is still the best guess.
+                self.owner = remembered.filter(|_| self.shared.store.is_away());
+                Err(refusal)
+            }
+        }
+    }
+
+    /// Sends a batch on, unless it has been forwarded once already or would come back to us.
+    async fn forward(&mut self, address: String, batch: &Batch) -> Result<Reply, Refusal> {
+        let may_forward = !batch.caller.is_forwarded && address != self.shared.replica.address;
+        let Some(as_sent) = batch.as_sent.clone().filter(|_| may_forward) else {
+            return Err(Refusal::OwnedElsewhere(address));
         };
-        session.answer(batch).await
+        let outcome = self.shared.peers.forward(&address, &batch.caller, as_sent).await;
+        if !(batch.last && outcome.is_ok()
+            || outcome.as_ref().is_err_and(Refusal::means_owner_has_gone))
+        {
+            self.owner = Some(address);
+        }
+        outcome.map(Reply::Relayed)
     }
 
     /// Lets go of the session if the latest step has left it spent or unusable.
@@ -82,6 +134,7 @@ impl Actor {
             _ if session.is_spent() => session.put_away().await,
             _ => self.session = Some(session),
         }
+        self.is_resident.store(self.session.is_some(), Ordering::Relaxed);
     }
 
     async fn put_away(&mut self) {

@@ -2,13 +2,14 @@
 
 use surefoot_formats::{Action, Event};
 use surefoot_judge::Judgement;
-use surefoot_proto::v1::MoveBatch;
+use surefoot_proto::v1::{BatchResult, MoveBatch};
 
+use crate::server::caller::Caller;
 use crate::server::error::Refusal;
 use crate::server::store::{IncidentRow, MatchSetup, NoteRow};
 
-#[derive(Debug)]
 pub(in crate::server) struct Batch {
+    pub(in crate::server) caller: Caller,
     pub(in crate::server) match_id: String,
     /// From 1. A batch numbered 0 is empty, and only asks how far the match has come.
     pub(in crate::server) sequence: u64,
@@ -16,7 +17,7 @@ pub(in crate::server) struct Batch {
     pub(in crate::server) setup: Option<MatchSetup>,
     pub(in crate::server) events: Vec<Event>,
     pub(in crate::server) last: bool,
-    /// Present if matches are recorded.
+    /// Present if matches are recorded, or this one may have to be forwarded.
     pub(in crate::server) as_sent: Option<MoveBatch>,
 }
 
@@ -40,9 +41,19 @@ pub(in crate::server) struct Judged {
     /// Likewise for notes.
     pub(in crate::server) notes: Vec<NoteRow>,
     pub(in crate::server) warnings: Vec<String>,
+    pub(in crate::server) approximate_level: bool,
+    /// How many are in the match afterwards.
+    pub(super) players: usize,
 }
 
-/// The answer to a batch that was not refused.
+/// What became of a batch that was not refused.
+pub(in crate::server) enum Reply {
+    Ours(Answer),
+    /// From the replica that it was forwarded to.
+    Relayed(BatchResult),
+}
+
+/// This replica's answer to one.
 #[derive(Debug)]
 pub(in crate::server) struct Answer {
     pub(in crate::server) progress: Progress,

@@ -2,7 +2,7 @@
 //!
 //! Each has one task, its [`Actor`], which takes batches in order. While the match is in memory the
 //! actor holds a `Session`: a `Replay`, which workers advance, and a `Writer`, which makes it
-//! durable in the background.
+//! durable in the background. If another replica owns the match, the actor forwards its batches.
 
 mod actor;
 mod batch;
@@ -18,6 +18,7 @@ mod tally;
 mod writer;
 
 use std::collections::HashMap;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use tokio::sync::{mpsc, oneshot};
@@ -26,7 +27,7 @@ use tokio_util::task::TaskTracker;
 use tracing::{Instrument, info_span};
 
 use self::actor::{Actor, Job};
-pub(super) use self::batch::{Answer, Batch};
+pub(super) use self::batch::{Answer, Batch, Reply};
 use super::error::Refusal;
 use super::{Shared, limits};
 
@@ -36,15 +37,21 @@ const QUEUE_LENGTH: usize = 8;
 /// Routes batches to their matches.
 pub(super) struct Matches {
     shared: Arc<Shared>,
-    queues: Mutex<HashMap<String, mpsc::Sender<Job>>>,
+    queues: Mutex<HashMap<String, Queue>>,
     actors: TaskTracker,
 }
 
+struct Queue {
+    jobs: mpsc::Sender<Job>,
+    /// Whether its actor has the match in memory.
+    is_resident: Arc<AtomicBool>,
+}
+
 /// A batch that has its place in its match's queue.
-pub(super) struct Ticket(oneshot::Receiver<Result<Answer, Refusal>>);
+pub(super) struct Ticket(oneshot::Receiver<Result<Reply, Refusal>>);
 
 impl Ticket {
-    pub(super) async fn answer(self) -> Result<Answer, Refusal> {
+    pub(super) async fn answer(self) -> Result<Reply, Refusal> {
         self.0.await.unwrap_or(Err(Refusal::Fault("the match's task ended")))
     }
 }
@@ -63,6 +70,11 @@ impl Matches {
         Ok(Ticket(answer))
     }
 
+    /// Whether this replica owns the match and has it in memory. That can change at any time.
+    pub(super) fn is_resident(&self, match_id: &str) -> bool {
+        self.queues().get(match_id).is_some_and(|queue| queue.is_resident.load(Ordering::Relaxed))
+    }
+
     /// Waits until every match has been put away, which they do once the service is stopping.
     pub(super) async fn drained(&self) {
         self.actors.close();
@@ -71,21 +83,27 @@ impl Matches {
 
     fn queue_of(self: &Arc<Self>, match_id: &str) -> Result<mpsc::Sender<Job>, Refusal> {
         let mut queues = self.queues();
-        if let Some(queue) = queues.get(match_id).filter(|queue| !queue.is_closed()) {
-            return Ok(queue.clone());
+        if let Some(queue) = queues.get(match_id).filter(|queue| !queue.jobs.is_closed()) {
+            return Ok(queue.jobs.clone());
         }
         if queues.len() >= limits::OPEN_MATCHES {
             return Err(Refusal::over_limit("open matches on one replica", limits::OPEN_MATCHES));
         }
         let (queue, jobs) = mpsc::channel(QUEUE_LENGTH);
-        queues.insert(match_id.to_owned(), queue.clone());
-        let span = info_span!("match", id = ?match_id);
-        self.actors.spawn(Arc::clone(self).run(match_id.to_owned(), jobs).instrument(span));
+        let is_resident = Arc::default();
+        let actor = Actor::new(Arc::clone(&self.shared), Arc::clone(&is_resident));
+        queues.insert(match_id.to_owned(), Queue { jobs: queue.clone(), is_resident });
+        let span = info_span!("match", id = match_id);
+        self.actors.spawn(Arc::clone(self).run(match_id.to_owned(), actor, jobs).instrument(span));
         Ok(queue)
     }
 
-    async fn run(self: Arc<Self>, match_id: String, mut jobs: mpsc::Receiver<Job>) {
-        let mut actor = Actor::new(Arc::clone(&self.shared));
+    async fn run(
+        self: Arc<Self>,
+        match_id: String,
+        mut actor: Actor,
+        mut jobs: mpsc::Receiver<Job>,
+    ) {
         loop {
             actor.work(&mut jobs).await;
             if self.retire(&match_id, &jobs) {
@@ -107,7 +125,7 @@ impl Matches {
         is_unused
     }
 
-    fn queues(&self) -> MutexGuard<'_, HashMap<String, mpsc::Sender<Job>>> {
+    fn queues(&self) -> MutexGuard<'_, HashMap<String, Queue>> {
         self.queues.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -26,6 +26,9 @@ pub(super) async fn open(shared: &Arc<Shared>, batch: &Batch) -> Result<Opening,
         return Err(Refusal::CannotOpen);
     }
     let record = shared.store.find_match(&batch.match_id, &shared.replica).await?;
+    if let Some(record) = &record {
+        batch.caller.check_sender(record.setup.sender.as_deref())?;
+    }
     let progress = match &record {
         None => Progress::default(),
         Some(MatchRecord { held_at: Some(address), .. }) => {
@@ -47,20 +50,21 @@ pub(super) async fn open(shared: &Arc<Shared>, batch: &Batch) -> Result<Opening,
 
 async fn create(shared: &Arc<Shared>, batch: &Batch) -> Result<Session, Refusal> {
     let Shared { store, replica, .. } = &**shared;
-    let setup = (batch.setup.clone())
+    let mut setup = (batch.setup.clone())
         .ok_or_else(|| Refusal::invalid("start", "batch 1 must describe the match"))?;
 
     // A first batch that is refused must leave no match behind.
     Roster::default().check(&batch.events, |_| false)?;
     let names = batch.profiles().chain([&*setup.default_profile]).collect();
     let profiles = Profiles::default().look_up(store, names).await?;
-    let level_hash = store.level_hash(&setup.level, &setup.build).await?;
+    let (level_hash, is_approximate) = store.find_level(&setup.level, &setup.build).await?.unzip();
+    setup.approximate_level = is_approximate == Some(true);
     let level = shared.levels.get(level_hash.as_deref()).await?;
 
     let created =
         store.create_match(&batch.match_id, &setup, level_hash.as_deref(), &profiles, replica);
     let lease = created.await?.ok_or(Refusal::Fenced)?;
-    info!(level = ?setup.level, build = ?setup.build, "opened the match");
+    info!(level_name = setup.level, build = setup.build, "opened the match");
     let claim = Claim { lease, durable_sequence: 0, checkpoint: None, profiles };
     let stage = Stage { setup, level, profiles: Profiles::default() };
     let session = assemble(shared, stage, claim).await?;

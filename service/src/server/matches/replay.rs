@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::mem;
+use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use surefoot_formats::{Action, Event};
@@ -25,6 +26,22 @@ use crate::server::store::{
 use crate::server::time::Time;
 
 const UNCHECKED: Refusal = Refusal::Fault("a batch was applied without being checked");
+
+/// Events between two looks at the time.
+const EVENTS_UNWATCHED: usize = 16;
+
+/// A batch, and how far it has been judged.
+pub(super) struct InHand {
+    batch: Batch,
+    applied: usize,
+    judgements: Vec<Judgement>,
+}
+
+impl InHand {
+    pub(super) fn new(batch: Batch) -> Self {
+        Self { applied: 0, judgements: Vec::with_capacity(batch.events.len()), batch }
+    }
+}
 
 /// What a match is played with.
 pub(super) struct Stage {
@@ -76,11 +93,18 @@ impl Replay {
         self.roster.check(&batch.events, |player| self.judge.player_id(player).is_some())
     }
 
-    /// Judges a batch that has been checked, and whose profiles have been pinned.
-    pub(super) fn apply(&mut self, batch: &Batch) -> Result<Judged, Refusal> {
-        let mut judgements = Vec::with_capacity(batch.events.len());
+    /// Judges a batch that has been checked, and whose profiles have been pinned. Once
+    /// `is_turn_over`, it gives the rest back. Where that happens changes no result.
+    pub(super) fn apply(
+        &mut self,
+        InHand { batch, applied, mut judgements }: InHand,
+        is_turn_over: impl Fn() -> bool,
+    ) -> Result<ControlFlow<Judged, InHand>, Refusal> {
         let mut scratch = Vec::new();
-        for event in &batch.events {
+        for (index, event) in batch.events.iter().enumerate().skip(applied) {
+            if index > applied && index.is_multiple_of(EVENTS_UNWATCHED) && is_turn_over() {
+                return Ok(ControlFlow::Continue(InHand { batch, applied: index, judgements }));
+            }
             match &event.action {
                 Action::Move(client_move, custom) if custom.is_empty() => {
                     judgements.push(self.judge_move(event.slot, client_move)?);
@@ -112,7 +136,10 @@ impl Replay {
         self.collect_findings(None);
         let incidents = mem::take(&mut self.incidents).into_values().collect();
         let notes = mem::take(&mut self.notes).into_values().collect();
-        Ok(Judged { judgements, incidents, notes, warnings: self.judge.take_warnings() })
+        let (warnings, players) = (self.judge.take_warnings(), self.roster.seats.len());
+        let approximate_level = self.stage.setup.approximate_level;
+        let judged = Judged { judgements, incidents, notes, warnings, approximate_level, players };
+        Ok(ControlFlow::Break(judged))
     }
 
     /// How many rows wait for the next commit.
@@ -193,6 +220,7 @@ impl Replay {
         let findings = self.judge.take_findings();
         let latest = self.clock.time_at(self.clock.latest());
         for episode in findings.episodes {
+            self.metrics.corrections.add(episode.cause.label(), 1);
             let occupant = self.roster.occupant_mut(&episode.player);
             let elapsed = occupant.map_or(self.clock.latest(), |occupant| occupant.last_desync);
             self.tally.add_episode(EpisodeRow { ended_at: self.clock.time_at(elapsed), episode });

@@ -1,5 +1,6 @@
 //! A match that this replica owns and holds in memory.
 
+use std::ops::ControlFlow;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -9,10 +10,11 @@ use tokio::time::{Instant, sleep_until, timeout};
 use tracing::{info, warn};
 
 use super::batch::{Answer, Batch, Judged, Progress};
-use super::replay::Replay;
+use super::replay::{InHand, Replay};
 use super::writer::Writer;
 use crate::server::Shared;
 use crate::server::error::Refusal;
+use crate::server::metrics::{Metrics, Share};
 use crate::server::recorder::Tape;
 use crate::server::store::{Lease, StoreError};
 
@@ -27,14 +29,19 @@ const COMMIT_ROWS: usize = 2_000;
 const BACKLOG_ROWS: usize = 20_000;
 
 /// A match that sends nothing for this long is put away. It resumes from its checkpoint.
-const IDLE_TIMEOUT: Duration = Duration::from_secs(30);
+pub(super) const IDLE_TIMEOUT: Duration = Duration::from_secs(30);
 
 /// How long a batch waits for the database before it is refused.
 const FLUSH_TIMEOUT: Duration = Duration::from_secs(15);
 
+/// How long a batch keeps a worker before the other matches have their turn.
+const TURN: Duration = Duration::from_millis(2);
+
 pub(super) struct Session {
     shared: Arc<Shared>,
     lease: Lease,
+    sender: Option<String>,
+    load: Load,
     /// Only this session locks it, to lend it to a worker.
     replay: Arc<Mutex<Replay>>,
     writer: Writer,
@@ -62,8 +69,9 @@ impl Session {
         replay: Replay,
         warnings: Vec<String>,
     ) -> Self {
-        shared.metrics.open_matches.inc();
         Self {
+            load: Load::new(&shared.metrics),
+            sender: replay.stage.setup.sender.clone(),
             writer: Writer::new(shared.store.clone(), lease, durable_sequence),
             shared,
             lease,
@@ -87,6 +95,7 @@ impl Session {
     }
 
     pub(super) async fn answer(&mut self, mut batch: Batch) -> Result<Answer, Refusal> {
+        batch.caller.check_sender(self.sender.as_deref())?;
         self.last_heard = Instant::now();
         if self.ended && batch.sequence == self.sequence {
             return self.answer_last().await;
@@ -107,7 +116,9 @@ impl Session {
     /// Waits until [`Self::tend`] has work. Nothing is lost if the wait is cancelled.
     pub(super) async fn needs_tending(&mut self) -> Result<(), Refusal> {
         if self.writer.is_busy() {
-            return self.writer.finished().await;
+            let outcome = self.writer.finished().await;
+            self.load.undurable_batches.set(self.undurable());
+            return outcome;
         }
         sleep_until(self.writer.next_due(self.commit_due)).await;
         Ok(())
@@ -148,6 +159,7 @@ impl Session {
 
     /// Closes a broken match, as it was at its last commit.
     pub(super) async fn fail(self) {
+        self.shared.metrics.failed_matches.inc();
         let _ = self.shared.store.fail_match(self.lease).await;
     }
 
@@ -157,7 +169,11 @@ impl Session {
     }
 
     fn is_durable(&self) -> bool {
-        self.writer.durable_sequence() == self.sequence
+        self.undurable() == 0
+    }
+
+    fn undurable(&self) -> u64 {
+        self.sequence - self.writer.durable_sequence()
     }
 
     /// Does all that could refuse a batch, so that judging it cannot.
@@ -190,7 +206,7 @@ impl Session {
     async fn judge(&mut self, batch: Batch) -> Result<Judged, Refusal> {
         let began = Instant::now();
         (self.sequence, self.ended) = (batch.sequence, batch.last);
-        let mut judged = self.on_worker(move |replay| replay.apply(&batch)).await?;
+        let mut judged = self.in_turns(batch).await?;
         judged.warnings.append(&mut self.warnings);
         self.writer.queue(&judged);
 
@@ -199,6 +215,20 @@ impl Session {
         self.commit_due = Some(if is_urgent { began } else { routine });
         self.measure(&judged, began.elapsed());
         Ok(judged)
+    }
+
+    async fn in_turns(&mut self, batch: Batch) -> Result<Judged, Refusal> {
+        let mut in_hand = InHand::new(batch);
+        loop {
+            let turn = self.on_worker(move |replay| {
+                let over_at = Instant::now() + TURN;
+                replay.apply(in_hand, || Instant::now() >= over_at)
+            });
+            match turn.await? {
+                ControlFlow::Continue(rest) => in_hand = rest,
+                ControlFlow::Break(judged) => return Ok(judged),
+            }
+        }
     }
 
     async fn answer_last(&mut self) -> Result<Answer, Refusal> {
@@ -253,7 +283,7 @@ impl Session {
         outcome
     }
 
-    fn measure(&self, judged: &Judged, took: Duration) {
+    fn measure(&mut self, judged: &Judged, took: Duration) {
         let mut counts = [("clean", 0), ("desync", 0), ("violation", 0), ("unverified", 0)];
         for judgement in &judged.judgements {
             let [clean, desync, violation, unverified] = &mut counts;
@@ -265,14 +295,27 @@ impl Session {
             };
             *count += 1;
         }
+        self.load.players.set(judged.players as u64);
+        self.load.undurable_batches.set(self.undurable());
         let metrics = &self.shared.metrics;
         counts.into_iter().for_each(|(verdict, count)| metrics.moves.add(verdict, count));
         metrics.replay_seconds.observe(took.as_secs_f64());
     }
 }
 
-impl Drop for Session {
-    fn drop(&mut self) {
-        self.shared.metrics.open_matches.dec();
+/// A match's part in the replica's gauges.
+struct Load {
+    _open: Share,
+    players: Share,
+    undurable_batches: Share,
+}
+
+impl Load {
+    fn new(metrics: &Metrics) -> Self {
+        Self {
+            _open: Share::of(&metrics.open_matches, 1),
+            players: Share::of(&metrics.players, 0),
+            undurable_batches: Share::of(&metrics.undurable_batches, 0),
+        }
     }
 }

@@ -27,7 +27,7 @@ impl Store {
         &self,
         name: &str,
         build: &str,
-        hash: &str,
+        (hash, is_approximate): (&str, bool),
         content: &[u8],
     ) -> Result<()> {
         let query = sqlx::query_scalar("SELECT EXISTS (SELECT FROM levels WHERE hash = $1)");
@@ -35,10 +35,12 @@ impl Store {
             self.attempt(self.copy_level(hash, content)).await?;
         }
         let query = sqlx::query(
-            "INSERT INTO level_names (name, build, hash) VALUES ($1, $2, $3)
-             ON CONFLICT (name, build) DO UPDATE SET hash = excluded.hash, uploaded_at = now()",
+            "INSERT INTO level_names (name, build, hash, approximate) VALUES ($1, $2, $3, $4)
+             ON CONFLICT (name, build) DO UPDATE SET hash = $3, approximate = $4, uploaded_at = now()",
         );
-        self.attempt(query.bind(name).bind(build).bind(hash).execute(&self.pool)).await.map(drop)
+        self.changes_a_row(query.bind(name).bind(build).bind(hash).bind(is_approximate))
+            .await
+            .map(drop)
     }
 
     async fn copy_level(&self, hash: &str, content: &[u8]) -> sqlx::Result<()> {
@@ -61,14 +63,14 @@ impl Store {
         }
     }
 
-    /// The hash of the level that `name` means for `build`.
-    pub(in crate::server) async fn level_hash(
+    /// The hash of the level that `name` means for `build`, and whether it is approximate.
+    pub(in crate::server) async fn find_level(
         &self,
         name: &str,
         build: &str,
-    ) -> Result<Option<String>> {
-        let query = sqlx::query_scalar(
-            "SELECT hash FROM level_names WHERE name = $1 AND build IN ($2, '')
+    ) -> Result<Option<(String, bool)>> {
+        let query = sqlx::query_as(
+            "SELECT hash, approximate FROM level_names WHERE name = $1 AND build IN ($2, '')
              ORDER BY build = '' LIMIT 1",
         );
         self.attempt(query.bind(name).bind(build).fetch_optional(&self.pool)).await

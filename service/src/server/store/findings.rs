@@ -10,7 +10,7 @@ use super::agreement::add_agreements;
 use super::episodes::{EpisodeRow, Packed, pack};
 use super::incidents::{upsert_incidents, upsert_notes};
 use super::matches::{close, renew};
-use super::{AgreementRow, Checkpoint, Fenced, IncidentRow, Lease, NoteRow, Result, Store};
+use super::{AgreementRow, Checkpoint, Fenced, IncidentRow, Lease, NoteRow, Result, Store, feed};
 use crate::server::self_checks::Trail;
 use crate::server::time::Time;
 
@@ -111,6 +111,7 @@ impl Store {
         let Some(durable) = renew(&mut transaction, lease).await? else { return Ok(Err(Fenced)) };
         if !write.incidents.is_empty() {
             upsert_incidents(&mut transaction, lease, &write.incidents).await?;
+            feed::announce(&mut transaction, lease, &write.incidents).await?;
         }
         if !write.notes.is_empty() {
             upsert_notes(&mut transaction, lease, &write.notes).await?;

@@ -175,7 +175,7 @@ async fn latest<T>(
     Ok((rows.iter().rev().map(entry).collect::<sqlx::Result<_>>()?, total))
 }
 
-fn incident(row: &PgRow) -> sqlx::Result<wire::Incident> {
+pub(super) fn incident(row: &PgRow) -> sqlx::Result<wire::Incident> {
     let advantage = match row.try_get("advantage_unit")? {
         Some(unit) => Some(wire::Advantage {
             attempted: row.try_get("attempted")?,
@@ -201,6 +201,7 @@ fn incident(row: &PgRow) -> sqlx::Result<wire::Incident> {
         time: time(row, "began_at")?,
         shadow,
         advantage,
+        approximate_level: row.try_get("approximate_level")?,
         held_by: held_by.filter(|_| !shadow).map_or(0, i64::cast_unsigned),
     })
 }

@@ -11,6 +11,16 @@ use crate::server::time::Time;
 /// database's clock alone.
 pub(in crate::server) const LEASE: Duration = Duration::from_secs(20);
 
+const ABANDONED_AFTER: Duration = Duration::from_secs(60 * 60);
+
+/// The start of a statement that ends leases.
+macro_rules! release {
+    () => {
+        "UPDATE matches SET epoch = epoch + 1, owner = NULL, owner_address = NULL,
+                            lease_expires_at = NULL, released_at = now()"
+    };
+}
+
 /// This service, as the owner of leases.
 pub(in crate::server) struct Replica {
     pub(in crate::server) id: String,
@@ -30,12 +40,15 @@ pub(in crate::server) struct Lease {
 pub(in crate::server) struct Fenced;
 
 /// What stays the same throughout a match.
-#[derive(Debug, Clone, sqlx::FromRow)]
+#[derive(Debug, Clone, Default, sqlx::FromRow)]
 pub(in crate::server) struct MatchSetup {
     pub(in crate::server) level: String,
     pub(in crate::server) build: String,
     pub(in crate::server) default_profile: String,
     pub(in crate::server) reports_all_effects: bool,
+    /// Whose match it is. `None` leaves it to admins.
+    pub(in crate::server) sender: Option<String>,
+    pub(in crate::server) approximate_level: bool,
 }
 
 /// A match as the database has it.
@@ -73,8 +86,9 @@ impl Store {
         us: &Replica,
     ) -> Result<Option<MatchRecord>> {
         let query = sqlx::query_as(
-            "SELECT level, build, default_profile, reports_all_effects, level_hash,
-                    durable_sequence, closed_at IS NOT NULL AS closed,
+            "SELECT level, build, default_profile, reports_all_effects, sender, level_hash,
+                    approximate_level,
+                    durable_sequence, coalesce(close_reason <> 'abandoned', false) AS closed,
                     CASE WHEN owner <> $2 AND lease_expires_at > now() THEN owner_address END
                         AS held_at
              FROM matches WHERE match_id = $1",
@@ -95,8 +109,9 @@ impl Store {
             let mut transaction = self.pool.begin().await?;
             let lease: Option<Lease> = sqlx::query_as(
                 "INSERT INTO matches (match_id, level, build, level_hash, default_profile,
-                                      reports_all_effects, owner, owner_address, lease_expires_at)
-                 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, now() + $9)
+                                      reports_all_effects, owner, owner_address, lease_expires_at,
+                                      sender, approximate_level)
+                 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, now() + $9, $10, $11)
                  ON CONFLICT DO NOTHING
                  RETURNING match_key, epoch, started_at",
             )
@@ -109,6 +124,8 @@ impl Store {
             .bind(&us.id)
             .bind(&us.address)
             .bind(LEASE)
+            .bind(&setup.sender)
+            .bind(setup.approximate_level)
             .fetch_optional(&mut *transaction)
             .await?;
             if let Some(lease) = lease {
@@ -120,7 +137,7 @@ impl Store {
         .await
     }
 
-    /// Takes the lease of an open match, unless another replica's is still running.
+    /// Takes the lease of an open or abandoned match, unless another replica's is still running.
     pub(in crate::server) async fn claim_match(
         &self,
         match_id: &str,
@@ -131,8 +148,8 @@ impl Store {
             let claimed = sqlx::query_as(
                 "UPDATE matches
                  SET epoch = epoch + 1, owner = $2, owner_address = $3,
-                     lease_expires_at = now() + $4
-                 WHERE match_id = $1 AND closed_at IS NULL
+                     lease_expires_at = now() + $4, closed_at = NULL, close_reason = NULL
+                 WHERE match_id = $1 AND (closed_at IS NULL OR close_reason = 'abandoned')
                    AND (owner IS NULL OR owner = $2 OR lease_expires_at <= now())
                  RETURNING match_key, epoch, started_at, durable_sequence",
             );
@@ -175,13 +192,26 @@ impl Store {
 
     /// Gives up a lease, so that any replica may take the match at once.
     pub(in crate::server) async fn release_match(&self, lease: Lease) -> Result<()> {
-        let query = sqlx::query(
-            "UPDATE matches
-             SET epoch = epoch + 1, owner = NULL, owner_address = NULL, lease_expires_at = NULL
-             WHERE match_key = $1 AND epoch = $2",
-        );
+        let query = sqlx::query(concat!(release!(), " WHERE match_key = $1 AND epoch = $2"));
         let query = query.bind(lease.match_key).bind(lease.epoch);
         self.attempt(query.execute(&self.pool)).await.map(drop)
+    }
+
+    /// Gives up the leases of a run that was killed, to which other replicas are still forwarding.
+    pub(in crate::server) async fn release_matches_of(&self, us: &Replica) -> Result<()> {
+        let query = sqlx::query(concat!(release!(), " WHERE owner = $1 AND closed_at IS NULL"));
+        self.attempt(query.bind(&us.id).execute(&self.pool)).await.map(drop)
+    }
+
+    /// Closes the matches that nobody has held for [`ABANDONED_AFTER`], and counts them.
+    pub(in crate::server) async fn abandon_matches(&self) -> Result<u64> {
+        let query = sqlx::query(concat!(
+            release!(),
+            ", closed_at = now(), close_reason = 'abandoned'
+             WHERE closed_at IS NULL
+               AND coalesce(lease_expires_at, released_at, started_at) < now() - $1"
+        ));
+        Ok(self.attempt(query.bind(ABANDONED_AFTER).execute(&self.pool)).await?.rows_affected())
     }
 
     /// Closes a match that the judge cannot go on with.

@@ -6,21 +6,26 @@ mod corrections;
 mod episodes;
 mod evidence;
 mod faults;
+mod feed;
 mod findings;
 mod incidents;
 mod matches;
+mod privacy;
 mod reading;
 mod reports;
+mod retention;
 mod risk;
 mod tokens;
+mod webhooks;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use anyhow::{Context, ensure};
-use sqlx::postgres::{PgConnectOptions, PgPoolOptions};
-use sqlx::{ConnectOptions, Connection, PgPool};
+use sqlx::postgres::{PgArguments, PgConnectOptions, PgPoolOptions};
+use sqlx::query::Query;
+use sqlx::{ConnectOptions, Connection, PgPool, Postgres};
 use tokio::time::timeout;
 use tracing::{info, warn};
 
@@ -29,13 +34,15 @@ pub(super) use self::assets::NamedProfile;
 pub(super) use self::corrections::EpisodeFilter;
 pub(super) use self::episodes::EpisodeRow;
 pub(super) use self::evidence::{Hearing, KnownFault, Subject};
+pub(super) use self::feed::{Ends, Stretch};
 pub(super) use self::findings::{Commit, Counts, MinuteRow, Write};
 pub(super) use self::incidents::{Circumstances, IncidentRow, NoteRow};
 pub(super) use self::matches::{
     Checkpoint, Claim, Fenced, LEASE, Lease, MatchRecord, MatchSetup, Replica,
 };
 pub(super) use self::reading::{Filter, Page, Period};
-pub(super) use self::tokens::TokenHash;
+pub(super) use self::tokens::{TokenHash, TokenRecord};
+pub(super) use self::webhooks::{Delivery, WebhookRecord};
 use super::metrics::Metrics;
 
 /// The oldest major version of Postgres that the schema runs on.
@@ -96,6 +103,7 @@ impl Store {
                 Box::pin(async { Ok(true) })
             })
             .connect_lazy_with(options);
+        metrics.database_up.set(1);
         let store = Self { pool, metrics, away: Arc::default() };
         store.make_partitions_ahead().await.context("cannot create partitions")?;
         Ok(store)
@@ -103,6 +111,12 @@ impl Store {
 
     pub(super) async fn ping(&self) -> Result<()> {
         self.attempt(async { sqlx::query("SELECT").execute(&self.pool).await.map(drop) }).await
+    }
+
+    /// This machine's address as the database sees it, unless they talk over a Unix socket.
+    pub(super) async fn own_ip(&self) -> Result<Option<String>> {
+        self.attempt(sqlx::query_scalar("SELECT host(inet_client_addr())").fetch_one(&self.pool))
+            .await
     }
 
     /// Whether the latest operation could not reach the database.
@@ -114,11 +128,16 @@ impl Store {
         let _ = timeout(ACQUIRE_TIMEOUT, self.pool.close()).await;
     }
 
+    async fn changes_a_row(&self, statement: Query<'_, Postgres, PgArguments>) -> Result<bool> {
+        Ok(self.attempt(statement.execute(&self.pool)).await?.rows_affected() > 0)
+    }
+
     /// Bounds, counts and logs one operation. An outage is logged once, however much fails in it.
     async fn attempt<T>(&self, operation: impl Future<Output = sqlx::Result<T>>) -> Result<T> {
         let error = match timeout(OPERATION_TIMEOUT, operation).await {
             Ok(Ok(value)) => {
                 if self.away.swap(false, Ordering::Relaxed) {
+                    self.metrics.database_up.set(1);
                     info!("the database is back");
                 }
                 return Ok(value);
@@ -130,6 +149,7 @@ impl Store {
         if !matches!(error, StoreError::Failed(sqlx::Error::Io(_) | sqlx::Error::PoolTimedOut)) {
             warn!(%error, "a database operation failed");
         } else if !self.away.swap(true, Ordering::Relaxed) {
+            self.metrics.database_up.set(0);
             warn!(%error, "the database is away; open matches are still being judged");
         }
         Err(error)

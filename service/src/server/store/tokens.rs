@@ -1,21 +1,64 @@
 //! The hashes of tokens.
 
-use std::collections::HashSet;
-
 use super::{Result, Store};
+use crate::server::caller::Role;
+use crate::server::time::Time;
 
 /// The SHA-256 of a token.
 pub(in crate::server) type TokenHash = [u8; 32];
 
+/// A token in force.
+#[derive(Debug, PartialEq, sqlx::FromRow)]
+pub(in crate::server) struct TokenRecord {
+    pub(in crate::server) hash: TokenHash,
+    pub(in crate::server) name: String,
+    pub(in crate::server) sender: String,
+    #[sqlx(try_from = "String")]
+    pub(in crate::server) role: Role,
+    pub(in crate::server) created_at: Time,
+}
+
+macro_rules! columns {
+    () => {
+        "hash, name, coalesce(sender, name) AS sender, role, created_at"
+    };
+}
+
 impl Store {
-    /// The tokens in force that have the role `admin`, the only role that grants anything yet.
-    pub(in crate::server) async fn admin_tokens(&self) -> Result<HashSet<TokenHash>> {
-        let query = "SELECT hash FROM tokens WHERE role = 'admin' AND revoked_at IS NULL";
-        let hashes = self.attempt(sqlx::query_scalar(query).fetch_all(&self.pool)).await?;
-        Ok(hashes.into_iter().collect())
+    /// By name.
+    pub(in crate::server) async fn tokens_in_force(&self) -> Result<Vec<TokenRecord>> {
+        let query = sqlx::query_as(concat!(
+            "SELECT ",
+            columns!(),
+            r#" FROM tokens WHERE revoked_at IS NULL ORDER BY name COLLATE "C""#
+        ));
+        self.attempt(query.fetch_all(&self.pool)).await
     }
 
-    /// Makes `hash` the admin token called `name`, and revokes any other of that name. Returns
+    /// `None` if a token in force has this name.
+    pub(in crate::server) async fn add_token(
+        &self,
+        hash: &TokenHash,
+        name: &str,
+        sender: &str,
+        role: Role,
+    ) -> Result<Option<TokenRecord>> {
+        let query = sqlx::query_as(concat!(
+            "INSERT INTO tokens (hash, name, sender, role) VALUES ($1, $2, nullif($3, ''), $4)
+             ON CONFLICT DO NOTHING RETURNING ",
+            columns!()
+        ));
+        let query = query.bind(hash).bind(name).bind(sender).bind(role.label());
+        self.attempt(query.fetch_optional(&self.pool)).await
+    }
+
+    /// Returns whether there was such a token in force.
+    pub(in crate::server) async fn revoke_token(&self, name: &str) -> Result<bool> {
+        let query = "UPDATE tokens SET revoked_at = now() WHERE name = $1 AND revoked_at IS NULL";
+        self.changes_a_row(sqlx::query(query).bind(name)).await
+    }
+
+    /// Makes a new `hash` the admin token called `name`, in place of any other. Returns
     /// whether it is in force, since a revoked token stays revoked.
     pub(in crate::server) async fn set_admin_token(
         &self,
@@ -26,7 +69,8 @@ impl Store {
             let mut transaction = self.pool.begin().await?;
             for statement in [
                 "UPDATE tokens SET revoked_at = now()
-                 WHERE name = $1 AND hash <> $2 AND revoked_at IS NULL",
+                 WHERE name = $1 AND hash <> $2 AND revoked_at IS NULL
+                   AND NOT EXISTS (SELECT FROM tokens WHERE hash = $2)",
                 "INSERT INTO tokens (name, hash, role) VALUES ($1, $2, 'admin')
                  ON CONFLICT DO NOTHING",
             ] {

@@ -44,6 +44,7 @@ pub(super) struct Scene {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub(super) struct Node {
+    pub(super) name: Name,
     pub(super) children: Vec<usize>,
     pub(super) mesh: Option<usize>,
     pub(super) matrix: Option<Box<[f64; 16]>>,
@@ -51,6 +52,17 @@ pub(super) struct Node {
     pub(super) rotation: Option<[f64; 4]>,
     pub(super) scale: Option<[f64; 3]>,
     pub(super) extensions: NodeExtensions,
+}
+
+/// One that is not text counts as none, since a level is whole without it.
+#[derive(Default, Deserialize)]
+pub(super) struct Name(serde_json::Value);
+
+impl Name {
+    /// Cut short, since many nodes may share one mesh's.
+    pub(super) fn text(&self) -> String {
+        self.0.as_str().unwrap_or_default().trim().chars().take(256).collect()
+    }
 }
 
 #[derive(Default, Deserialize)]
@@ -74,6 +86,8 @@ pub(super) struct InstanceAttributes {
 
 #[derive(Deserialize)]
 pub(super) struct Mesh {
+    #[serde(default)]
+    pub(super) name: Name,
     pub(super) primitives: Vec<Primitive>,
 }
 

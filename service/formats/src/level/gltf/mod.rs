@@ -9,12 +9,11 @@ mod scene;
 
 use std::path::Path;
 
-use surefoot_sim::LevelSource;
-
 use self::accessors::Accessors;
 use self::budget::Budget;
 use self::buffers::Buffers;
 use self::document::Document;
+use super::collision_nodes::Scene;
 use crate::error::{FormatError, Result, quoted, refuse};
 use crate::{json, text};
 
@@ -31,7 +30,7 @@ const COSMETIC_WORDS: [&str; 8] =
     ["material", "texture", "light", "technique", "animation", "audio", "xmp", "visibility"];
 
 /// Reads a glTF. Buffers in other files are read only if it has a `directory`.
-pub(super) fn parse(bytes: &[u8], directory: Option<&Path>) -> Result<LevelSource> {
+pub(super) fn parse(bytes: &[u8], directory: Option<&Path>) -> Result<Scene> {
     let (json, embedded) =
         if bytes.starts_with(GLB_MAGIC) { split_glb(bytes)? } else { (bytes, None) };
     let json = text::decode(json);

@@ -8,6 +8,7 @@ use surefoot_sim::{DAffine3, DQuat, DVec3, Instance, LevelSource};
 use super::accessors::Accessors;
 use super::document::{Document, InstanceAttributes, Node, Primitive, look_up};
 use crate::error::{Result, refuse};
+use crate::level::collision_nodes::{self, Scene};
 use crate::level::mesh::MeshBuilder;
 
 const TRIANGLES: u32 = 4;
@@ -17,16 +18,17 @@ const TRIANGLE_FAN: u32 = 6;
 struct Importer<'a, 'file> {
     accessors: &'a Accessors<'file>,
     level: LevelSource,
+    nodes: Vec<collision_nodes::Node>,
     /// The shape made from each mesh so far. `None` for one that has only points and lines.
     shapes: HashMap<usize, Option<usize>>,
     /// Positions by accessor, because the primitives of a mesh often share one.
     positions: HashMap<usize, Vec<DVec3>>,
 }
 
-pub(super) fn import(accessors: &Accessors<'_>) -> Result<LevelSource> {
+pub(super) fn import(accessors: &Accessors<'_>) -> Result<Scene> {
     let document = accessors.document;
-    let (level, shapes, positions) = Default::default();
-    let mut importer = Importer { accessors, level, shapes, positions };
+    let (level, nodes, shapes, positions) = Default::default();
+    let mut importer = Importer { accessors, level, nodes, shapes, positions };
 
     // An explicit stack, so that no depth of nesting can overflow the real one.
     let mut pending: Vec<_> =
@@ -44,7 +46,7 @@ pub(super) fn import(accessors: &Accessors<'_>) -> Result<LevelSource> {
         accessors.budget.claim(node.children.len(), size_of::<Instance>())?;
         pending.extend(node.children.iter().rev().map(|&child| (child, transform)));
     }
-    Ok(importer.level)
+    Ok(Scene { level: importer.level, nodes: importer.nodes })
 }
 
 /// The top nodes of the default scene, or of the whole file if it has no scenes.
@@ -81,13 +83,16 @@ fn compose(
 
 impl Importer<'_, '_> {
     fn place(&mut self, node: &Node, transform: DAffine3) -> Result<()> {
-        let Some(shape) = node.mesh.map(|mesh| self.shape(mesh)).transpose()?.flatten() else {
-            return Ok(());
-        };
+        let Some(mesh) = node.mesh else { return Ok(()) };
+        let Some(shape) = self.shape(mesh)? else { return Ok(()) };
         let copies = match &node.extensions.instancing {
             Some(instancing) => self.copies(&instancing.attributes)?,
             None => vec![DAffine3::IDENTITY],
         };
+        let names = [node.name.text(), self.accessors.document.meshes[mesh].name.text()];
+        self.accessors.budget.claim(names[0].len() + names[1].len(), 1)?;
+        let instances = self.level.instances.len()..self.level.instances.len() + copies.len();
+        self.nodes.push(collision_nodes::Node { names, frame: transform, instances });
         for transform in copies.into_iter().map(|copy| transform * copy) {
             if !transform.is_finite() {
                 refuse!("its transform is not finite; check for a rotation of length 0");
