@@ -3,10 +3,20 @@ from __future__ import annotations
 import csv
 import json
 import os
+import re
 import subprocess
+import tempfile
+import time
 from pathlib import Path
 
 import pytest
+
+ENVIRONMENT = {
+    name: value
+    for name, value in os.environ.items()
+    if not name.startswith(("SUREFOOT_", "OTEL_", "DATABASE_URL"))
+}
+"""Without what could lead the command to a service or a database that is not the test's."""
 
 
 class Surefoot:
@@ -16,13 +26,12 @@ class Surefoot:
         self.binary = binary
         self.directory = directory
 
-    def run(self, *arguments, **variables) -> str:
-        clean = {key: value for key, value in os.environ.items() if "SUREFOOT_" not in key}
+    def run(self, *arguments, statuses=(0,), **variables) -> str:
         command = [self.binary, *map(str, arguments)]
         done = subprocess.run(
-            command, capture_output=True, text=True, timeout=30, env={**clean, **variables}
+            command, capture_output=True, text=True, timeout=30, env={**ENVIRONMENT, **variables}
         )
-        assert done.returncode == 0, done.stdout + done.stderr
+        assert done.returncode in statuses, done.stdout + done.stderr
         return done.stdout
 
     def inspect(self, level: Path) -> dict:
@@ -47,3 +56,27 @@ class Surefoot:
 @pytest.fixture
 def surefoot(tmp_path) -> Surefoot:
     return Surefoot(os.environ["SUREFOOT_BINARY"], tmp_path)
+
+
+@pytest.fixture
+def service(surefoot):
+    """A service with a private Postgres, as the variables that lead a command to it."""
+    # Not under pytest's directory, which Postgres's own user cannot enter.
+    with tempfile.TemporaryDirectory() as parent:
+        Path(parent).chmod(0o755)
+        data, log = Path(parent, "data"), Path(parent, "log")
+        ports = ["--listen", "127.0.0.1:0", "--ops-listen", "127.0.0.1:0"]
+        command = [surefoot.binary, "serve", *ports, "--data-dir", data]
+        with log.open("w") as output:
+            process = subprocess.Popen(command, stdout=output, stderr=output, env=ENVIRONMENT)
+        try:
+            deadline = time.monotonic() + 60
+            while not (ready := re.search(r" ready listen=(\S+) ", log.read_text())):
+                assert process.poll() is None, log.read_text()
+                assert time.monotonic() < deadline, log.read_text()
+                time.sleep(0.05)
+            token = (data / "admin-token").read_text().strip()
+            yield {"SUREFOOT_SERVER": f"http://{ready[1]}", "SUREFOOT_TOKEN": token}
+        finally:
+            process.terminate()
+            process.wait(timeout=30)

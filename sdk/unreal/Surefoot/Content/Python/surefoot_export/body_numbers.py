@@ -2,7 +2,7 @@
 
 
 def level_body_number(actor: str, component: str) -> int:
-    """From 1 to 2³¹ − 1, by the objects' names. It must equal the plugin's `level_body_number`.
+    """From 1 to 2³¹ − 1, by the objects' names. It must equal the plugin's `LevelBodyNumber`.
 
     The names are all that an editor and a cooked World Partition map have in common. Unreal does
     not keep their letter case, so this ignores it. The hash is FNV-1a.

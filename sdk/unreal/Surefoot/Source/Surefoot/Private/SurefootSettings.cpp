@@ -1,0 +1,16 @@
+#include "SurefootSettings.h"
+
+FString USurefootSettings::FindProfile(const ACharacter& Character) const
+{
+	for (const UClass* Class = Character.GetClass(); Class != nullptr; Class = Class->GetSuperClass())
+	{
+		for (const TPair<TSoftClassPtr<ACharacter>, FString>& Entry : Profiles)
+		{
+			if (Entry.Key.Get() == Class)
+			{
+				return Entry.Value;
+			}
+		}
+	}
+	return FString();
+}
