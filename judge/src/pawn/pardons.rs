@@ -147,8 +147,11 @@ impl Case<'_> {
     pub(super) fn plainly_climbs(&self, scene: &Scene<'_>) -> bool {
         let (Stride { from, to, .. }, rise) = (*self.stride, self.stride.rise());
         let (capsule, step) = (from.capsule(scene.character), scene.powers.step_height);
+        // A capsule that is sunk into the level is only taken to stand where its feet are.
+        let is_floor_known = from.depth <= ROUNDING || rise > step;
         let stood_on = |low: f64| {
             scene.last_mode == Mode::Walking
+                && is_floor_known
                 && capsule.feet() <= low + f64::from(capsule.radius) / 2.0
         };
         let is_gradual = rise <= STEEPEST_WALK * self.stride.run();

@@ -65,6 +65,8 @@ const RARE_TURNS: &[(u32, u32)] = &[
     (3009, 451),
     // Standing for seconds against a face that has no floor under it in our level.
     (3010, 415),
+    // A small correction onto a ledge, from a place where the client was sunk into it.
+    (3011, 482),
 ];
 
 #[test]

@@ -33,7 +33,7 @@ struct Options {
     #[arg(long, default_value_t = 1134)]
     hours: u32,
     /// Shards of cheats, each with one trial of every exploit.
-    #[arg(long, default_value_t = 336)]
+    #[arg(long, default_value_t = 504)]
     rounds: u32,
     /// Run only these shards, such as one that a finding names.
     #[arg(long, value_delimiter = ',')]
