@@ -1,6 +1,9 @@
 -- Senders, abandoned matches, holds, erasures, the feed of incidents with its webhooks, and
 -- approximate levels.
 
+-- Running replicas queue behind a lock that is waited for, so it gives up and is tried again.
+SET LOCAL lock_timeout = '2s';
+
 -- NULL means the token's name.
 ALTER TABLE tokens ADD sender text;
 
@@ -10,6 +13,8 @@ ALTER TABLE matches
     ADD sender      text,  -- of the token that started it; NULL leaves it to admins
     ADD released_at timestamptz;  -- when its last owner gave it up
 CREATE INDEX open_matches ON matches (owner) WHERE closed_at IS NULL;
+
+CREATE INDEX agreements_by_player ON agreements (player);
 
 -- Players whose data neither expires nor can be erased.
 CREATE TABLE holds (

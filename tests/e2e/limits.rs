@@ -2,10 +2,11 @@
 
 use std::time::Duration;
 
+use sqlx::{Connection, PgConnection};
 use surefoot_proto::v1::MoveBatch;
 use tokio::time::timeout;
-use tonic::Code;
 use tonic::transport::Endpoint;
+use tonic::{Code, Status};
 
 use crate::support::scene::{Script, is_all_clean, lay_floor};
 use crate::support::{Client, Host, Service, assert_refused, eventually, until};
@@ -50,24 +51,19 @@ async fn batches_past_the_rate_are_refused_by_name_and_can_be_sent_again() {
     assert_eq!(again.verdicts.len(), 1);
 }
 
-#[tokio::test(flavor = "multi_thread", worker_threads = 1)]
+#[tokio::test]
 async fn calls_past_the_rate_are_refused_by_name() {
-    let service = Service::start().await;
+    let service = Host::new().with("SUREFOOT_MAX_CALL_RATE", 1).start().await;
     let client = service.client_as("script", "analyst");
 
-    let refusal = eventually("it is refused", async || {
-        for _ in 0..2_000 {
-            let status = client.report("").await.unwrap_err();
-            if status.code() != Code::InvalidArgument {
-                return Some(status);
-            }
-        }
-        None
-    });
-
+    let is_past_rate = |status: &Status| status.code() == Code::ResourceExhausted;
     let refusal =
-        assert_refused(Err::<(), _>(refusal.await), Code::ResourceExhausted, "calls a second");
+        eventually("it is refused", async || client.report("ann").await.err().filter(is_past_rate))
+            .await;
+
+    assert!(refusal.message().contains("calls a second from this token: the limit is 1"));
     assert_eq!(refusal.metadata().get("surefoot-reason").unwrap(), "over_limit");
+    assert!(service.metric("surefoot_refusals_total{reason=\"not_found\"}").await >= 10.0);
     service.client().statistics(Default::default()).await.unwrap();
 }
 
@@ -122,4 +118,21 @@ async fn a_match_is_answered_while_others_flood_every_worker() {
         answered += 1;
     }
     assert!(answered < 12);
+}
+
+#[tokio::test]
+async fn no_number_of_stuck_or_abandoned_queries_keeps_a_match_from_being_written() {
+    let service = Service::start().await;
+    let mut lock = PgConnection::connect(&service.host.database_url("postgres")).await.unwrap();
+    sqlx::raw_sql("BEGIN; LOCK notes").execute(&mut lock).await.unwrap();
+    let analyst = service.client_as("script", "analyst");
+
+    for _ in 0..20 {
+        drop(timeout(Duration::from_millis(100), analyst.report("ann")).await);
+    }
+
+    let stuck = "SELECT count(*) FROM pg_stat_activity WHERE wait_event_type = 'Lock'";
+    assert!((1..=6).contains(&service.host.number(stuck).await));
+    let last = Script::new("m").enter("ann").stand(1).last();
+    assert_eq!(service.client().submit(&last).await.unwrap().durable_sequence, 1);
 }

@@ -35,7 +35,9 @@ async fn an_erased_player_is_gone_from_every_table_and_the_others_are_whole() {
     let service = Service::start().await;
     let host = service.host.clone();
     lay_floor(&service.client()).await;
-    service.command(&["webhook", "add", "down", &format!("http://{}/", service.ops_address)]);
+    let never_answers = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let url = format!("http://{}/", never_answers.local_addr().unwrap());
+    service.command(&["webhook", "add", "down", &url]);
     let cheating = |id| {
         let mut script = Script::new(id);
         script.enter("mallory").enter("ann").stand(32).shift(0, 5_000.0).stand(4);
@@ -52,7 +54,12 @@ async fn an_erased_player_is_gone_from_every_table_and_the_others_are_whole() {
         host.number("SELECT count(closed_at) FROM matches").await == 2
     })
     .await;
-    host.execute("INSERT INTO witnesses VALUES ('hash', 'floor', '', 'mallory')").await;
+    host.execute(
+        "INSERT INTO witnesses VALUES ('hash', 'floor', '', 'mallory');
+         INSERT INTO agreements SELECT now(), 1, 1, 0, 0, 0, 'mallory', 'stock', 'walking';
+         INSERT INTO notes SELECT now(), now(), 1, 0, 5, 0, 1, 'mallory', 'lag_switch', ''",
+    )
+    .await;
     assert_eq!(host.number("SELECT count(*) FROM outbox").await, 3);
 
     service.command(&["player", "hold", "mallory", "--reason", "appeal"]);
@@ -66,6 +73,7 @@ async fn an_erased_player_is_gone_from_every_table_and_the_others_are_whole() {
     assert_refused(client.report("mallory").await, Code::NotFound, "never been seen");
     assert_refused(client.submit(&abandoned.last()).await, Code::FailedPrecondition, "closed");
     client.submit(&open.stand(256).shift(0, 5_000.0).stand(4).last()).await.unwrap();
+    assert_eq!(host.number("SELECT count(*) FROM incident_feed").await, 0, "it was announced");
     host.execute(
         "UPDATE erasures SET requested_at = requested_at - interval '5 min';
                   UPDATE matches SET started_at = started_at - interval '5 min'",

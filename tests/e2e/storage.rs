@@ -163,6 +163,29 @@ async fn a_database_of_each_released_schema_opens_whole() {
     }
 }
 
+#[tokio::test]
+async fn a_migration_waits_for_a_long_query_without_holding_up_the_running_replicas() {
+    let database = Service::start().await;
+    database.host.execute("CREATE DATABASE old").await;
+    let url = database.host.database_url("old");
+    let mut backup = PgConnection::connect(&url).await.unwrap();
+    surefoot_migrations::MIGRATOR.run_to(3, &mut backup).await.unwrap();
+    sqlx::raw_sql("BEGIN; TABLE matches").execute(&mut backup).await.unwrap();
+
+    let host = Host::new().with("DATABASE_URL", &url);
+    let old_replica = async {
+        let waiting = "SELECT count(*) FROM pg_locks WHERE NOT granted AND locktype = 'relation'";
+        until("it waits", async || database.host.number(waiting).await > 0).await;
+        let mut connection = PgConnection::connect(&url).await.unwrap();
+        let write = "SET statement_timeout = '60s'; DELETE FROM matches";
+        sqlx::raw_sql(write).execute(&mut connection).await.unwrap();
+        backup.close().await.unwrap();
+    };
+    let (service, ()) = tokio::join!(host.start(), old_replica);
+
+    assert!(service.process.log().contains("in the way of updating the schema"));
+}
+
 async fn assert_opens_whole(service: &Service) {
     let client = service.client();
     let report = client.report("eve").await.unwrap();

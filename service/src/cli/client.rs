@@ -277,8 +277,10 @@ impl Client {
 }
 
 fn out_of_reach(url: &str, cause: impl std::fmt::Display) -> anyhow::Error {
-    anyhow!(
-        "cannot reach the service at {url}: {cause}; start it with `surefoot serve`, or give its \
-         address with --server"
-    )
+    let remedy = if url.starts_with("https") {
+        "check --server and --ca, and give --client-cert if it asks for one"
+    } else {
+        "start it with `surefoot serve`, or give its address with --server"
+    };
+    anyhow!("cannot reach the service at {url}: {cause}; {remedy}")
 }

@@ -1,6 +1,7 @@
 //! Who is calling, and how much more they may ask for.
 
 use std::fmt;
+use std::num::NonZero;
 use std::sync::Arc;
 
 use governor::{DefaultDirectRateLimiter, Quota, RateLimiter};
@@ -11,10 +12,12 @@ use tonic::Request;
 use tonic::metadata::AsciiMetadataValue;
 
 use super::error::Refusal;
-use super::limits;
 use super::metrics::{Metrics, Share};
 use super::options::Quotas;
 use super::store::TokenRecord;
+
+/// How many seconds' worth of calls may come at once.
+const CALL_BURST: NonZero<u32> = NonZero::new(10).unwrap();
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Role {
@@ -60,7 +63,8 @@ pub(super) struct Bearer {
 
 impl Bearer {
     pub(super) fn new(token: TokenRecord, quotas: Quotas) -> Self {
-        let calls = Quota::per_second(limits::CALL_RATE).allow_burst(limits::CALL_BURST);
+        let calls = Quota::per_second(quotas.max_call_rate)
+            .allow_burst(quotas.max_call_rate.saturating_mul(CALL_BURST));
         Self {
             token,
             revoked: CancellationToken::new(),
@@ -84,7 +88,7 @@ impl Bearer {
     }
 
     pub(super) fn count_call(&self) -> Result<(), Refusal> {
-        let limit = limits::CALL_RATE.get();
+        let limit = self.quotas.max_call_rate.get();
         self.calls.check().map_err(|_| Refusal::OverRate { what: "calls", limit })
     }
 }

@@ -90,7 +90,7 @@ pub(super) enum Refusal {
     CannotOpen,
     #[error("the match cannot end until the database is back: send its last batch again shortly")]
     EndNotDurable,
-    #[error("the database is away or failing: try again shortly")]
+    #[error("the database is away, busy or failing: try again shortly")]
     Database(#[from] StoreError),
     #[error("the service is stopping: reconnect, and resend what is not durable")]
     Stopping,

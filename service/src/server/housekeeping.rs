@@ -8,7 +8,7 @@ use tracing::info;
 
 use super::options::Retention;
 use super::store::StoreError;
-use super::{Shared, self_checks};
+use super::{Shared, self_checks, webhooks};
 
 /// How soon a revocation takes effect. It is also how soon the database's return is noticed.
 const TOKEN_INTERVAL: Duration = Duration::from_secs(1);
@@ -32,6 +32,7 @@ pub(super) async fn run(shared: Arc<Shared>, retention: Retention) {
             every(FEED_INTERVAL, || feed.publish(store)),
             every(TIDY_INTERVAL, || self_checks::review_if_due(&shared)),
             every(TIDY_INTERVAL, || tidy(&shared)),
+            every(TIDY_INTERVAL, || webhooks::tidy(&shared)),
             every(TIDY_INTERVAL, || async {
                 tls.iter().filter(|tls| tls.reload()).for_each(|_| peers.hang_up());
             }),
@@ -49,7 +50,6 @@ async fn tidy(Shared { store, metrics, .. }: &Shared) -> Result<(), StoreError> 
         metrics.abandoned_matches.inc_by(matches);
         info!(matches, "closed abandoned matches");
     }
-    metrics.webhook_backlog.set(store.count_outbox().await?);
     store.repeat_erasures().await
 }
 

@@ -1,7 +1,5 @@
 //! How much one caller may ask for. Each limit is well above real use, and is in docs/api.md.
 
-use std::num::NonZero;
-
 const MIB: usize = 1 << 20;
 
 /// Bytes in one request message.
@@ -23,14 +21,6 @@ pub(super) const PLAYERS: usize = 65_536;
 pub(super) const PROFILES: usize = 256;
 /// Matches in one replica's memory.
 pub(super) const OPEN_MATCHES: usize = 16_384;
-
-/// Calls in a second from one token to one replica, apart from batches.
-pub(super) const CALL_RATE: NonZero<u32> = NonZero::new(200).unwrap();
-/// How many of those may come at once.
-pub(super) const CALL_BURST: NonZero<u32> = NonZero::new(2_000).unwrap();
-/// Reports and listings that one replica runs at once: half of its connections, so that matches
-/// can always be written.
-pub(super) const QUERIES: usize = 8;
 
 /// Webhooks in the database.
 pub(super) const WEBHOOKS: usize = 64;

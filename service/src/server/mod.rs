@@ -76,6 +76,8 @@ pub(crate) fn serve(options: Options, deployment: Deployment) -> anyhow::Result<
 /// What every request and match needs.
 struct Shared {
     store: store::Store,
+    /// For whatever an analyst can ask.
+    reports: store::Store,
     replica: store::Replica,
     tokens: tokens::Tokens,
     levels: levels::Levels,
@@ -85,8 +87,6 @@ struct Shared {
     /// Present if the API is served over TLS.
     tls: Option<Arc<tls::Tls>>,
     feed: feed::Feed,
-    /// A turn for each query of an analyst's that may run at once.
-    query_turns: tokio::sync::Semaphore,
     metrics: Arc<metrics::Metrics>,
     traces: telemetry::Traces,
     /// Present if matches are recorded.

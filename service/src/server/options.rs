@@ -35,6 +35,7 @@ pub(crate) struct Options {
 
 const MAX_STREAMS: NonZero<u32> = NonZero::new(16_384).unwrap();
 const MAX_BATCH_RATE: NonZero<u32> = NonZero::new(100_000).unwrap();
+const MAX_CALL_RATE: NonZero<u32> = NonZero::new(200).unwrap();
 
 /// What only a lasting service needs. The default is a lone replica that keeps everything.
 #[derive(Debug, Clone, Default, clap::Args)]
@@ -87,11 +88,19 @@ pub(super) struct Quotas {
         default_value_t = MAX_BATCH_RATE
     )]
     pub(super) max_batch_rate: NonZero<u32>,
+
+    /// Other calls that it may make in a second. Ten times as many may come at once
+    #[arg(long, env = "SUREFOOT_MAX_CALL_RATE", value_name = "N", default_value_t = MAX_CALL_RATE)]
+    pub(super) max_call_rate: NonZero<u32>,
 }
 
 impl Default for Quotas {
     fn default() -> Self {
-        Self { max_streams: MAX_STREAMS, max_batch_rate: MAX_BATCH_RATE }
+        Self {
+            max_streams: MAX_STREAMS,
+            max_batch_rate: MAX_BATCH_RATE,
+            max_call_rate: MAX_CALL_RATE,
+        }
     }
 }
 

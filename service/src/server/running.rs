@@ -10,7 +10,6 @@ use std::{env, thread};
 use anyhow::{Context, Result, ensure};
 use sqlx::postgres::PgConnectOptions;
 use tokio::net::TcpListener;
-use tokio::sync::Semaphore;
 use tokio::task::JoinSet;
 use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
@@ -30,7 +29,7 @@ use super::telemetry::Traces;
 use super::tls::{self, Tls};
 use super::tokens::{self, Tokens};
 use super::workers::Workers;
-use super::{Deployment, Options, Shared, api, housekeeping, limits, listener, ops, webhooks};
+use super::{Deployment, Options, Shared, api, housekeeping, listener, ops, webhooks};
 
 /// How long matches get for their last writes. Kubernetes allows 30 s in all by default.
 const DRAIN_TIMEOUT: Duration = Duration::from_secs(20);
@@ -130,6 +129,11 @@ impl Running {
         &self.admin_token
     }
 
+    #[cfg(test)]
+    pub(super) fn metrics(&self) -> String {
+        self.shared.metrics.render()
+    }
+
     /// Makes every judged batch durable, gives up the leases, and stops the private Postgres.
     pub(crate) async fn shutdown(mut self) -> Result<()> {
         info!("stopping");
@@ -148,7 +152,7 @@ impl Running {
         let _ = timeout(HANG_UP_TIMEOUT, finished).await;
         self.tasks.shutdown().await;
 
-        self.shared.store.close().await;
+        tokio::join!(self.shared.store.close(), self.shared.reports.close());
         if let Some(postgres) = self.postgres {
             postgres.stop().await?;
         }
@@ -184,7 +188,7 @@ async fn connect(
         judges: Workers::new(cores, "the judge failed, and the match has been closed"),
         peers: Peers::new(tls.clone(), Arc::clone(&metrics)),
         feed: Feed::default(),
-        query_turns: Semaphore::new(limits::QUERIES),
+        reports: store.for_reports(),
         traces: Traces::new(),
         stopping: CancellationToken::new(),
         tls,

@@ -50,6 +50,7 @@ async fn a_panic_ends_only_its_own_match() {
 
     assert_eq!(join("doomed", 2, "cy").await, Code::FailedPrecondition);
     assert_eq!(join("other", 2, "cy").await, Code::Ok);
+    assert!(service.metrics().contains("surefoot_failed_matches_total 1"));
     service.shutdown().await.unwrap();
 }
 

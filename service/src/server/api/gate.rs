@@ -67,7 +67,6 @@ async fn admit(shared: &Shared, mut request: Request, next: Next) -> Result<Resp
     let caller = Caller { bearer, authorization, is_forwarded, trace: trace.clone() };
     request.extensions_mut().insert(caller);
 
-    let _turn = if role == Role::Analyst { Some(shared.query_turns.acquire().await) } else { None };
     let response = next.run(request).await;
     let status = Status::from_header_map(response.headers());
     let response = status.as_ref().and_then(oversized_message).map_or(response, refuse);

@@ -61,13 +61,13 @@ pub(super) fn routes(shared: &Arc<Shared>, matches: &Arc<Matches>) -> Result<(Ro
     let (reporter, health) = health_reporter();
     let moves = moves::Moves::new(Arc::clone(shared), Arc::clone(matches));
     let assets = Arc::new(assets::Assets::new(Arc::clone(shared)));
-    let reports = reports::Reports::new(shared.store.clone());
+    let reports = reports::Reports::new(shared.reports.clone());
     let checks = self_checks::SelfChecks::new(Arc::clone(shared));
 
     let routes = Routes::new(health)
         .add_service(reflection().build_v1()?)
         .add_service(reflection().build_v1alpha()?)
-        .add_service(PrivacyServiceServer::new(privacy::Privacy(shared.store.clone())))
+        .add_service(PrivacyServiceServer::new(privacy::Privacy(shared.reports.clone())))
         .add_service(TokenServiceServer::new(tokens::Issuer(Arc::clone(shared))))
         .add_service(WatchServiceServer::new(watch::Watch(Arc::clone(shared))))
         .add_service(WebhookServiceServer::new(webhooks::Webhooks(shared.store.clone())))

@@ -38,7 +38,8 @@ impl SelfCheckService for SelfChecks {
         let since = since.map_or(Some(Time::MIN), Time::from_proto).ok_or_else(|| {
             Refusal::invalid("since", "is not a time between the years 1 and 9999")
         })?;
-        let groups = self.shared.store.agreement(&level, &build, names::mode(&mode)?, since).await;
+        let groups =
+            self.shared.reports.agreement(&level, &build, names::mode(&mode)?, since).await;
         Ok(Response::new(AgreementStatistics { groups: groups.map_err(Refusal::from)? }))
     }
 
@@ -50,7 +51,7 @@ impl SelfCheckService for SelfChecks {
         names::optional("level", &level)?;
         names::optional("build", &build)?;
         let (size, after) = (paging::size(page_size), paging::after(&page_token, |_| true)?);
-        let page = self.shared.store.list_faults(&level, &build, size, after).await;
+        let page = self.shared.reports.list_faults(&level, &build, size, after).await;
         let (faults, next_page_token) = paging::split(page.map_err(Refusal::from)?);
         Ok(Response::new(ListFaultsResponse { faults, next_page_token }))
     }
@@ -79,7 +80,7 @@ impl SelfCheckService for SelfChecks {
                 return Err(Refusal::invalid("decision", problem).into());
             }
         };
-        let fault = self.shared.store.decide_fault(id.cast_signed(), decision, comment).await;
+        let fault = self.shared.reports.decide_fault(id.cast_signed(), decision, comment).await;
         let fault = fault.map_err(Refusal::from)?.ok_or(Refusal::UnknownFault(id))?;
         let decision = decision.unwrap_or("withdrawn");
         info!(fault = id, decision, comment, by = caller.name(), "decided on a fault");

@@ -30,7 +30,7 @@ impl WatchService for Watch {
         let (caller, shared) = (Caller::of(&request)?, Arc::clone(&self.0));
         let open = caller.open_stream(&shared.metrics)?;
         let WatchIncidentsRequest { after, all } = request.into_inner();
-        let ends = shared.store.read_feed(u64::MAX).await.map_err(Refusal::from)?.ends;
+        let ends = shared.reports.read_feed(u64::MAX).await.map_err(Refusal::from)?.ends;
         let start = match after {
             None => ends.latest,
             Some(0) => ends.expired,
@@ -66,9 +66,7 @@ async fn follow(
     tell(position, None).await;
     loop {
         shared.feed.passes(position).await;
-        let turn = shared.query_turns.acquire().await;
-        let Stretch { ends, mut incidents, through } = shared.store.read_feed(position).await?;
-        drop(turn);
+        let Stretch { ends, mut incidents, through } = shared.reports.read_feed(position).await?;
         check_position(position, ends)?;
         incidents.retain(|(_, it)| all || (!it.shadow && it.held_by == 0));
         for (place, incident) in incidents {

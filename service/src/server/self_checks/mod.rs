@@ -30,12 +30,12 @@ const OFTEN: f64 = 0.05;
 
 /// Reviews if that is due, and no other replica has taken it on.
 pub(super) async fn review_if_due(shared: &Shared) -> Result<(), StoreError> {
-    if !shared.store.claim_review().await? {
+    if !shared.reports.claim_review().await? {
         return measure(shared).await;
     }
     let began = Instant::now();
     let reviewed = review(shared).await;
-    shared.store.schedule_review((began.elapsed() * PAUSE_FACTOR).min(LONGEST_PAUSE)).await?;
+    shared.reports.schedule_review((began.elapsed() * PAUSE_FACTOR).min(LONGEST_PAUSE)).await?;
     reviewed
 }
 
@@ -44,11 +44,11 @@ pub(super) async fn review(shared: &Shared) -> Result<(), StoreError> {
     // A new fault is doubted at first, since its own incidents look like offences until it is on
     // record. Once all are, the second round sees who offends anywhere else.
     let mut outcome = Ok(());
-    let mut venues = shared.store.venues().await?;
+    let mut venues = shared.reports.venues().await?;
     for _ in 0..2 {
         let mut doubtful = Vec::new();
         for venue in venues {
-            match shared.store.hear(&venue, hear).await {
+            match shared.reports.hear(&venue, hear).await {
                 Ok(true) => doubtful.push(venue),
                 Ok(false) => {}
                 Err(error) if shared.store.is_away() => return Err(error),
@@ -62,7 +62,7 @@ pub(super) async fn review(shared: &Shared) -> Result<(), StoreError> {
 }
 
 async fn measure(shared: &Shared) -> Result<(), StoreError> {
-    shared.metrics.suspected_faults.set(shared.store.count_suspected_faults().await?);
+    shared.metrics.suspected_faults.set(shared.reports.count_suspected_faults().await?);
     Ok(())
 }
 

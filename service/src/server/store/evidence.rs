@@ -325,7 +325,13 @@ impl Hearing {
         let changed = change.bind(key).bind(finding).execute(&mut *self.transaction).await?;
         if changed.rows_affected() > 0 {
             let Venue { level, build, .. } = &self.venue;
-            warn!(fault = key, ?finding, level_name = level, build, "the evidence on a fault has changed");
+            warn!(
+                fault = key,
+                ?finding,
+                level_name = level,
+                build,
+                "the evidence on a fault has changed"
+            );
         }
         // Evidence that has only aged out of view is kept, to say why the fault was found.
         if case.witnesses.is_empty() {

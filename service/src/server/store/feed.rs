@@ -35,7 +35,8 @@ pub(in crate::server) struct Stretch {
     pub(in crate::server) through: u64,
 }
 
-/// Adds incidents that are not in the feed yet. A resend finds them there.
+/// Adds incidents that are not in the feed yet. A resend finds them there. Those that are about to
+/// be erased are left out, since nothing can take an announcement back.
 pub(super) async fn announce(
     transaction: &mut PgConnection,
     lease: Lease,
@@ -43,11 +44,14 @@ pub(super) async fn announce(
 ) -> sqlx::Result<()> {
     sqlx::query(
         "INSERT INTO incident_feed (match_key, player, number)
-         SELECT $1, * FROM unnest($2, $3) ON CONFLICT DO NOTHING",
+         SELECT $1, * FROM unnest($2, $3) AS found (player, number)
+         WHERE NOT EXISTS (SELECT FROM erasures WHERE player = found.player AND requested_at >= $4)
+         ON CONFLICT DO NOTHING",
     )
     .bind(lease.match_key)
     .bind(column(rows, |row| &*row.incident.player))
     .bind(column(rows, |row| i64::from(row.incident.number)))
+    .bind(lease.started_at)
     .execute(transaction)
     .await
     .map(drop)

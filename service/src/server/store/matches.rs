@@ -205,11 +205,14 @@ impl Store {
 
     /// Closes the matches that nobody has held for [`ABANDONED_AFTER`], and counts them.
     pub(in crate::server) async fn abandon_matches(&self) -> Result<u64> {
+        // Replicas from before the fourth migration do not say when they let go.
+        let undated = "UPDATE matches SET released_at = now()
+                       WHERE closed_at IS NULL AND owner IS NULL AND released_at IS NULL";
+        self.changes_a_row(sqlx::query(undated)).await?;
         let query = sqlx::query(concat!(
             release!(),
             ", closed_at = now(), close_reason = 'abandoned'
-             WHERE closed_at IS NULL
-               AND coalesce(lease_expires_at, released_at, started_at) < now() - $1"
+             WHERE closed_at IS NULL AND coalesce(lease_expires_at, released_at) < now() - $1"
         ));
         Ok(self.attempt(query.bind(ABANDONED_AFTER).execute(&self.pool)).await?.rows_affected())
     }

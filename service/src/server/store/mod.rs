@@ -23,10 +23,11 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use anyhow::{Context, ensure};
+use sqlx::migrate::MigrateError;
 use sqlx::postgres::{PgArguments, PgConnectOptions, PgPoolOptions};
 use sqlx::query::Query;
 use sqlx::{ConnectOptions, Connection, PgPool, Postgres};
-use tokio::time::timeout;
+use tokio::time::{sleep, timeout};
 use tracing::{info, warn};
 
 pub(super) use self::agreement::{AgreementCounts, AgreementRow};
@@ -48,7 +49,16 @@ use super::metrics::Metrics;
 /// The oldest major version of Postgres that the schema runs on.
 pub(super) const OLDEST_POSTGRES: u32 = 15;
 
-const MAX_CONNECTIONS: u32 = 16;
+/// Reports have connections of their own, so that no number of slow ones can keep a match unwritten.
+const MATCH_CONNECTIONS: u32 = 10;
+const REPORT_CONNECTIONS: u32 = 6;
+
+/// A migration that cannot have its locks is tried this often, with this pause.
+const MIGRATION_TRIES: u32 = 20;
+const MIGRATION_PAUSE: Duration = Duration::from_secs(1);
+/// Postgres's codes for a lock that was not had in time, and for a deadlock.
+const LOCK_FAILURES: [&str; 2] = ["55P03", "40P01"];
+
 const FIRST_CONNECTION_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// How long a caller waits to hear that the database is away.
@@ -59,10 +69,12 @@ const OPERATION_TIMEOUT: Duration = Duration::from_secs(60);
 
 /// A replica that freezes in a transaction holds its match's row, and so would block the replica
 /// that takes over. This ends its session before the lease expires. Compiling the queries on
-/// `reviewed_incidents` takes about a second each time, which is more than it saves.
+/// `reviewed_incidents` takes about a second each time, which is more than it saves. A statement
+/// runs on after its caller has gone, and so has a limit of its own.
 const SESSION_SETUP: &str =
     "SELECT set_config('idle_in_transaction_session_timeout', '15s', false),
-                                    set_config('jit', 'off', false)";
+            set_config('jit', 'off', false),
+            set_config('statement_timeout', '60s', false)";
 
 /// An operation failed, and has been logged. A write may have happened all the same.
 #[derive(Debug, thiserror::Error)]
@@ -80,7 +92,8 @@ type Result<T> = std::result::Result<T, StoreError>;
 pub(super) struct Store {
     pool: PgPool,
     metrics: Arc<Metrics>,
-    away: Arc<AtomicBool>,
+    /// `None` for reports, whose waits say only that there are many of them.
+    away: Option<Arc<AtomicBool>>,
 }
 
 impl Store {
@@ -91,22 +104,17 @@ impl Store {
     ) -> anyhow::Result<Self> {
         let options = options.application_name("surefoot").disable_statement_logging();
         migrate(&options).await?;
-        let pool = PgPoolOptions::new()
-            .max_connections(MAX_CONNECTIONS)
-            .acquire_timeout(ACQUIRE_TIMEOUT)
-            .after_connect(|connection, _| {
-                Box::pin(async { sqlx::query(SESSION_SETUP).execute(connection).await.map(drop) })
-            })
-            // Each would keep room for the largest checkpoint that it has ever written.
-            .after_release(|connection, _| {
-                connection.shrink_buffers();
-                Box::pin(async { Ok(true) })
-            })
-            .connect_lazy_with(options);
+        let pool = pool_of(MATCH_CONNECTIONS, options);
         metrics.database_up.set(1);
-        let store = Self { pool, metrics, away: Arc::default() };
+        let store = Self { pool, metrics, away: Some(Arc::default()) };
         store.make_partitions_ahead().await.context("cannot create partitions")?;
         Ok(store)
+    }
+
+    /// The same database, through the connections for reports. Call it once.
+    pub(super) fn for_reports(&self) -> Self {
+        let pool = pool_of(REPORT_CONNECTIONS, (*self.pool.connect_options()).clone());
+        Self { pool, metrics: Arc::clone(&self.metrics), away: None }
     }
 
     pub(super) async fn ping(&self) -> Result<()> {
@@ -121,11 +129,18 @@ impl Store {
 
     /// Whether the latest operation could not reach the database.
     pub(super) fn is_away(&self) -> bool {
-        self.away.load(Ordering::Relaxed)
+        self.away.as_ref().is_some_and(|away| away.load(Ordering::Relaxed))
     }
 
     pub(super) async fn close(&self) {
         let _ = timeout(ACQUIRE_TIMEOUT, self.pool.close()).await;
+    }
+
+    /// Records whether the database is away, and says whether that is news.
+    fn notes_change(&self, is_away: bool) -> bool {
+        let Some(away) = &self.away else { return false };
+        self.metrics.database_up.set((!is_away).into());
+        away.swap(is_away, Ordering::Relaxed) != is_away
     }
 
     async fn changes_a_row(&self, statement: Query<'_, Postgres, PgArguments>) -> Result<bool> {
@@ -136,8 +151,7 @@ impl Store {
     async fn attempt<T>(&self, operation: impl Future<Output = sqlx::Result<T>>) -> Result<T> {
         let error = match timeout(OPERATION_TIMEOUT, operation).await {
             Ok(Ok(value)) => {
-                if self.away.swap(false, Ordering::Relaxed) {
-                    self.metrics.database_up.set(1);
+                if self.notes_change(false) {
                     info!("the database is back");
                 }
                 return Ok(value);
@@ -148,12 +162,26 @@ impl Store {
         self.metrics.database_errors.inc();
         if !matches!(error, StoreError::Failed(sqlx::Error::Io(_) | sqlx::Error::PoolTimedOut)) {
             warn!(%error, "a database operation failed");
-        } else if !self.away.swap(true, Ordering::Relaxed) {
-            self.metrics.database_up.set(0);
+        } else if self.notes_change(true) {
             warn!(%error, "the database is away; open matches are still being judged");
         }
         Err(error)
     }
+}
+
+fn pool_of(connections: u32, options: PgConnectOptions) -> PgPool {
+    PgPoolOptions::new()
+        .max_connections(connections)
+        .acquire_timeout(ACQUIRE_TIMEOUT)
+        .after_connect(|connection, _| {
+            Box::pin(async { sqlx::query(SESSION_SETUP).execute(connection).await.map(drop) })
+        })
+        // Each would keep room for the largest checkpoint that it has ever written.
+        .after_release(|connection, _| {
+            connection.shrink_buffers();
+            Box::pin(async { Ok(true) })
+        })
+        .connect_lazy_with(options)
 }
 
 async fn migrate(options: &PgConnectOptions) -> anyhow::Result<()> {
@@ -171,7 +199,19 @@ async fn migrate(options: &PgConnectOptions) -> anyhow::Result<()> {
     );
     // Otherwise every start logs that the table of migrations exists already.
     sqlx::query("SET client_min_messages = warning").execute(&mut connection).await?;
-    surefoot_migrations::MIGRATOR.run_direct(None, &mut connection, false).await.context(
+    let mut outcome = Ok(());
+    for _ in 0..MIGRATION_TRIES {
+        outcome = surefoot_migrations::MIGRATOR.run_direct(None, &mut connection, false).await;
+        let Err(MigrateError::ExecuteMigration(sqlx::Error::Database(error), _)) = &outcome else {
+            break;
+        };
+        if !error.code().is_some_and(|code| LOCK_FAILURES.contains(&&*code)) {
+            break;
+        }
+        warn!("a backup or a long query is in the way of updating the schema");
+        sleep(MIGRATION_PAUSE).await;
+    }
+    outcome.context(
         "cannot update the schema: Surefoot needs a database of its own, which no newer version \
          has used, and the right to create tables in it",
     )?;

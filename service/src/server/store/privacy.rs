@@ -9,9 +9,10 @@ use super::reading::time;
 use super::{Page, Result, Store};
 use crate::server::time::Time;
 
-/// Every table with a row for a player in a match. The feed takes the outbox with it.
+/// Every table with a row for a player in a match, in the order that a match's write locks them. The
+/// feed takes the outbox with it.
 const MATCH_TABLES: [&str; 6] =
-    ["incident_feed", "incidents", "notes", "episodes", "agreements", "player_minutes"];
+    ["incidents", "incident_feed", "notes", "episodes", "player_minutes", "agreements"];
 
 /// For how long an erasure waits for a match that had not yet written of the player.
 const STRAGGLERS: Duration = Duration::from_secs(5 * 60);

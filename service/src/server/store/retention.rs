@@ -21,7 +21,8 @@ const STATISTICS: [Table; 3] = [
     ("episodes", "false"),
     (
         "agreements",
-        "(SELECT coalesce(closed_at, now()) >= CUTOFF FROM matches m WHERE m.match_key = t.match_key)",
+        "match_key IN (SELECT match_key FROM matches
+                       WHERE started_at < CUTOFF AND coalesce(closed_at, now()) >= CUTOFF)",
     ),
 ];
 
@@ -34,10 +35,11 @@ impl Store {
         let mut outcome = self.expire_feed().await;
         for (tables, days) in [(&STATISTICS[..], keep_statistics), (&INCIDENTS, keep_incidents)] {
             let Some(days) = days else { continue };
-            for &table in tables {
-                for week in self.old_weeks(table.0, days).await? {
+            for (table, is_young) in tables {
+                for week in self.old_weeks(table, days).await? {
                     // A week that is busy waits for the next round, and the others go on.
-                    outcome = outcome.and(self.attempt(self.expire_week(table, &week, days)).await);
+                    outcome =
+                        outcome.and(self.attempt(self.expire_week(is_young, &week, days)).await);
                 }
             }
         }
@@ -65,17 +67,17 @@ impl Store {
     /// Emptying a partition and putting a few rows back is far quicker than deleting the rest.
     async fn expire_week(
         &self,
-        (table, is_young): Table,
+        is_young: &str,
         week: &str,
         days: NonZero<u16>,
     ) -> sqlx::Result<()> {
         let is_young = is_young.replace("CUTOFF", &format!("now() - interval '{days} days'"));
         let stays = format!("(player IN (SELECT player FROM holds) OR {is_young})");
         let mut transaction = self.pool.begin().await?;
-        // The lock is the one under which partitions are made, and the week may be gone after it.
-        // Every write to the table queues behind a lock that is waited for, so that wait is short.
-        let ready = "SELECT set_config('lock_timeout', '2s', true);
-                     SELECT pg_advisory_xact_lock(x'73757265666f6f74'::bigint)";
+        // One replica at a time, so the week may be gone by then. The key is "expiring" in ASCII.
+        // Writes queue behind a table's lock that is waited for, so those waits are short.
+        let ready = "SELECT pg_advisory_xact_lock(x'6578706972696e67'::bigint);
+                     SELECT set_config('lock_timeout', '2s', true)";
         sqlx::raw_sql(ready).execute(&mut *transaction).await?;
         let exists = "SELECT EXISTS (SELECT FROM pg_class WHERE quote_ident(relname) = $1)";
         if !sqlx::query_scalar(exists).bind(week).fetch_one(&mut *transaction).await? {
@@ -88,9 +90,9 @@ impl Store {
             return Ok(());
         }
         freeze_holds(&mut transaction).await?;
-        // As a union, the held rows are found by the index.
+        // As a union, the held rows are found by an index. Other weeks are not locked meanwhile.
         let set_aside = format!(
-            "LOCK ONLY {table}, {week};
+            "LOCK {week} IN EXCLUSIVE MODE;
              CREATE TEMPORARY TABLE staying ON COMMIT DROP AS
              SELECT * FROM {week} t WHERE player IN (SELECT player FROM holds) AND ({is_young}) IS NOT TRUE
              UNION ALL SELECT * FROM {week} t WHERE {is_young}"

@@ -20,8 +20,6 @@ pub(in crate::server) struct Delivery {
     pub(in crate::server) secret: Vec<u8>,
     /// Before this one.
     pub(in crate::server) attempts: i32,
-    /// Since the incident was stored, in seconds.
-    pub(in crate::server) age: f64,
     /// `None` if it counts against nobody, or has expired.
     #[sqlx(skip)]
     pub(in crate::server) incident: Option<wire::Incident>,
@@ -72,6 +70,15 @@ impl Store {
         self.attempt(sqlx::query_scalar("SELECT count(*) FROM outbox").fetch_one(&self.pool)).await
     }
 
+    /// Gives up what has waited for `too_long`, and counts it.
+    pub(in crate::server) async fn drop_deliveries(&self, too_long: Duration) -> Result<u64> {
+        let query = sqlx::query(
+            "DELETE FROM outbox o USING incident_feed f
+             WHERE o.position = f.position AND stored_at < now() - $1",
+        );
+        Ok(self.attempt(query.bind(too_long).execute(&self.pool)).await?.rows_affected())
+    }
+
     /// The keys of the webhooks that have something due.
     pub(in crate::server) async fn webhooks_due(&self) -> Result<Vec<i64>> {
         let query = sqlx::query_scalar(
@@ -97,8 +104,7 @@ impl Store {
                  RETURNING *
              )
              SELECT webhook_key, position, message_id::text, attempts, name, url, secret,
-                    format = 'discord' AS is_discord,
-                    extract(epoch FROM now() - stored_at)::float8 AS age, i.*
+                    format = 'discord' AS is_discord, i.*
              FROM claimed JOIN webhooks USING (webhook_key) JOIN incident_feed f USING (position)
              LEFT JOIN LATERAL (
                  SELECT * FROM reviewed_incidents

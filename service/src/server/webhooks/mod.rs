@@ -47,6 +47,17 @@ pub(super) async fn deliver(shared: Arc<Shared>) {
     }
 }
 
+/// Drops what has waited for too long, and measures the rest.
+pub(super) async fn tidy(Shared { store, metrics, .. }: &Shared) -> Result<(), StoreError> {
+    let posts = store.drop_deliveries(GIVEN_UP_AFTER).await?;
+    if posts > 0 {
+        metrics.webhook_deliveries.add("dropped", posts);
+        warn!(posts, "gave up posts that no webhook would take");
+    }
+    metrics.webhook_backlog.set(store.count_outbox().await?);
+    Ok(())
+}
+
 /// Delivers what is due to one webhook, until there is no more or a post fails.
 async fn empty(shared: Arc<Shared>, webhook_key: i64) -> Result<(), StoreError> {
     let Shared { store, metrics, .. } = &*shared;
@@ -61,12 +72,10 @@ async fn empty(shared: Arc<Shared>, webhook_key: i64) -> Result<(), StoreError> 
             store.settle_delivery(&delivery, None, Some("")).await?;
             continue;
         };
-        let retry_in = (delivery.age < GIVEN_UP_AFTER.as_secs_f64())
-            .then(|| pause_after(delivery.attempts).max(rest));
-        let outcome = if retry_in.is_some() { "retried" } else { "dropped" };
-        metrics.webhook_deliveries.add(outcome, 1);
-        warn!(webhook = delivery.name, cause, outcome, "a webhook did not take an incident");
-        store.settle_delivery(&delivery, retry_in, Some(&cause)).await?;
+        metrics.webhook_deliveries.add("retried", 1);
+        warn!(webhook = delivery.name, cause, "a webhook did not take an incident");
+        let retry_in = pause_after(delivery.attempts).max(rest);
+        store.settle_delivery(&delivery, Some(retry_in), Some(&cause)).await?;
         sleep(rest).await;
         break;
     }
