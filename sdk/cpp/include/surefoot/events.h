@@ -45,7 +45,7 @@ struct Move {
     Vector acceleration;     ///< In world space.
     std::uint8_t flags = 0;  ///< Unreal's compressed flags.
     std::optional<ControlRotation> control_rotation;
-    std::optional<Vector> location;           ///< The claim, in the frame of `base` if there is one.
+    std::optional<Vector> location;  ///< The claim, in the frame of `base` if there is one.
     std::optional<std::uint8_t> packed_mode;  ///< The claimed mode, as Unreal's packed byte.
     Span<CustomData> custom;                  ///< Up to 32.
     float delta_time = 0;                ///< What the server simulated. 0 follows from timestamps.

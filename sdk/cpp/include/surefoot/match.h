@@ -105,7 +105,7 @@ public:
     void Finish();
 
     /// Replaces the token, and retries at the next `Tick` if the SDK was waiting to.
-    void SetToken(std::string token);
+    void SetToken(const std::string& token);
 
     [[nodiscard]] MatchState State() const;
     [[nodiscard]] MatchStatistics Statistics() const;
