@@ -56,6 +56,7 @@ void DecodeField(const WireField& field, Incident& incident) {
         case 13: incident.unix_time = DecodeUnixTime(field.bytes); break;
         case 14: incident.shadow = field.bits != 0; break;
         case 15: incident.advantage = DecodeAdvantage(field.bytes); break;
+        case 17: incident.approximate_level = field.bits != 0; break;
         default: break;
     }
 }

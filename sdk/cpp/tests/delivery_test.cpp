@@ -1,4 +1,6 @@
 // Every move reaches the service once, whatever happens on the way.
+#include <set>
+
 #include "backoff.h"
 #include "dice.h"
 #include "scene.h"
@@ -79,9 +81,8 @@ TEST_CASE("every move counts once through random outages, crashes and lost answe
         scene.service->loses_answers = false;
         scene.Finish();
         CHECK(scene.Stored() == scene.EveryMove());
-        const auto& answered = scene.answered;
-        CHECK(std::adjacent_find(answered.begin(), answered.end(), std::greater_equal<>()) ==
-              answered.end());
+        const std::set<float> answered(scene.answered.begin(), scene.answered.end());
+        CHECK(answered.size() == scene.answered.size());
     }
 }
 

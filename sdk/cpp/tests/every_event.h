@@ -1,4 +1,4 @@
-// Records every kind of event, with every field set. The tests in sdk/python/tests know what must arrive.
+// Records every kind of event, with every field set. sdk/python/tests has what must arrive.
 #pragma once
 
 #include <array>

@@ -39,6 +39,22 @@ Objection UnknownProfile(const EncodedEvent& event, const std::string& /*place*/
     return Refusal(5, "profile %22typo%22 is neither built in nor uploaded");
 }
 
+/// Changes one of slots 1 to 4 at random, and `expected` to match.
+void JoinOrLeave(Scene& scene, Dice& dice, std::map<Slot, std::string>& expected) {
+    const Slot slot = 1 + dice.Roll(4);
+    const std::string player = std::to_string(dice.Roll(5));
+    expected.erase(slot);
+    if (dice.Roll(3) == 0) {
+        scene.match.Record(slot, 0, Leave{});
+    } else {
+        scene.match.Record(slot, 0, Join{player, {}});
+        for (Slot other = 1; other <= 4; ++other) {
+            if (expected.count(other) == 1 && expected[other] == player) expected.erase(other);
+        }
+        expected[slot] = player;
+    }
+}
+
 }  // namespace
 
 TEST_CASE("a full buffer drops moves, says so, and records again once there is room") {
@@ -94,19 +110,7 @@ TEST_CASE("slots stay consistent through any joins and leaves, in gaps and out o
             scene.match.Record(0, 0, Join{"ann", {}});
             if (round % 2 == 1) scene.Overflow();
             for (std::uint32_t steps = dice.Roll(30); steps > 0; --steps) {
-                const Slot slot = 1 + dice.Roll(4);
-                const std::string player = std::to_string(dice.Roll(5));
-                expected.erase(slot);
-                if (dice.Roll(3) == 0) {
-                    scene.match.Record(slot, 0, Leave{});
-                } else {
-                    scene.match.Record(slot, 0, Join{player, {}});
-                    for (Slot other = 1; other <= 4; ++other) {
-                        if (expected.count(other) == 1 && expected[other] == player)
-                            expected.erase(other);
-                    }
-                    expected[slot] = player;
-                }
+                JoinOrLeave(scene, dice, expected);
                 scene.match.Record(1 + dice.Roll(4), 0, Gravity{});
             }
             scene.Recover();

@@ -86,7 +86,7 @@ int Decode() {
         Print("incident", it.match_id, it.player, it.number, it.rule, it.from_timestamp,
               it.to_timestamp, it.moves, at.x, at.y, at.z, it.measured, it.limit, it.unit,
               it.summary, it.unix_time, it.shadow, advantage.attempted, advantage.gained,
-              advantage.unit);
+              advantage.unit, it.approximate_level);
     };
     options.on_note = [](const Note& it) {
         Print("note", it.match_id, it.player, it.number, it.pattern, it.from_timestamp,

@@ -46,6 +46,8 @@ struct Incident {
     double unix_time = 0;  ///< The match's time when it began, in seconds.
     bool shadow = false;   ///< If so, its rule is on trial and it counts against nobody.
     std::optional<Advantage> advantage;
+    /// The level was made from render meshes, so the geometry may be at fault and not the player.
+    bool approximate_level = false;
 };
 
 /// A pattern that is legal move by move, and accuses nobody. It too comes again as it grows.
