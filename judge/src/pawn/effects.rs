@@ -59,12 +59,7 @@ impl Pawn {
             _ => self.impulse.call_off(),
         }
         match *effect {
-            Effect::Teleport(to) => {
-                if self.destinations.len() == MOST_DESTINATIONS {
-                    self.destinations.remove(0);
-                }
-                self.destinations.push((to, 0.0));
-            }
+            Effect::Teleport(to) => self.note_destination(to),
             Effect::Launch(velocity) | Effect::Velocity(velocity) => {
                 self.reach.expect_launch(velocity)
             }
@@ -128,11 +123,22 @@ impl Pawn {
         if left < SHORTEST_MOVE { 0.0 } else { left.min(interval.delta) }
     }
 
+    fn note_destination(&mut self, place: DVec3) {
+        if self.destinations.len() == MOST_DESTINATIONS {
+            self.destinations.remove(0);
+        }
+        self.destinations.push((place, 0.0));
+    }
+
     pub(crate) fn set_trusted(&mut self, trusted: bool) {
         if trusted && self.may_be_corrected() {
             self.recent.last_correction = IN_FLIGHT;
-            // Its line is about to be dropped, so only a blind snap can stand for it.
+            // Its line is about to be dropped, so only a blind snap can stand for it, or if that is
+            // too far, its place.
             self.replay.note_contact();
+            if self.replay.separation() > BLIND_SNAPS.size / 4.0 {
+                self.note_destination(self.on_server().location);
+            }
         }
         self.trusted = trusted;
     }

@@ -5,7 +5,8 @@ use surefoot_sim::Mode;
 
 use super::doubts::{doubted, gains_ground};
 use super::pardons::{Case, Pardon};
-use super::{Assessment, Pawn, Scene};
+use super::{Assessment, FORCED_UPDATES, Pawn, Scene};
+use crate::Reason;
 use crate::Rule::{Flight, Speed, StepUp};
 use crate::allowance::{CONTACT_SLACK, LAST_RESORTS};
 use crate::reach::Stride;
@@ -49,6 +50,19 @@ pub(super) fn pardon(pawn: &mut Pawn, scene: &mut Scene<'_>, case: Case<'_>) -> 
         LAST_RESORTS.pays(&mut pawn.resorted, 1.0).then(|| pawn.recent.reprieve = SPELL)?;
     }
     Some(doubted(scene, stride))
+}
+
+/// Root motion in what a forced update has left of a move is a velocity of almost any size, and the
+/// server's pawn may have flown off with it.
+pub(super) fn flung(pawn: &mut Pawn, scene: &mut Scene<'_>, case: Case<'_>) -> Option<Pardon> {
+    let fits = pawn.recent.follows_silence()
+        && pawn.recent.root_motion > 0.0
+        && pawn.recent.misled > 0.0
+        && pawn.may_be_corrected()
+        && scene.offence.is_none()
+        && case.comparison.server_error <= scene.powers.terminal_speed * FORCED_UPDATES.end;
+    (fits && LAST_RESORTS.pays(&mut pawn.resorted, 1.0))
+        .then(|| Pardon::Afresh(Reason::Gap, pawn.replay.server().velocity))
 }
 
 impl Pawn {

@@ -3,6 +3,7 @@
 use surefoot_sim::{Character, DVec3, Input, Mode, Surroundings};
 
 use super::{Assessment, Pawn, Scene};
+use crate::allowance::ROUNDING;
 use crate::reach::{Arrival, Footing, Posture, Stance, Stride, envelope_of};
 use crate::replay::Comparison;
 use crate::rules::is_wall_running;
@@ -84,6 +85,13 @@ impl Pawn {
         } else {
             Stance::survey(character, scene.world, claim.location, likely)
         };
+        if likely.crouched && !stance.posture.crouched && stance.depth > ROUNDING {
+            // It has hardly stood up into the ceiling, if it has a floor where it is.
+            let kept_down = Stance::survey(character, scene.world, claim.location, likely);
+            if kept_down.is_on_floor() && kept_down.depth < stance.depth {
+                stance = kept_down;
+            }
+        }
         let feet = stance.capsule(character).feet();
         let says_it_stands = claim
             .mode

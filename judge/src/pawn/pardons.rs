@@ -45,7 +45,7 @@ pub(super) enum Pardon {
 /// It draws on its budget, if it has one, only when it gives a pardon.
 type Allowance = fn(&mut Pawn, &mut Scene<'_>, Case<'_>) -> Option<Pardon>;
 
-pub(super) const ALLOWANCES: [Allowance; 13] = [
+pub(super) const ALLOWANCES: [Allowance; 14] = [
     destination,
     unseen_jump,
     stuck,
@@ -59,6 +59,7 @@ pub(super) const ALLOWANCES: [Allowance; 13] = [
     doubts::doubt,
     doubts::lone_leap,
     last_resort::pardon,
+    last_resort::flung,
 ];
 
 /// The claim follows from one of the server's teleports, which is then used up.

@@ -67,6 +67,10 @@ const RARE_TURNS: &[(u32, u32)] = &[
     (3010, 415),
     // A small correction onto a ledge, from a place where the client was sunk into it.
     (3011, 482),
+    // A crouch along an edge, where a standing capsule would nearly fit too.
+    (3012, 118),
+    // Root motion in forced updates, which flings the server's pawn 27 m.
+    (3012, 199),
 ];
 
 #[test]
