@@ -3,10 +3,11 @@
 import json
 import re
 import struct
+import time
 from contextlib import ExitStack
 from pathlib import Path
 
-from harness import ARENA, EXAMPLE, PROBE, Background, Service, binary, run
+from harness import ARENA, EXAMPLE, PATIENCE, PROBE, Background, Service, binary, run
 
 HONEST = ("honest-1", "honest-2", "honest-3")
 PLAYERS = (*HONEST, "cheat")
@@ -85,17 +86,23 @@ def test_check_finds_the_cheat_in_a_recording(tmp_path: Path) -> None:
     assert "speed" in {incident["rule"] for incident in cheat["incidents"]}
 
 
-def level_in(recording: bytes) -> bytes:
-    tag, length = struct.unpack_from("<4sI", recording, 12)
-    assert tag == b"LEVL"
-    return recording[20 : 20 + length]
+def recorded_level(service: Service, match_id: str) -> bytes:
+    """The first record of the service's own recording, which it writes in the background."""
+    deadline = time.monotonic() + PATIENCE
+    while time.monotonic() < deadline:
+        for path in service.recordings.glob(f"*{match_id}*"):
+            if b"BTCH" in (recording := path.read_bytes()):
+                tag, length = struct.unpack_from("<4sI", recording, 12)
+                assert tag == b"LEVL"
+                return recording[20 : 20 + length]
+        time.sleep(0.05)
+    raise AssertionError(f"the service did not record {match_id}")
 
 
 def test_a_recording_carries_its_level_and_profiles(service: Service, tmp_path: Path) -> None:
     # The service's own recording provides the level's binary form.
     run(EXAMPLE, service.url, "brief", "0.1", SUREFOOT_TOKEN=service.admin_token)
-    (theirs,) = service.recordings.glob("*brief*")
     ours = tmp_path / "match.sfrec"
-    run(PROBE, "record", ours, given=level_in(theirs.read_bytes()))
+    run(PROBE, "record", ours, given=recorded_level(service, "brief"))
     (player,) = json.loads(run(binary(), "check", "--json", ours))["players"]
     assert player["verdicts"]["clean"] > 290
