@@ -202,34 +202,3 @@ async fn assert_opens_whole(service: &Service) {
     assert_eq!((later.moves, &later.incidents[..2]), (616, &report.incidents[..]));
     assert_eq!(later.incident_count, 3);
 }
-//TEMP
-#[tokio::test]
-#[ignore]
-async fn dump() {
-    let service = Service::start().await;
-    lay_floor(&service.client()).await;
-    service.client().play(&released_history().0).await;
-    let service = service.stop().await.start().await;
-    let out = std::process::Command::new("pg_dump")
-        .args([
-            "-h",
-            service.host.data_dir.join("postgres").to_str().unwrap(),
-            "-U",
-            "surefoot",
-            "postgres",
-            "--data-only",
-            "--column-inserts",
-            "--load-via-partition-root",
-            "-T",
-            "_sqlx_migrations",
-            "-T",
-            "tokens",
-            "-T",
-            "next_review",
-            "-T",
-            "feed_ends",
-        ])
-        .output()
-        .unwrap();
-    std::fs::write(std::env::var("OUT").unwrap(), out.stdout).unwrap();
-}

@@ -5,7 +5,7 @@ use surefoot_sim::{Character, DVec3, Effect, Mode, Surroundings};
 use super::recent::renew;
 use super::{BodyChange, Pawn};
 use crate::ClientMove;
-use crate::allowance::{CATCHING_UP, IN_FLIGHT};
+use crate::allowance::{BLIND_SNAPS, CATCHING_UP, IN_FLIGHT};
 use crate::timeline::{Interval, LONGEST_DELTA};
 
 /// Teleports that are remembered at once.

@@ -71,6 +71,8 @@ const RARE_TURNS: &[(u32, u32)] = &[
     (3012, 118),
     // Root motion in forced updates, which flings the server's pawn 27 m.
     (3012, 199),
+    // A correction of 27 m that is on its way when the server begins to trust the client.
+    (3012, 451),
 ];
 
 #[test]
