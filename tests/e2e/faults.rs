@@ -169,7 +169,8 @@ async fn a_connection_that_is_cut_with_batches_in_flight_changes_nothing() {
         client.progress("eventful").await;
         let mut stream = client.stream().await;
         batches[durable..upto + 2].iter().for_each(|batch| stream.send(batch));
-        for _ in durable..upto {
+        let answers = upto - durable;
+        for _ in 0..answers {
             durable = stream.next().await.unwrap().durable_sequence as usize;
         }
         link.cut();

@@ -73,6 +73,8 @@ const RARE_TURNS: &[(u32, u32)] = &[
     (3012, 199),
     // A correction of 27 m that is on its way when the server begins to trust the client.
     (3012, 451),
+    // A wall run that stops and starts in a corner, on a face that only f32 finds.
+    (3013, 48),
 ];
 
 #[test]

@@ -125,12 +125,16 @@ impl Stay {
         self.has_false_target |= !seen.is_as_replayed() && names_false_target(seen, world);
         let pace = seen.stride.run() / seen.stride.seconds / f64::from(terms.envelope.max_speed);
         let wall_run = restart::settings(seen, terms);
-        if wall_run.is_some() && pace < HELD_UP && seen.is_as_replayed() {
+        // In a corner it can stop and start in every other move, and out of step with the replay.
+        let flickers = !seen.is_as_replayed()
+            && seen.comparison.passage.collided
+            && seen.stride.travel().length().max(seen.comparison.error) <= SAME_STEP;
+        if wall_run.is_some() && pace < HELD_UP && (seen.is_as_replayed() || flickers) {
             self.was_held_up = true;
             // What stops it dead may be a wall in the game, and none here.
             let claimed = claimed_normal(terms.envelope, seen.sent.custom).unwrap_or_default();
             let way = seen.sent.input.acceleration.normalize_or_zero();
-            if seen.stride.run() <= ROUNDING && claimed.dot(way) < HEAD_ON {
+            if flickers || (seen.stride.run() <= ROUNDING && claimed.dot(way) < HEAD_ON) {
                 self.off_normal = Spell::default();
             }
         }
