@@ -52,8 +52,24 @@ impl fmt::Display for FormatError {
         if let Some(line) = self.line {
             write!(out, "line {line}: ")?;
         }
-        out.write_str(&self.message)
+        out.write_str(&printable(&self.message))
     }
+}
+
+/// A message may hold names from the file. Escapes in them must not reach a terminal, and their
+/// length must not crowd out the place at its start or the remedy at its end.
+fn printable(message: &str) -> String {
+    /// In bytes, at each end.
+    const KEPT: usize = 500;
+    let mut text = String::new();
+    for letter in message.chars() {
+        if letter.is_control() { text.extend(letter.escape_debug()) } else { text.push(letter) }
+    }
+    if text.len() > 2 * KEPT {
+        let middle = text.floor_char_boundary(KEPT)..text.ceil_char_boundary(text.len() - KEPT);
+        text.replace_range(middle, "…");
+    }
+    text
 }
 
 /// Returns early with a formatted [`FormatError`].

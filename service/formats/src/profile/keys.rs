@@ -212,6 +212,12 @@ impl<'a> Deserializer<'a> for Entry<'a> {
         let Some(table) = self.value.get_ref().as_table() else {
             return Err(self.fault(format!("it must hold tables, headed [{}.NAME]", self.name)));
         };
+        // An envelope's name goes into incidents, and Postgres stores no text with a NUL.
+        if let Some(key) = table.keys().find(|key| key.get_ref().contains('\0')) {
+            let message = format!("{} holds a NUL character; rename it", quoted(key.get_ref()));
+            let line = line_at(self.text, key.span().start);
+            return Err(Fault(FormatError::new(message).within(&self.name).on_line(line)));
+        }
         let entries = table.iter().map(|(key, value)| {
             let name = format!("{}.{}", self.name, key.get_ref());
             (key.get_ref().to_string(), Entry { name, value: value.clone(), ..self })
