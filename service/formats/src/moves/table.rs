@@ -20,6 +20,10 @@ pub(super) struct Table {
 impl Table {
     /// A table whose header is the current line, if that has a `timestamp` column.
     pub(super) fn with_header(lines: &Lines<'_>) -> Option<Self> {
+        // A splitter is slow to set up, and most lines of a preamble need none.
+        if !fold(lines.text()).contains("timestamp") {
+            return None;
+        }
         let header_line = lines.number();
         let readings = SEPARATORS.into_iter().filter_map(|separator| {
             let (mut splitter, mut header) = (Splitter::new(separator), Vec::new());
