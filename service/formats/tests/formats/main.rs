@@ -2,9 +2,12 @@
 #![cfg(test)]
 
 mod collision_nodes;
+mod fuzz_findings;
+mod fuzzing;
 mod gltf;
 mod levels;
 mod moves;
+mod mutants;
 mod profiles;
 mod recordings;
 mod samples;
