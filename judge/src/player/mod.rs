@@ -185,7 +185,8 @@ impl Session {
                 (tracking.body, tracking.unseen_gravity) = (body, false);
                 tracking.standing = pawn.is_none().then_some(Reason::NoLevel);
             }
-            (ServerEvent::Despawn, pawn, _) => {
+            (ServerEvent::Despawn, pawn, world) => {
+                world.iter_mut().for_each(|world| world.set_own_body(None));
                 (*pawn, tracking.body) = (None, None);
                 tracking.timeline.forget();
             }

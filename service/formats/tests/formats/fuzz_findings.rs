@@ -32,7 +32,6 @@ fn a_name_that_an_incident_could_not_be_stored_with_is_refused() {
 }
 
 #[test]
-#[ignore = "a despawned pawn keeps its body until the judge is resumed"]
 fn moves_after_a_despawn_are_judged_alike_after_a_checkpoint() {
     let at = |x| Some(wire::Vector { x, y: 0.0, z: 90.15 });
     let join =
