@@ -168,10 +168,12 @@ void FSurefootStream::SpawnPawn(FRemotePlayer& Player, ACharacter& Character)
 	}
 
 	surefoot::unreal::NewPawn Pawn;
-	Pawn.profile = ToSdk(GetDefault<USurefootSettings>()->FindProfile(Character));
+	const UClass* ListedClass = nullptr;
+	Pawn.profile = ToSdk(GetDefault<USurefootSettings>()->FindProfile(Character, ListedClass));
 	if (!Pawn.profile.empty())
 	{
-		Pawn.profile_settings = ReadClassSettings(Character);
+		// The profile describes the listed class, so what a subclass overrides must be reported.
+		Pawn.profile_settings = ReadClassSettings(*CastChecked<ACharacter>(ListedClass->GetDefaultObject()));
 	}
 	Pawn.location = ToSdk(Character.GetActorLocation());
 	Pawn.yaw = static_cast<float>(Character.GetActorRotation().Yaw);

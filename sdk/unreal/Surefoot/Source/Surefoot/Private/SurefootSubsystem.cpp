@@ -31,6 +31,7 @@ void USurefootSubsystem::OnWorldBeginPlay(UWorld& InWorld)
 		Incident.Limit = Found.limit;
 		Incident.Unit = FromSdk(Found.unit);
 		Incident.bShadow = Found.shadow;
+		Incident.bApproximateLevel = Found.approximate_level;
 		UE_LOG(LogSurefoot, Verbose, TEXT("%s: %s"), *Incident.Player, *Incident.Summary);
 		if (WeakThis.IsValid() && WeakThis->Stream.IsValid())
 		{

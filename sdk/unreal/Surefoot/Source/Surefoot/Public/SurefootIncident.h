@@ -46,4 +46,8 @@ struct SUREFOOT_API FSurefootIncident
 	/** Whether its rule is in shadow, so that it counts against nobody. */
 	UPROPERTY(BlueprintReadOnly, Category = "Surefoot")
 	bool bShadow = false;
+
+	/** Whether the level was made from render meshes, so that the geometry may be at fault and not the player. */
+	UPROPERTY(BlueprintReadOnly, Category = "Surefoot")
+	bool bApproximateLevel = false;
 };

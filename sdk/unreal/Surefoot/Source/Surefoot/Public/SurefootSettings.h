@@ -38,6 +38,6 @@ public:
 
 	virtual FName GetCategoryName() const override { return TEXT("Plugins"); }
 
-	/** The profile of the nearest listed class, or an empty string. */
-	FString FindProfile(const ACharacter& Character) const;
+	/** The profile of the nearest listed class, and that class. With none, an empty string and null. */
+	FString FindProfile(const ACharacter& Character, const UClass*& OutListedClass) const;
 };
