@@ -7,15 +7,20 @@
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
 
 mod access;
+mod audit;
 mod batches;
+mod cases;
 mod chaos;
+mod dashboard;
 mod deploy;
 mod episodes;
+mod evidence;
 mod faults;
 mod findings;
 mod lifecycle;
 mod limits;
 mod load;
+mod overview;
 mod privacy;
 mod recordings;
 mod replicas;

@@ -15,7 +15,25 @@ use crate::support::{Client, Service, assert_refused, get, status_of};
 
 /// What a role may call besides nothing. An RPC that is added is for admins until it is listed.
 const INGEST: [&str; 2] = ["StreamMoves", "SubmitMoves"];
-const ANALYST: [&str; 10] = [
+const ANALYST: [&str; 28] = [
+    "GetAudit",
+    "ExportAudit",
+    "ListCases",
+    "GetCase",
+    "AdvanceCase",
+    "GetDismissalRates",
+    "GetIncident",
+    "ExportBundle",
+    "GetSigningKey",
+    "GetCaller",
+    "GetOverview",
+    "GetCorrectionMap",
+    "ListMatches",
+    "GetMatch",
+    "ListLevels",
+    "GetLevelPreview",
+    "ListProfiles",
+    "GetProfile",
     "GetPlayerReport",
     "GetCorrectionStatistics",
     "ListCorrections",

@@ -2,6 +2,7 @@
 
 mod agreement;
 mod calibrate;
+mod cases;
 mod check;
 mod client;
 mod clock_doubts;
@@ -48,6 +49,9 @@ enum Command {
     Report(report::Options),
     /// List players by risk score.
     Risk(risk::Options),
+    /// List cases, and decide on them.
+    #[command(subcommand)]
+    Case(cases::Command),
     /// Print incidents as they are found.
     Watch(watch::Options),
     /// Sum up or list the corrections that honest play explains.
@@ -128,6 +132,7 @@ pub(crate) fn run() -> ExitCode {
         Command::Webhook(command) => block_on(webhooks::run(command)),
         Command::Player(command) => block_on(players::run(command)),
         Command::Report(options) => block_on(report::run(options)),
+        Command::Case(command) => block_on(cases::run(command)),
         Command::Risk(options) => block_on(risk::run(options)),
         Command::Corrections(options) => block_on(corrections::run(options)),
         Command::Agreement(options) => block_on(agreement::run(options)),

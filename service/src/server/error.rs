@@ -55,6 +55,12 @@ pub(super) enum Refusal {
     NoSuch { what: &'static str, name: String },
     #[error("player {0:?} has a hold: release it first")]
     Held(String),
+    /// What was asked for cannot be done as things stand.
+    #[error("{0}")]
+    NotNow(String),
+    /// Somebody else changed it first.
+    #[error("{0}")]
+    Overtaken(String),
     #[error("position {after} is not in the feed, which has {oldest} to {latest}: start from 0")]
     OutsideFeed { after: u64, oldest: u64, latest: u64 },
     #[error("profile {0:?} is neither built in nor uploaded: upload it, then send the batch again")]
@@ -152,7 +158,8 @@ impl Refusal {
             Self::WrongRole { .. } | Self::OthersMatch => (Code::PermissionDenied, "forbidden"),
             Self::Invalid { .. } => (Code::InvalidArgument, "invalid"),
             Self::NameTaken { .. } => (Code::AlreadyExists, "invalid"),
-            Self::Held(_) => (Code::FailedPrecondition, "invalid"),
+            Self::Held(_) | Self::NotNow(_) => (Code::FailedPrecondition, "invalid"),
+            Self::Overtaken(_) => (Code::Aborted, "invalid"),
             Self::OverLimit { .. } | Self::OverRate { .. } => {
                 (Code::ResourceExhausted, "over_limit")
             }

@@ -29,7 +29,8 @@ fn role_for(path: &str) -> Role {
     match path.strip_prefix("/surefoot.v1.").and_then(|call| call.split_once('/')) {
         Some(("MoveService", _)) => Role::Ingest,
         Some(
-            ("ReportService" | "WatchService", _)
+            ("ReportService" | "WatchService" | "AuditService" | "CaseService", _)
+            | ("EvidenceService" | "OverviewService", _)
             | ("SelfCheckService", "GetAgreement" | "ListFaults" | "ReviewFaults")
             | ("PrivacyService", "PlaceHold" | "ListHolds"),
         ) => Role::Analyst,

@@ -1,10 +1,15 @@
 //! The gRPC services. Requests become domain types here, and nowhere else.
 
 mod assets;
+mod audit;
 mod batch;
+mod cases;
+mod dashboard;
+mod evidence;
 mod gate;
 mod moves;
 mod names;
+mod overview;
 mod paging;
 mod privacy;
 mod reports;
@@ -28,6 +33,7 @@ use surefoot_proto::v1::self_check_service_server::{self, SelfCheckServiceServer
 use surefoot_proto::v1::token_service_server::{self, TokenServiceServer};
 use surefoot_proto::v1::watch_service_server::{self, WatchServiceServer};
 use surefoot_proto::v1::webhook_service_server::{self, WebhookServiceServer};
+use surefoot_proto::v1::{audit_service_server, case_service_server, evidence_service_server, overview_service_server};
 use surefoot_sim::DVec3;
 use tonic::service::Routes;
 use tonic_health::ServingStatus;
@@ -38,8 +44,12 @@ use super::limits::MESSAGE_BYTES;
 use super::matches::Matches;
 
 /// The names that the health check knows. The empty one is the server as a whole.
-const SERVICE_NAMES: [&str; 10] = [
+const SERVICE_NAMES: [&str; 14] = [
     "",
+    audit_service_server::SERVICE_NAME,
+    case_service_server::SERVICE_NAME,
+    evidence_service_server::SERVICE_NAME,
+    overview_service_server::SERVICE_NAME,
     level_service_server::SERVICE_NAME,
     move_service_server::SERVICE_NAME,
     profile_service_server::SERVICE_NAME,
@@ -81,8 +91,11 @@ pub(super) fn routes(shared: &Arc<Shared>, matches: &Arc<Matches>) -> Result<(Ro
         .add_service(
             ProfileServiceServer::from_arc(assets).max_decoding_message_size(MESSAGE_BYTES),
         );
+    let routes = [audit::register, cases::register, evidence::register, overview::register]
+        .into_iter()
+        .fold(routes, |routes, register| register(routes, shared));
     let gate = middleware::from_fn_with_state(Arc::clone(shared), gate::guard);
-    Ok((routes.into_axum_router().layer(gate).into(), Health(reporter)))
+    Ok((dashboard::register(routes.into_axum_router().layer(gate)).into(), Health(reporter)))
 }
 
 /// What the standard health check answers.

@@ -79,7 +79,7 @@ impl ReportService for Reports {
     }
 }
 
-fn episodes(request: &GetCorrectionStatisticsRequest) -> Result<EpisodeFilter<'_>, Refusal> {
+pub(super) fn episodes(request: &GetCorrectionStatisticsRequest) -> Result<EpisodeFilter<'_>, Refusal> {
     let GetCorrectionStatisticsRequest { player, match_id, level, build, mode, cause, .. } =
         request;
     names::optional("player", player)?;
@@ -90,7 +90,7 @@ fn episodes(request: &GetCorrectionStatisticsRequest) -> Result<EpisodeFilter<'_
     Ok(EpisodeFilter { play, mode: names::mode(mode)?, cause: names::cause(cause)? })
 }
 
-fn period(period: Option<wire::Period>) -> Result<Period, Refusal> {
+pub(super) fn period(period: Option<wire::Period>) -> Result<Period, Refusal> {
     let end = |field, timestamp: Option<_>, absent| {
         timestamp
             .map_or(Some(absent), Time::from_proto)

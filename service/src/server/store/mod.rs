@@ -2,6 +2,8 @@
 
 mod agreement;
 mod assets;
+pub(super) mod audit;
+pub(super) mod cases;
 mod corrections;
 mod episodes;
 mod evidence;
@@ -10,6 +12,7 @@ mod feed;
 mod findings;
 mod incidents;
 mod matches;
+pub(super) mod overview;
 mod privacy;
 mod reading;
 mod reports;
