@@ -217,6 +217,11 @@ impl Bodies {
         self.meeting(Bounds::around([point]).grown(DVec3::splat(distance)))
     }
 
+    /// The bodies that have been placed, in order.
+    pub fn placed_ids(&self) -> impl Iterator<Item = BodyId> {
+        self.placed.iter().map(|entry| entry.id)
+    }
+
     /// Whether the level is as it was uploaded.
     pub fn is_empty(&self) -> bool {
         self.placed.is_empty() && self.displaced.is_empty()
