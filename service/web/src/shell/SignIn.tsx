@@ -51,7 +51,7 @@ export function SignIn({ notice }: { notice: string | undefined }) {
           </label>
           <button class="primary">Sign in</button>
           <p class="muted small">
-            An admin makes a token with <code>surefoot tokens create</code>. Your decisions are
+            An admin makes a token with <code>surefoot token create</code>. Your decisions are
             logged under its name.
           </p>
         </form>
