@@ -50,8 +50,8 @@ pub use glam::{DAffine3, DMat3, DQuat, DVec2, DVec3};
 pub use input::{CustomData, CustomValue, Input};
 pub use level::{
     Bodies, Body, BodyId, BodyRole, BodyShape, Bounds, Instance, Level, LevelError, LevelSource,
-    Medium, Obstacle, Pose, Shape, SlopeOverride, SurfaceRules, TooManyBodies, Volume, WORLD_LIMIT,
-    is_in_world,
+    Medium, Obstacle, Pose, Shape, Sketch, SlopeOverride, SurfaceRules, TooManyBodies, Volume,
+    WORLD_LIMIT, is_in_world, simplify,
 };
 pub use math::{degrees_between, heading, yaw_of};
 pub use mode::{Mode, ParseModeError};

@@ -16,6 +16,9 @@ impl Bounds {
     /// Holds nothing, and is held by nothing.
     pub(crate) const EMPTY: Self = Self { min: DVec3::INFINITY, max: DVec3::NEG_INFINITY };
 
+    /// Holds everything.
+    pub(crate) const ALL: Self = Self { min: DVec3::NEG_INFINITY, max: DVec3::INFINITY };
+
     pub(crate) fn around(points: impl IntoIterator<Item = DVec3>) -> Self {
         points
             .into_iter()

@@ -66,6 +66,36 @@ impl Heightfield {
             .filter(move |&corners| Bounds::around(corners).overlaps(&region))
     }
 
+    /// Holes included.
+    pub(super) fn cell_count(&self) -> usize {
+        self.cells().iter().product()
+    }
+
+    /// The whole of it in at most `most` triangles, but at least two, from every so many samples.
+    pub(super) fn sampled(&self, most: usize) -> impl Iterator<Item = [DVec3; 3]> {
+        let [across, along] = self.cells();
+        let longest = across.max(along);
+        let fits = |&stride: &usize| 2 * across.div_ceil(stride) * along.div_ceil(stride) <= most;
+        let stride = (1..longest).find(fits).unwrap_or(longest);
+        let spans = move |cells: usize| {
+            (0..cells).step_by(stride).map(move |first| (first, cells.min(first + stride)))
+        };
+        spans(along)
+            .flat_map(move |y| spans(across).map(move |x| (x, y)))
+            .filter(|&((x, far_x), (y, far_y))| {
+                let middle = [x.midpoint(far_x) as u32, y.midpoint(far_y) as u32];
+                self.holes.binary_search(&middle).is_err()
+            })
+            .flat_map(|((x, far_x), (y, far_y))| {
+                let (near, far) = (self.corner(x, y), self.corner(far_x, far_y));
+                [[near, self.corner(far_x, y), far], [near, far, self.corner(x, far_y)]]
+            })
+    }
+
+    fn cells(&self) -> [usize; 2] {
+        [self.columns - 1, self.heights.len() / self.columns - 1]
+    }
+
     fn corner(&self, x: usize, y: usize) -> DVec3 {
         let height = self.heights[y * self.columns + x];
         (self.spacing * DVec2::new(x as f64, y as f64)).extend(height.into())

@@ -3,13 +3,17 @@
 mod bodies;
 mod bounds;
 mod error;
+mod excerpt;
 mod heightfield;
 mod navigation;
 mod placed;
 mod pose;
 mod prepared;
+mod simplify;
+mod sketch;
 mod source;
 mod surface_rules;
+mod triangles;
 mod volumes;
 
 use std::collections::BTreeMap;
@@ -24,6 +28,8 @@ use self::navigation::Navigation;
 pub(crate) use self::placed::{Placed, Rod};
 pub use self::pose::{BodyId, Pose};
 pub(crate) use self::prepared::Prepared;
+pub use self::simplify::simplify;
+pub use self::sketch::Sketch;
 pub use self::source::{Instance, LevelSource, Shape};
 pub use self::surface_rules::{Obstacle, SlopeOverride, SurfaceRules};
 use self::volumes::Volumes;
@@ -54,11 +60,7 @@ pub struct Level {
 impl Level {
     /// Checks and indexes a level.
     pub fn new(source: &LevelSource) -> Result<Self, LevelError> {
-        let shapes = (source.shapes.iter().enumerate())
-            .map(|(shape, data)| {
-                Prepared::new(data).map_err(|problem| LevelError::Shape { shape, problem })
-            })
-            .collect::<Result<Vec<_>, _>>()?;
+        let shapes = source.prepared_shapes()?;
 
         let mut placed = Vec::with_capacity(source.instances.len());
         let mut triangle_count = 0;

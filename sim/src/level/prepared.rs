@@ -35,6 +35,10 @@ impl Surface {
         self.triangles[triangle].map(|vertex| self.vertices[vertex as usize])
     }
 
+    pub(crate) fn faces(&self) -> impl ExactSizeIterator<Item = [DVec3; 3]> + Clone {
+        (0..self.triangles.len()).map(|triangle| self.corners(triangle))
+    }
+
     /// The same surface without the vertices that no triangle uses.
     fn compacted(vertices: &[DVec3], triangles: &[[u32; 3]]) -> Self {
         let mut kept = Vec::new();

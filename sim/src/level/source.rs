@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use glam::{DAffine3, DVec2, DVec3};
 
-use super::{BodyId, Pose, SurfaceRules, Volume};
+use super::{BodyId, LevelError, Pose, Prepared, SurfaceRules, Volume};
 
 /// Shared shapes, and the places where they stand.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -34,6 +34,14 @@ impl LevelSource {
     pub fn place(&mut self, shape: Shape, transform: DAffine3) {
         let shape = self.add_shape(shape);
         self.instances.push(Instance::new(shape, transform));
+    }
+
+    pub(super) fn prepared_shapes(&self) -> Result<Vec<Prepared>, LevelError> {
+        (self.shapes.iter().enumerate())
+            .map(|(shape, data)| {
+                Prepared::new(data).map_err(|problem| LevelError::Shape { shape, problem })
+            })
+            .collect()
     }
 }
 
