@@ -1,4 +1,5 @@
 import { timestampDate, type Timestamp } from "@bufbuild/protobuf/wkt";
+import type { Vector } from "./gen/surefoot/v1/common_pb";
 
 export const NONE = "–";
 
@@ -79,3 +80,8 @@ export function ago(time: Timestamp): string {
 }
 
 export const shortHash = (hash: string): string => hash.slice(0, 12) || NONE;
+
+/** To the nearest cm. */
+export function place(at: Vector | undefined): string {
+  return at ? [at.x, at.y, at.z].map((cm) => Math.round(cm)).join(", ") : NONE;
+}

@@ -19,6 +19,9 @@ function showPreferred(): void {
 
 showPreferred();
 prefersDark.addEventListener("change", showPreferred);
+// Paper is light, and the stylesheet cannot recolour a canvas.
+addEventListener("beforeprint", () => show("light"));
+addEventListener("afterprint", showPreferred);
 
 /** Whatever draws on a canvas depends on this, and reads its colours again when it changes. */
 export const useTheme = (): Theme => useStore(theme);

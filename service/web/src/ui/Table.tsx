@@ -1,10 +1,12 @@
 import type { ComponentChildren } from "preact";
+import { useState } from "preact/hooks";
+import { count } from "../format";
 
 export interface Column<Row> {
   title: string;
   cell: (row: Row) => ComponentChildren;
-  /** "number" is set to the right, "wide" takes the spare width, and "tight" never wraps. */
-  kind?: "number" | "wide" | "tight";
+  /** "number" is set to the right, "wide" or two "half" take the spare width, "tight" never wraps. */
+  kind?: "number" | "wide" | "half" | "tight";
 }
 
 interface TableProps<Row> {
@@ -21,8 +23,8 @@ export function Table<Row>({ label, columns, rows, rowKey }: TableProps<Row>) {
       <table aria-label={label} onKeyDown={moveBetweenRows}>
         <thead>
           <tr>
-            {columns.map(({ title, kind }) => (
-              <th key={title} scope="col" class={kind}>
+            {columns.map(({ title, kind }, place) => (
+              <th key={place} scope="col" class={kind}>
                 {title}
               </th>
             ))}
@@ -31,8 +33,8 @@ export function Table<Row>({ label, columns, rows, rowKey }: TableProps<Row>) {
         <tbody>
           {rows.map((row, index) => (
             <tr key={rowKey?.(row) ?? index}>
-              {columns.map(({ title, kind, cell }) => (
-                <td key={title} class={kind}>
+              {columns.map(({ kind, cell }, place) => (
+                <td key={place} class={kind}>
                   {cell(row)}
                 </td>
               ))}
@@ -52,4 +54,29 @@ function moveBetweenRows(event: KeyboardEvent): void {
   if (!link) return;
   event.preventDefault();
   link.focus();
+}
+
+/** Shows a few rows of a list that came whole, and more on request. */
+export function ShortTable<Row>({
+  rows,
+  first = 8,
+  ...rest
+}: TableProps<Row> & { first?: number }) {
+  const [shown, setShown] = useState(first);
+  const isWhole = shown >= rows.length;
+  return (
+    <>
+      <Table {...rest} rows={rows.slice(0, shown)} />
+      {rows.length > first && (
+        <div class="pager">
+          <span class="muted small">
+            {count(Math.min(shown, rows.length))} of {count(rows.length)}
+          </span>
+          <button class="no-print" onClick={() => setShown(isWhole ? first : shown + 50)}>
+            {isWhole ? "Show fewer" : "Show more"}
+          </button>
+        </div>
+      )}
+    </>
+  );
 }

@@ -5,7 +5,7 @@ interface Part {
 }
 
 /** Collects a streamed export. It is called `name` unless its first part names it. */
-export async function collect(parts: AsyncIterable<Part>, name: string): Promise<File> {
+async function collect(parts: AsyncIterable<Part>, name: string): Promise<File> {
   const chunks: Uint8Array<ArrayBuffer>[] = [];
   let first: Part | undefined;
   for await (const part of parts) {
@@ -21,7 +21,10 @@ const URL_LIFETIME = 60_000;
 
 /** Saves a streamed export. Nothing is saved if the stream fails part way. */
 export async function download(parts: AsyncIterable<Part>, name: string): Promise<void> {
-  const file = await collect(parts, name);
+  save(await collect(parts, name));
+}
+
+export function save(file: File): void {
   const link = document.createElement("a");
   link.href = URL.createObjectURL(file);
   link.download = file.name;

@@ -17,3 +17,16 @@ export function When({ time }: { time: Timestamp | undefined }) {
     </time>
   );
 }
+
+export function LevelAndBuild({ level, build }: { level: string; build: string }) {
+  return (
+    <>
+      <Name text={level} />
+      {build && (
+        <p class="muted small">
+          <Name text={build} />
+        </p>
+      )}
+    </>
+  );
+}
