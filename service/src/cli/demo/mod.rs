@@ -1,23 +1,34 @@
-//! `surefoot demo`: the service, and a match of bots that reach it as a game server would.
+//! `surefoot demo`: the service, and matches of bots that reach it as a game server would.
 
+mod guest;
 mod next_steps;
 mod play;
 mod results;
+mod reviews;
+mod season;
+mod streaming;
 
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::path::PathBuf;
 use std::pin::{Pin, pin};
+use std::time::Duration;
 
 use anyhow::{Context, bail};
 use clap::builder::BoolishValueParser;
+use tokio::time::timeout;
+use tokio_util::sync::CancellationToken;
 
-use self::play::Fixture;
+use self::play::{Fixture, Played};
 use self::results::Results;
+use self::season::Season;
 use super::Outcome;
 use super::client::Client;
 use super::inputs::LevelSpace;
 use super::terminal::{self, Output};
 use crate::server::{self, Running};
+
+/// How long after Ctrl-C the matches in play get to end, rather than be left open.
+const FINAL_WHISTLE: Duration = Duration::from_secs(3);
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -39,7 +50,7 @@ pub(super) struct Options {
     /// Decides everything that the bots leave to chance.
     #[arg(long, env = "SUREFOOT_SEED", value_name = "N", default_value_t = 1)]
     seed: u64,
-    /// Stop after the match, rather than keep serving.
+    /// Stop after the first match, rather than keep playing and serving.
     #[arg(long, env = "SUREFOOT_ONCE", value_parser = BoolishValueParser::new())]
     once: bool,
     #[command(flatten)]
@@ -55,12 +66,16 @@ pub(super) async fn run(options: Options) -> anyhow::Result<Outcome> {
     let mut stop = pin!(server::stop_signal());
     let service = unless_stopped(&mut stop, server::start(options.service.clone())).await?;
 
-    let shown = unless_stopped(&mut stop, show(&service, fixture, &options)).await;
-    if shown.is_ok() && !options.once {
-        stop.await;
+    let outcome = async {
+        let shown = unless_stopped(&mut stop, show(&service, fixture, &options)).await?;
+        if !options.once {
+            keep_playing(&shown, &options, stop).await?;
+        }
+        anyhow::Ok(if shown.results.are_right() { Outcome::Done } else { Outcome::Found })
     }
+    .await;
     let stopped = service.shutdown().await.context("the service did not stop cleanly");
-    let outcome = shown?;
+    let outcome = outcome?;
     stopped.map(|()| outcome)
 }
 
@@ -76,18 +91,62 @@ async fn unless_stopped<T>(
     }
 }
 
-async fn show(service: &Running, fixture: Fixture, options: &Options) -> anyhow::Result<Outcome> {
-    let url = local_url(service.address());
-    let client = Client::connect(&url, service.admin_token()).await?;
-    let played = fixture.play(&client).await?;
-    let results = Results::read_back(&client, played).await?;
+/// The first match, once its results are printed.
+struct Shown {
+    url: String,
+    admin: Client,
+    played: Played,
+    results: Results,
+}
 
+async fn show(service: &Running, fixture: Fixture, options: &Options) -> anyhow::Result<Shown> {
+    let url = local_url(service.address());
+    let admin = Client::connect(&url, service.admin_token()).await?;
+    let played = fixture.play(&admin, if options.once { "" } else { season::STABLE.name }).await?;
+    let results = Results::read_back(&admin, &played).await?;
     options.output.print(&results)?;
-    if !options.once {
-        let data_dir = options.service.data_dir.as_deref();
-        terminal::tell(next_steps::describe(&url, data_dir, results.first_player()));
-    }
-    Ok(if results.are_right() { Outcome::Done } else { Outcome::Found })
+    Ok(Shown { url, admin, played, results })
+}
+
+/// Gives the dashboard a history and a live match, and prints the way in. Returns after `stop`.
+async fn keep_playing(
+    Shown { url, admin, played, results }: &Shown,
+    options: &Options,
+    stop: impl Future<Output = ()>,
+) -> anyhow::Result<()> {
+    let stopping = CancellationToken::new();
+    let season = Season::after(played, admin, stopping.clone());
+    let welcome = async {
+        let token = guest::admit(admin).await?;
+        season.play_history().await.context("cannot play the earlier matches")?;
+        let analyst = Client::connect(url, &token).await?;
+        let reviews = reviews::review(&analyst, season.retired_cheaters());
+        if let Some(Err(error)) = stopping.run_until_cancelled(reviews).await {
+            // The rest is still worth a look.
+            terminal::warn(format_args!("cannot review the demo's cases: {error:#}"));
+        }
+        if !stopping.is_cancelled() {
+            let data_dir = options.service.data_dir.as_deref();
+            terminal::tell(next_steps::describe(url, data_dir, results.first_player(), &token));
+        }
+        anyhow::Ok(())
+    };
+    // Statistics trail play, so the live match begins at once, to have some when the link is opened.
+    let mut work = pin!(async {
+        let welcome = async { welcome.await.inspect_err(|_| stopping.cancel()) };
+        tokio::join!(season.play_live(), welcome).1
+    });
+    let done = tokio::select! {
+        done = &mut work => done,
+        () = stop => {
+            stopping.cancel();
+            _ = timeout(FINAL_WHISTLE, work).await;
+            Ok(())
+        }
+    };
+    // If this fails, the next run does it.
+    _ = timeout(FINAL_WHISTLE, guest::dismiss(admin)).await;
+    done
 }
 
 /// The URL at which this machine reaches a service that listens on `address`.

@@ -1,11 +1,11 @@
-//! Commands to copy while the demo keeps serving.
+//! Commands to copy, and a link to open, while the demo keeps serving.
 
 use std::path::{self, Path};
 
 /// The token in the service's default data directory, as a shell works it out.
 const DEFAULT_TOKEN_FILE: &str = r#""${XDG_DATA_HOME:-$HOME/.local/share}/surefoot/admin-token""#;
 
-pub(super) fn describe(url: &str, data_dir: Option<&Path>, player: &str) -> String {
+pub(super) fn describe(url: &str, data_dir: Option<&Path>, player: &str, token: &str) -> String {
     let token_file = data_dir.map(|directory| shell_path(&directory.join("admin-token")));
     let token_file = token_file.as_deref().unwrap_or(DEFAULT_TOKEN_FILE);
     // The program may not be on the PATH, and the other terminal may be in another directory.
@@ -21,6 +21,10 @@ Serving at {url} until Ctrl-C. In another terminal, try:
   {surefoot} risk
   {surefoot} corrections
   {surefoot} level upload --help
+
+Bots are playing now. This link signs you in to the dashboard as an analyst:
+
+  {url}/#token={token}
 "
     )
 }

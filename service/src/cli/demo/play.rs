@@ -3,20 +3,16 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use anyhow::{bail, ensure};
+use anyhow::ensure;
 use surefoot_bots::{Entrant, Match, Plan};
 use surefoot_formats::{canonical_profile, encode_level};
 use surefoot_judge::Profile;
 use surefoot_sim::Level;
-use tokio::sync::mpsc;
-use tokio_stream::wrappers::ReceiverStream;
 
+use super::streaming::{on_build, stream};
 use crate::cli::client::Client;
 use crate::cli::inputs::{LevelSpace, default_name};
 use crate::cli::terminal;
-
-/// How many batches the bots may play before the service has taken them.
-const BATCHES_AHEAD: usize = 16;
 
 /// A match that is ready to be played.
 pub(super) struct Fixture {
@@ -28,7 +24,7 @@ pub(super) struct Fixture {
 
 /// A match that is wholly in the database.
 pub(super) struct Played {
-    pub(super) match_id: String,
+    pub(super) plan: Plan,
     pub(super) roster: Vec<Entrant>,
 }
 
@@ -58,7 +54,8 @@ impl Fixture {
         Ok(Self { game: Match::new(plan.clone())?, plan, level: encode_level(&source)? })
     }
 
-    pub(super) async fn play(self, client: &Client) -> anyhow::Result<Played> {
+    /// An empty `build` is none.
+    pub(super) async fn play(self, client: &Client, build: &'static str) -> anyhow::Result<Played> {
         let Self { plan, game, level } = self;
         // The bots play on these very meshes.
         client.upload_level(&plan.level_name, "", level, false).await?;
@@ -73,31 +70,16 @@ impl Fixture {
             roster.len(),
             plan.level_name
         ));
-        stream(client, game).await?;
-        Ok(Played { match_id: plan.match_id, roster })
+        let batches = game.len() as u64;
+        let bar = terminal::progress("Playing", batches);
+        let durable = stream(client, game.map(on_build(build)), |result| {
+            for warning in &result.warnings {
+                bar.suspend(|| terminal::warn(warning));
+            }
+            bar.set_position(result.sequence);
+        })
+        .await?;
+        ensure!(durable == batches, "the stream ended with {durable} of {batches} batches stored");
+        Ok(Played { plan, roster })
     }
-}
-
-/// Returns once the last batch is durable.
-async fn stream(client: &Client, mut game: Match) -> anyhow::Result<()> {
-    let batches = game.len() as u64;
-    let (sender, receiver) = mpsc::channel(BATCHES_AHEAD);
-    // The bots run the simulation, which must stay off the threads that serve the API.
-    std::thread::spawn(move || game.all(|batch| sender.blocking_send(batch).is_ok()));
-
-    let bar = terminal::progress("Playing", batches);
-    let mut results = client.stream_moves(ReceiverStream::new(receiver)).await?;
-    let mut durable = 0;
-    while let Some(result) = results.message().await.map_err(|status| client.explain(&status))? {
-        if let Some(refusal) = result.refusal {
-            bail!("the service refused batch {}: {}", result.sequence, refusal.message);
-        }
-        for warning in &result.warnings {
-            bar.suspend(|| terminal::warn(warning));
-        }
-        bar.set_position(result.sequence);
-        durable = result.durable_sequence;
-    }
-    ensure!(durable == batches, "the stream ended with {durable} of {batches} batches stored");
-    Ok(())
 }

@@ -35,10 +35,10 @@ struct Bot {
 }
 
 impl Results {
-    pub(super) async fn read_back(client: &Client, played: Played) -> anyhow::Result<Self> {
-        let Played { match_id, roster } = played;
+    pub(super) async fn read_back(client: &Client, played: &Played) -> anyhow::Result<Self> {
+        let match_id = played.plan.match_id.clone();
         let (mut players, mut audit) = (Vec::new(), None);
-        for entrant in roster {
+        for entrant in &played.roster {
             let report = client.player_report(&entrant.player).await?.into();
             players.push(Bot::new(entrant, &report, &match_id)?);
             audit.get_or_insert(report);
@@ -56,7 +56,7 @@ impl Results {
 }
 
 impl Bot {
-    fn new(entrant: Entrant, report: &Report, match_id: &str) -> anyhow::Result<Self> {
+    fn new(entrant: &Entrant, report: &Report, match_id: &str) -> anyhow::Result<Self> {
         let played = report.matches.iter().find(|played| played.match_id == match_id);
         let played =
             played.with_context(|| format!("{}'s report lacks the match", entrant.player))?;
@@ -66,7 +66,7 @@ impl Bot {
         let held = report.held_incidents.iter().map(|held| &held.incident);
         let found = report.summary.incidents.iter().chain(held);
         Ok(Self {
-            player: entrant.player,
+            player: entrant.player.clone(),
             cheat: cheat.filter(|_| entrant.had_chance),
             no_chance: cheat.filter(|_| !entrant.had_chance),
             verdicts: played.verdicts,
