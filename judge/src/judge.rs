@@ -15,23 +15,23 @@ use crate::{
 };
 
 /// The version of the checkpoints that this code writes. It reads this one and all before it.
-const CHECKPOINT_VERSION: u32 = 1;
+pub(crate) const CHECKPOINT_VERSION: u32 = 1;
 
 /// Warnings that wait to be taken at once.
 const MOST_WARNINGS: usize = 16;
 
 /// Stands for a player in the [`Judge`] that gave it out, and in any that is resumed from it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub struct PlayerId(usize);
+pub struct PlayerId(pub(crate) usize);
 
 /// Judges one match. The same events always give the same verdicts and findings.
 #[derive(Debug)]
 pub struct Judge {
-    level: Option<Arc<Level>>,
+    pub(crate) level: Option<Arc<Level>>,
     effects: Effects,
-    scenery: Scenery,
-    pulse: Pulse,
-    players: Vec<Player>,
+    pub(crate) scenery: Scenery,
+    pub(crate) pulse: Pulse,
+    pub(crate) players: Vec<Player>,
     ids: HashMap<String, PlayerId>,
     findings: Findings,
 }
@@ -41,12 +41,12 @@ pub struct Judge {
 /// Store it in a self-describing format that keeps every bit of a float.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Checkpoint {
-    version: u32,
-    players: Vec<(Record, Option<Tracking>)>,
+    pub(crate) version: u32,
+    pub(crate) players: Vec<(Record, Option<Tracking>)>,
     #[serde(default)]
-    scenery: Scenery,
+    pub(crate) scenery: Scenery,
     #[serde(default)]
-    pulse: Pulse,
+    pub(crate) pulse: Pulse,
 }
 
 /// Why a [`Checkpoint`] cannot be resumed.
@@ -106,12 +106,9 @@ impl Judge {
 
     /// The judge's state. Findings that have not been taken are not part of it, so take them first.
     pub fn checkpoint(&self) -> Checkpoint {
-        let saved = |player: &Player| {
-            (player.record.clone(), player.session.as_ref().map(|session| session.tracking.clone()))
-        };
         Checkpoint {
             version: CHECKPOINT_VERSION,
-            players: self.players.iter().map(saved).collect(),
+            players: self.players.iter().map(Player::saved).collect(),
             scenery: self.scenery.clone(),
             pulse: self.pulse,
         }
@@ -213,7 +210,7 @@ impl Judge {
         }
     }
 
-    fn sessions(&mut self) -> impl Iterator<Item = &mut Session> {
+    pub(crate) fn sessions(&mut self) -> impl Iterator<Item = &mut Session> {
         self.players.iter_mut().filter_map(|player| player.session.as_deref_mut())
     }
 

@@ -23,6 +23,8 @@ mod record;
 mod replay;
 mod rules;
 mod scenery;
+#[doc(hidden)]
+pub mod solo;
 mod timeline;
 mod verdict;
 

@@ -10,7 +10,7 @@ use crate::pawn::BodyChange;
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Scenery {
     /// Lent to one player at a time, so that changing it never copies it.
-    bodies: Arc<Bodies>,
+    pub(crate) bodies: Arc<Bodies>,
     /// Whether a body could not be placed, so that players may stand on something unseen.
     pub(crate) is_incomplete: bool,
     #[serde(skip)]

@@ -3,6 +3,7 @@
 use surefoot_sim::{DVec3, Mode};
 
 use crate::label::labelled_enum;
+use crate::solo::Headway;
 
 /// The judge's answer to one move.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -19,11 +20,17 @@ pub struct Judgement {
     /// How the server's outcome compares with the reference. `None` if there was no outcome, or it
     /// says nothing of the game's physics, as when the server adopted the claim.
     pub agreement: Option<Agreement>,
+    #[doc(hidden)]
+    pub headway: Option<Headway>,
+    /// Whether moves before it were surely lost.
+    #[doc(hidden)]
+    pub follows_loss: bool,
 }
 
 impl Judgement {
     pub(crate) fn new(verdict: Verdict) -> Self {
-        Self { verdict, error: 0.0, played: 0.0, location: None, agreement: None }
+        let (location, agreement, headway, follows_loss) = Default::default();
+        Self { verdict, error: 0.0, played: 0.0, location, agreement, headway, follows_loss }
     }
 }
 

@@ -13,6 +13,7 @@ use crate::replay::{Claim, Comparison};
 use crate::rules::creep::Creep;
 use crate::rules::impulse::Circumstances;
 use crate::rules::{Breach, Observation, ability};
+use crate::solo::Headway;
 use crate::{Agreement, ClientMove, Reason, Rule};
 
 /// What the two tests made of one claim.
@@ -36,6 +37,7 @@ pub(crate) struct Assessment {
     /// What this stride adds.
     pub(crate) strayed: Strayed,
     pub(crate) agreement: Option<Agreement>,
+    pub(crate) headway: Option<Headway>,
 }
 
 impl Assessment {
@@ -133,6 +135,11 @@ impl Pawn {
 
         self.trail.note(&stride.origin, seconds, claim.location, self.reach.ceiling(&scene.powers));
         self.velocities = [stride.mean_velocity(), self.velocities[0]];
+        assessment.headway = Some(Headway {
+            speed: self.velocities[0].truncate().length() as f32,
+            most_speed: (stride.allowed_run / seconds) as f32,
+            most_rise: stride.allowed_rise as f32,
+        });
         if !assessment.snapped {
             assessment.strayed.client = beyond_rounding(comparison.slip);
             if claim.mode.unwrap_or(mode) != Mode::Walking {

@@ -219,6 +219,14 @@ impl Pawn {
         self.replay.server()
     }
 
+    pub(crate) fn on_client(&self) -> &State {
+        self.replay.client()
+    }
+
+    pub(crate) fn crept(&self) -> (f64, f64) {
+        self.creep.total()
+    }
+
     /// The mode that the client's line is in.
     pub(crate) fn mode(&self) -> Mode {
         self.replay.client().mode

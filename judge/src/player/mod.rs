@@ -14,6 +14,7 @@ use crate::pawn::{BodyChange, Pawn};
 use crate::record::Record;
 use crate::rules::clock::Clock;
 use crate::rules::timestamp::Timestamps;
+use crate::solo::{Sight, Totals};
 use crate::timeline::Timeline;
 use crate::{Profile, Reason, ServerEvent};
 
@@ -41,7 +42,7 @@ pub(crate) struct Tracking {
     overrides: Option<Box<MovementOverrides>>,
     /// In seconds, if it is reported.
     #[serde(default)]
-    round_trip: Option<f32>,
+    pub(crate) round_trip: Option<f32>,
     /// For how many more seconds their link counts as one that loses packets.
     #[serde(default)]
     lossy_for: f32,
@@ -66,6 +67,13 @@ pub(crate) struct Player {
     pub(crate) record: Record,
     /// `None` once they have left.
     pub(crate) session: Option<Box<Session>>,
+}
+
+impl Player {
+    /// Their part of a checkpoint.
+    pub(crate) fn saved(&self) -> (Record, Option<Tracking>) {
+        (self.record.clone(), self.session.as_ref().map(|session| session.tracking.clone()))
+    }
 }
 
 impl Default for Tracking {
@@ -117,6 +125,23 @@ impl Session {
     pub(crate) fn body(&self) -> Option<Body> {
         let pawn = self.tracking.pawn.as_ref().filter(|_| !self.tracking.suspended)?;
         Some(self.profile.character().body_of(pawn.on_server()))
+    }
+
+    pub(crate) fn sight(&self) -> Option<Sight<'_>> {
+        let pawn = self.tracking.pawn.as_ref()?;
+        let (client, server, claimed) = (pawn.on_client(), pawn.on_server(), pawn.location());
+        Some(Sight {
+            character: self.character(),
+            client,
+            server,
+            claimed,
+            body: self.tracking.body,
+        })
+    }
+
+    pub(crate) fn totals(&self) -> Totals {
+        let creep = self.tracking.pawn.as_ref().map(Pawn::crept).unwrap_or_default();
+        Totals { clock: self.tracking.clock.total(), creep }
     }
 
     pub(crate) fn note_body_change(&mut self, change: &BodyChange) {

@@ -73,6 +73,7 @@ impl Session {
             }
             Timing::Accepted(interval) => {
                 judgement.played = interval.elapsed.min(LONGEST_PLAYED);
+                judgement.follows_loss = interval.surely_lossy;
                 record.incidents.age(judgement.played, &mut out.incidents);
                 record.episodes.age(judgement.played, &mut out.episodes);
                 self.advance(&origin, received, &interval, record, out, &mut breaches);
@@ -89,7 +90,7 @@ impl Session {
             let is_news = !assessment.agrees || record.episodes.cause().is_none();
             record.keep_episode(origin.timestamp, &assessment, out);
             (judgement.error, judgement.location) = (assessment.error as f32, Some(claim));
-            judgement.agreement = assessment.agreement;
+            (judgement.agreement, judgement.headway) = (assessment.agreement, assessment.headway);
             if let Some(mismatch) = assessment.mismatch.filter(|_| is_news) {
                 judgement.verdict =
                     Verdict::Desync(record.episodes.cause().unwrap_or(mismatch.cause));

@@ -63,6 +63,11 @@ impl Clock {
             .map(|_| self.silence(arrival) * rate + self.forfeited - self.lead.min(0.0))
     }
 
+    /// The time gained since the clock was last not ahead, and the real time that took.
+    pub(crate) fn total(&self) -> (f64, f64) {
+        if self.lead > 0.0 { (self.gained, self.real) } else { (0.0, 0.0) }
+    }
+
     /// Real time since the last move arrived.
     pub(crate) fn silence(&self, arrival: Option<f64>) -> f64 {
         arrival.zip(self.last_arrival).map_or(0.0, |(now, last)| (now - last).max(0.0))

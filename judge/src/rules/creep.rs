@@ -62,6 +62,12 @@ impl Creep {
         self.slips.is_paid()
     }
 
+    /// The centimetres gained since nothing was owed, and the seconds that took.
+    pub(crate) fn total(&self) -> (f64, f64) {
+        let Overdraft { seconds, taken, allowed, .. } = self.slips;
+        if self.slips.is_owing() { (taken - allowed, seconds) } else { (0.0, 0.0) }
+    }
+
     /// Lets the time of a stride pass, which was a plain walk or not.
     pub(crate) fn settle(&mut self, seconds: f64, is_plain: bool) {
         self.unsettled_for = if is_plain { self.unsettled_for - seconds } else { SETTLES_IN };

@@ -12,6 +12,7 @@ mod profile;
 mod recording;
 mod stream;
 mod text;
+mod verdict;
 
 pub use error::FormatError;
 pub use level::{
@@ -22,3 +23,4 @@ pub use moves::{LoggedMove, MoveLog};
 pub use profile::{builtin_profile, canonical_profile, load_profile, parse_profile, profile_hash};
 pub use recording::{Record, Recording, RecordingWriter};
 pub use stream::{Action, Event, FieldError, check_name, decode_event};
+pub use verdict::encode_verdict;

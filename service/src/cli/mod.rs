@@ -8,6 +8,7 @@ mod client;
 mod clock_doubts;
 mod corrections;
 mod demo;
+mod evidence;
 mod faults;
 mod inputs;
 mod inspect;
@@ -22,6 +23,7 @@ mod table;
 mod terminal;
 mod tokens;
 mod upload;
+mod verify;
 mod watch;
 mod webhooks;
 
@@ -52,6 +54,11 @@ enum Command {
     /// List cases, and decide on them.
     #[command(subcommand)]
     Case(cases::Command),
+    /// Export the signed evidence of an incident.
+    #[command(subcommand)]
+    Evidence(evidence::Command),
+    /// Check an evidence bundle and judge it again, with no service or database.
+    Verify(verify::Options),
     /// Print incidents as they are found.
     Watch(watch::Options),
     /// Sum up or list the corrections that honest play explains.
@@ -133,6 +140,8 @@ pub(crate) fn run() -> ExitCode {
         Command::Player(command) => block_on(players::run(command)),
         Command::Report(options) => block_on(report::run(options)),
         Command::Case(command) => block_on(cases::run(command)),
+        Command::Evidence(command) => block_on(evidence::run(command)),
+        Command::Verify(options) => verify::run(&options),
         Command::Risk(options) => block_on(risk::run(options)),
         Command::Corrections(options) => block_on(corrections::run(options)),
         Command::Agreement(options) => block_on(agreement::run(options)),

@@ -67,6 +67,8 @@ pub(super) enum Refusal {
     UnknownProfile(String),
     #[error("player {0:?} has never been seen: check the id, or wait about 10 s for a live match")]
     UnknownPlayer(String),
+    #[error("player {player:?} has no incident {number} in that match: their report lists them")]
+    UnknownIncident { player: String, number: u32 },
     #[error("there is no fault {0}: list the faults for their ids")]
     UnknownFault(u64),
     #[error("no part of the upload came for {0} s: send it again")]
@@ -166,6 +168,7 @@ impl Refusal {
             Self::StalledUpload(_) => (Code::DeadlineExceeded, "over_limit"),
             Self::UnknownProfile(_)
             | Self::UnknownPlayer(_)
+            | Self::UnknownIncident { .. }
             | Self::UnknownFault(_)
             | Self::NoSuch { .. } => (Code::NotFound, "not_found"),
             Self::SequenceGap { .. } | Self::OutsideFeed { .. } => (Code::OutOfRange, "sequence"),

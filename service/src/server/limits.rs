@@ -19,6 +19,8 @@ pub(super) const SLOTS: usize = 1_024;
 pub(super) const PLAYERS: usize = 65_536;
 /// Different profiles in the whole of a match.
 pub(super) const PROFILES: usize = 256;
+/// Incidents of one player in one match whose moves are kept.
+pub(super) const CLIPS: u32 = 100;
 /// Matches in one replica's memory.
 pub(super) const OPEN_MATCHES: usize = 16_384;
 

@@ -25,12 +25,7 @@ pub(crate) async fn eventful_match_in(batches: usize, client: &Client) -> Vec<Mo
     let mut plan = Plan::new(Arc::new(Level::new(&arena).unwrap()));
     (plan.match_id, plan.seconds, plan.honest) = ("eventful".into(), 30.0, 4);
 
-    let level = header(&plan.level_name, LevelFormat::NativeBinary);
-    client.upload_level(level, &encode_level(&arena).unwrap()).await.unwrap();
-    for (name, settings) in plan.profiles() {
-        let profile = canonical_profile(&Profile::new(settings).unwrap()).unwrap();
-        client.upload_profile(&name, &profile).await.unwrap();
-    }
+    upload_for(&plan, client).await;
 
     let sent = Vec::from_iter(Match::new(plan).unwrap());
     let merge = |(sequence, part): (u64, &[MoveBatch])| MoveBatch {
@@ -40,6 +35,16 @@ pub(crate) async fn eventful_match_in(batches: usize, client: &Client) -> Vec<Mo
         ..part[0].clone()
     };
     (1..).zip(sent.chunks(sent.len().div_ceil(batches))).map(merge).collect()
+}
+
+/// Uploads the arena and the profiles that `plan` is played with.
+pub(crate) async fn upload_for(plan: &Plan, client: &Client) {
+    let level = header(&plan.level_name, LevelFormat::NativeBinary);
+    client.upload_level(level, &encode_level(&surefoot_bots::arena()).unwrap()).await.unwrap();
+    for (name, settings) in plan.profiles() {
+        let profile = canonical_profile(&Profile::new(settings).unwrap()).unwrap();
+        client.upload_profile(&name, &profile).await.unwrap();
+    }
 }
 
 /// Every player's report, with times counted from the match's start.

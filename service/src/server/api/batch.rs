@@ -1,5 +1,6 @@
 //! Turns a batch from the wire into domain types.
 
+use prost::Message;
 use surefoot_formats::decode_event;
 use surefoot_proto::v1 as wire;
 
@@ -21,7 +22,7 @@ pub(super) fn decode(
     if batch.events.len() > limits::EVENTS {
         return Err(Refusal::over_limit("events in one batch", limits::EVENTS));
     }
-    let as_sent = keeps_original.then(|| batch.clone());
+    let (encoded, as_sent) = (batch.encode_to_vec(), keeps_original.then(|| batch.clone()));
     let wire::MoveBatch { match_id, sequence, start, events, last } = batch;
     if sequence == 0 && (last || !events.is_empty()) {
         return Err(Refusal::invalid("sequence", "0 only asks for progress; count batches from 1"));
@@ -32,7 +33,7 @@ pub(super) fn decode(
         decoded
             .push(decode_event(wire_event).map_err(|error| Refusal::from(error).in_event(index))?);
     }
-    Ok(Batch { caller, match_id, sequence, setup, events: decoded, last, as_sent })
+    Ok(Batch { caller, match_id, sequence, setup, events: decoded, last, encoded, as_sent })
 }
 
 fn setup(start: wire::MatchStart, caller: &Caller) -> Result<MatchSetup, Refusal> {

@@ -4,7 +4,7 @@ use std::pin::Pin;
 use std::sync::Arc;
 
 use opentelemetry::Context;
-use surefoot_judge::Verdict;
+use surefoot_formats::encode_verdict;
 use surefoot_proto::v1::move_service_server::MoveService;
 use surefoot_proto::v1::{self as wire, BatchResult, MoveBatch};
 use tokio::sync::mpsc;
@@ -157,12 +157,7 @@ fn fill(result: &mut BatchResult, Answer { progress, judged }: Answer) {
     };
     result.verdicts.reserve(judged.judgements.len());
     for (index, judgement) in (0..).zip(&judged.judgements) {
-        let (verdict, label) = match judgement.verdict {
-            Verdict::Clean => (wire::Verdict::Clean, None),
-            Verdict::Desync(cause) => (wire::Verdict::Desync, Some(cause.label())),
-            Verdict::Violation(rule) => (wire::Verdict::Violation, Some(rule.label())),
-            Verdict::Unverified(reason) => (wire::Verdict::Unverified, Some(reason.label())),
-        };
+        let (verdict, label) = encode_verdict(judgement.verdict);
         result.push_verdicts(verdict);
         let error = judgement.error;
         result.details.extend(label.map(|it| wire::MoveDetail { index, label: it.into(), error }));

@@ -17,6 +17,8 @@ pub(in crate::server) struct Batch {
     pub(in crate::server) setup: Option<MatchSetup>,
     pub(in crate::server) events: Vec<Event>,
     pub(in crate::server) last: bool,
+    /// The `MoveBatch`, from which clips are cut.
+    pub(in crate::server) encoded: Vec<u8>,
     /// Present if matches are recorded, or this one may have to be forwarded.
     pub(in crate::server) as_sent: Option<MoveBatch>,
 }

@@ -7,8 +7,10 @@
 mod actor;
 mod batch;
 mod checkpoint;
+mod clipper;
 mod clock;
 mod dossier;
+mod footage;
 mod opening;
 mod profiles;
 mod replay;

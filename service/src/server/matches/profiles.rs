@@ -1,7 +1,7 @@
 //! The profiles that one match uses.
 
 use std::collections::hash_map::Entry;
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
 use surefoot_formats::{builtin_profile, canonical_profile, parse_profile};
@@ -21,6 +21,11 @@ pub(super) struct Profiles {
 impl Profiles {
     pub(super) fn get(&self, name: &str) -> Option<Arc<Profile>> {
         self.pinned.get(name).cloned().or_else(|| builtin_profile(name).map(Arc::new))
+    }
+
+    /// The uploaded ones, by name.
+    pub(super) fn uploaded(&self) -> BTreeMap<String, Arc<Profile>> {
+        self.pinned.iter().map(|(name, profile)| (name.clone(), Arc::clone(profile))).collect()
     }
 
     /// A profile's canonical TOML.

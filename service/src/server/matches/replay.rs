@@ -5,9 +5,11 @@ use std::mem;
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
+use surefoot_evidence::{Mark, Seated, Setting};
 use surefoot_formats::{Action, Event};
 use surefoot_judge::{
-    ClientMove, CustomData, CustomValue, Effects, Judge, Judgement, Reason, ResumeError, Verdict,
+    ClientMove, CustomData, CustomValue, Effects, Judge, Judgement, Reason, ResumeError,
+    ServerEvent, Verdict,
 };
 use surefoot_sim::Level;
 
@@ -15,10 +17,12 @@ use super::batch::{Batch, Judged};
 use super::checkpoint::{self, Saved};
 use super::clock::MatchClock;
 use super::dossier::Dossier;
+use super::footage::{Footage, Stretch};
 use super::profiles::Profiles;
 use super::roster::{Occupant, Roster, Seat};
 use super::tally::Tally;
 use crate::server::error::Refusal;
+use crate::server::limits;
 use crate::server::metrics::Metrics;
 use crate::server::store::{
     Checkpoint, Circumstances, Commit, EpisodeRow, IncidentRow, MatchSetup, NoteRow,
@@ -51,6 +55,15 @@ pub(super) struct Stage {
 }
 
 impl Stage {
+    pub(super) fn setting(&self) -> Setting {
+        Setting {
+            level: self.level.clone(),
+            reports_all_effects: self.setup.reports_all_effects,
+            default_profile: self.setup.default_profile.clone(),
+            profiles: self.profiles.uploaded(),
+        }
+    }
+
     fn effects(&self) -> Effects {
         if self.setup.reports_all_effects { Effects::Reported } else { Effects::Unreported }
     }
@@ -62,6 +75,9 @@ pub(super) struct Replay {
     clock: MatchClock,
     roster: Roster,
     tally: Tally,
+    footage: Footage,
+    /// What is ready to have clips cut from it.
+    pub(super) stretches: Vec<Stretch>,
     /// The incidents of the batch in hand, by player and number.
     incidents: BTreeMap<(String, u32), IncidentRow>,
     /// Likewise its notes.
@@ -77,7 +93,7 @@ impl Replay {
         checkpoint: Option<&Checkpoint>,
         metrics: Arc<Metrics>,
     ) -> Result<Self, Refusal> {
-        let (mut tally, incidents, notes) = Default::default();
+        let (mut tally, stretches, incidents, notes) = Default::default();
         let (judge, clock, roster) = match checkpoint {
             Some(checkpoint) => restore(&stage, Saved::decode(checkpoint)?, &mut tally)?,
             None => {
@@ -85,7 +101,19 @@ impl Replay {
                 (judge, MatchClock::new(started_at), Roster::default())
             }
         };
-        Ok(Self { stage, judge, clock, roster, tally, incidents, notes, metrics })
+        let footage = Footage::new(mark(&judge, &roster), clock.latest());
+        Ok(Self {
+            stage,
+            judge,
+            clock,
+            roster,
+            tally,
+            footage,
+            stretches,
+            incidents,
+            notes,
+            metrics,
+        })
     }
 
     /// Checks what depends on the match's state. Changes nothing.
@@ -123,7 +151,11 @@ impl Replay {
                 }
                 Action::Server(effect) => {
                     let seat = self.roster.seats.get(&event.slot).ok_or(UNCHECKED)?;
-                    self.clock.observe(event.server_time, seat.occupant.elapsed);
+                    let elapsed = self.clock.observe(event.server_time, seat.occupant.elapsed);
+                    if let ServerEvent::RoundTrip(seconds) = *effect {
+                        let time = self.clock.time_at(elapsed);
+                        self.tally.count_round_trip(seat.sheet, time, seconds);
+                    }
                     self.judge.server_event(seat.id, effect);
                 }
                 Action::World(change) => self.judge.world_event(change),
@@ -134,6 +166,7 @@ impl Replay {
             self.judge.finish();
         }
         self.collect_findings(None);
+        self.keep_footage(batch.encoded);
         let incidents = mem::take(&mut self.incidents).into_values().collect();
         let notes = mem::take(&mut self.notes).into_values().collect();
         let (warnings, players) = (self.judge.take_warnings(), self.roster.seats.len());
@@ -151,7 +184,16 @@ impl Replay {
     pub(super) fn take_commit(&mut self, sequence: u64, last: bool) -> Result<Commit, Refusal> {
         let checkpoint = (!last).then(|| self.save().encode()).transpose()?;
         let (minutes, agreements, episodes) = self.tally.take();
+        self.stretches.extend(self.footage.so_far());
         Ok(Commit { sequence, minutes, agreements, episodes, checkpoint })
+    }
+
+    fn keep_footage(&mut self, encoded_batch: Vec<u8>) {
+        self.footage.add(encoded_batch);
+        let now = self.clock.latest();
+        if self.footage.is_segment_over(now, self.roster.seats.len()) {
+            self.stretches.extend(self.footage.turn(mark(&self.judge, &self.roster), now));
+        }
     }
 
     fn save(&self) -> Saved {
@@ -235,6 +277,10 @@ impl Replay {
                         let Metrics { incidents, shadow_incidents, .. } = &*self.metrics;
                         let begun = if incident.shadow { shadow_incidents } else { incidents };
                         begun.add(incident.rule.label(), 1);
+                        if incident.number < limits::CLIPS {
+                            let now = self.clock.time_at(*elapsed);
+                            self.footage.note_incident(&incident.player, incident.number, now);
+                        }
                     }
                     let breach = breach.map(|(_, judgement)| (judgement, *elapsed));
                     dossier.file(&incident, profile, self.clock.time_at(*elapsed), breach)
@@ -251,6 +297,15 @@ impl Replay {
             self.notes.insert((note.player.clone(), note.number), NoteRow { began_at, note });
         }
     }
+}
+
+fn mark(judge: &Judge, roster: &Roster) -> Mark {
+    let seated = |Occupant { player, profile, .. }: &Occupant| Seated {
+        player: player.clone(),
+        profile: profile.clone(),
+    };
+    let seats = roster.seats.iter().map(|(&slot, seat)| (slot, seated(&seat.occupant)));
+    Mark { judge: judge.checkpoint(), seats: seats.collect() }
 }
 
 fn borrow_custom<'a>(owned: &'a [(String, CustomValue)], borrowed: &mut Vec<CustomData<'a>>) {

@@ -10,6 +10,7 @@ use tokio::time::{Instant, sleep_until, timeout};
 use tracing::{info, warn};
 
 use super::batch::{Answer, Batch, Judged, Progress};
+use super::clipper::Clipper;
 use super::replay::{InHand, Replay};
 use super::writer::Writer;
 use crate::server::Shared;
@@ -35,7 +36,7 @@ pub(super) const IDLE_TIMEOUT: Duration = Duration::from_secs(30);
 const FLUSH_TIMEOUT: Duration = Duration::from_secs(15);
 
 /// How long a batch keeps a worker before the other matches have their turn.
-const TURN: Duration = Duration::from_millis(2);
+pub(super) const TURN: Duration = Duration::from_millis(2);
 
 pub(super) struct Session {
     shared: Arc<Shared>,
@@ -45,6 +46,7 @@ pub(super) struct Session {
     /// Only this session locks it, to lend it to a worker.
     replay: Arc<Mutex<Replay>>,
     writer: Writer,
+    clipper: Clipper,
     tape: Option<Tape>,
     /// The last batch that was judged.
     sequence: u64,
@@ -73,6 +75,7 @@ impl Session {
             load: Load::new(&shared.metrics),
             sender: replay.stage.setup.sender.clone(),
             writer: Writer::new(shared.store.clone(), lease, durable_sequence),
+            clipper: Clipper::new(Arc::clone(&shared), lease),
             shared,
             lease,
             replay: Arc::new(Mutex::new(replay)),
@@ -184,6 +187,7 @@ impl Session {
         if self.backlog().await >= BACKLOG_ROWS {
             self.flush_for_sender(Refusal::Backlogged).await?;
         }
+        self.clipper.make_room().await?;
         let mut replay = self.replay.lock().await;
         replay.check(batch)?;
 
@@ -209,6 +213,7 @@ impl Session {
         let mut judged = self.in_turns(batch).await?;
         judged.warnings.append(&mut self.warnings);
         self.writer.queue(&judged);
+        self.start_clips().await;
 
         let is_urgent = self.ended || self.backlog().await >= COMMIT_ROWS;
         let routine = self.commit_due.unwrap_or(began + COMMIT_INTERVAL);
@@ -264,9 +269,18 @@ impl Session {
         if with_commit && self.writer.is_confirmed() && self.commit_due.take().is_some() {
             let (sequence, last) = (self.sequence, self.ended);
             commit = Some(self.on_worker(move |replay| replay.take_commit(sequence, last)).await?);
+            self.start_clips().await;
         }
-        self.writer.start(commit);
+        let clips = commit.is_some().then(|| self.clipper.clone().stored());
+        self.writer.start(commit, clips);
         Ok(())
+    }
+
+    async fn start_clips(&self) {
+        let mut replay = self.replay.lock().await;
+        for stretch in std::mem::take(&mut replay.stretches) {
+            self.clipper.start(replay.stage.setting(), stretch);
+        }
     }
 
     async fn backlog(&self) -> usize {

@@ -55,6 +55,14 @@ impl Tally {
         });
     }
 
+    pub(super) fn count_round_trip(&mut self, sheet: SheetId, time: Time, seconds: f32) {
+        self.update(sheet, |sheet| {
+            let counts = sheet.minute(time);
+            counts.round_trip_us += (f64::from(seconds) * 1e6).round() as i64;
+            counts.round_trips += 1;
+        });
+    }
+
     pub(super) fn add_episode(&mut self, episode: EpisodeRow) {
         let sheet = self.sheet_of(&episode.episode.player);
         self.attend(sheet, episode.ended_at);

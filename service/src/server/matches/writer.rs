@@ -87,8 +87,12 @@ impl Writer {
     }
 
     /// Starts the unconfirmed write again if there is one, in which case there is no `commit`.
-    /// Otherwise it starts a new write, of the queued rows and `commit`.
-    pub(super) fn start(&mut self, commit: Option<Commit>) {
+    /// Otherwise it starts a new write, of the queued rows and `commit`, once `first` is over.
+    pub(super) fn start(
+        &mut self,
+        commit: Option<Commit>,
+        first: Option<impl Future<Output = ()> + Send + 'static>,
+    ) {
         debug_assert!(!self.is_busy() && (self.is_confirmed() || commit.is_none()));
         let write = Arc::clone(self.unconfirmed.get_or_insert_with(|| {
             let incidents = mem::take(&mut self.incidents).into_values().collect();
@@ -96,7 +100,12 @@ impl Writer {
             Arc::new(Write { incidents, notes, commit })
         }));
         let (store, lease) = (self.store.clone(), self.lease);
-        let task = tokio::spawn(async move { store.write_match(lease, &write).await });
+        let task = tokio::spawn(async move {
+            if let Some(first) = first {
+                first.await;
+            }
+            store.write_match(lease, &write).await
+        });
         self.in_flight = Some(AbortOnDropHandle::new(task));
     }
 

@@ -59,6 +59,9 @@ pub(in crate::server) struct Counts {
     pub(in crate::server) violation: i64,
     pub(in crate::server) unverified: BTreeMap<Reason, i64>,
     pub(in crate::server) trail: Trail,
+    /// The sum of the round-trip times that were reported, and their number.
+    pub(in crate::server) round_trip_us: i64,
+    pub(in crate::server) round_trips: i32,
 }
 
 impl Store {
@@ -70,9 +73,7 @@ impl Store {
         let began = Instant::now();
         let outcome = self.attempt(async {
             match self.transact(lease, write).await {
-                Err(sqlx::Error::Database(error))
-                    if error.code().is_some_and(|code| code == CHECK_VIOLATION) =>
-                {
+                Err(error) if is_unpartitioned(&error) => {
                     self.make_partitions_for(lease, write).await?;
                     self.transact(lease, write).await
                 }
@@ -127,6 +128,10 @@ impl Store {
     }
 }
 
+pub(super) fn is_unpartitioned(error: &sqlx::Error) -> bool {
+    error.as_database_error().and_then(|it| it.code()).is_some_and(|code| code == CHECK_VIOLATION)
+}
+
 /// One field of every row, as an array for `unnest`.
 pub(super) fn column<'a, Row, T>(rows: &'a [Row], field: impl Fn(&'a Row) -> T) -> Vec<T> {
     rows.iter().map(field).collect()
@@ -142,12 +147,13 @@ async fn add_minutes(
     sqlx::query(
         "INSERT INTO player_minutes AS stored (match_key, player, minute, played_ns,
                                                clean, desync, violation, unverified, reasons,
-                                               trail, episode_counts, episode_measures)
+                                               trail, episode_counts, episode_measures,
+                                               round_trip_us, round_trips)
          SELECT $1, player, minute, played, clean, desync, violation, unverified, reasons::jsonb,
-                trail, counts::integer[], measures::real[]
-         FROM unnest($2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)
+                trail, counts::integer[], measures::real[], round_trip_us, round_trips
+         FROM unnest($2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14)
              AS sent (player, minute, played, clean, desync, violation, unverified, reasons,
-                      trail, counts, measures)
+                      trail, counts, measures, round_trip_us, round_trips)
          ON CONFLICT (player, minute, match_key) DO UPDATE
          SET played_ns = stored.played_ns + excluded.played_ns,
              clean = stored.clean + excluded.clean,
@@ -155,6 +161,8 @@ async fn add_minutes(
              violation = stored.violation + excluded.violation,
              unverified = stored.unverified + excluded.unverified,
              reasons = add_counts(stored.reasons, excluded.reasons),
+             round_trip_us = stored.round_trip_us + excluded.round_trip_us,
+             round_trips = least(stored.round_trips::bigint + excluded.round_trips, 2147483647),
              trail = stored.trail || excluded.trail,
              episode_counts = stored.episode_counts || excluded.episode_counts,
              episode_measures = stored.episode_measures || excluded.episode_measures",
@@ -171,6 +179,8 @@ async fn add_minutes(
     .bind(column(rows, |row| row.counts.trail.bytes()))
     .bind(column(&packed, |it| it.map(Packed::counts)))
     .bind(column(&packed, |it| it.map(Packed::measures)))
+    .bind(column(rows, |row| row.counts.round_trip_us))
+    .bind(column(rows, |row| row.counts.round_trips))
     .execute(transaction)
     .await
     .map(drop)

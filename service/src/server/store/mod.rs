@@ -4,6 +4,7 @@ mod agreement;
 mod assets;
 pub(super) mod audit;
 pub(super) mod cases;
+mod clips;
 mod corrections;
 mod episodes;
 mod evidence;
@@ -35,6 +36,7 @@ use tracing::{info, warn};
 
 pub(super) use self::agreement::{AgreementCounts, AgreementRow};
 pub(super) use self::assets::NamedProfile;
+pub(super) use self::clips::IncidentFile;
 pub(super) use self::corrections::EpisodeFilter;
 pub(super) use self::episodes::EpisodeRow;
 pub(super) use self::evidence::{Hearing, KnownFault, Subject};

@@ -1,0 +1,72 @@
+//! Judges a clip again, and holds that against what was recorded.
+
+use std::sync::Arc;
+
+use surefoot_judge::{Incident, solo};
+use surefoot_sim::Level;
+
+use crate::Result;
+use crate::clip::Clip;
+use crate::regions::{self, Regions};
+use crate::solo::Solo;
+
+/// What this version makes of a clip.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Rerun {
+    /// The incident after the last move. `None` if this version finds none.
+    pub incident: Option<Incident>,
+    /// How many moves were judged.
+    pub moves: u32,
+    /// How many of them got the verdict that was recorded.
+    pub same_verdicts: u32,
+    /// The client's timestamps on the first move and the last, in seconds.
+    pub timestamps: [f32; 2],
+    /// The play that they stand for, in seconds.
+    pub seconds: f64,
+    /// What the clock had gained before the first move, and in how long, both in seconds.
+    pub clock_before: (f64, f64),
+    /// How far the player had crept before it in cm, and in how many seconds.
+    pub creep_before: (f64, f64),
+}
+
+impl Clip {
+    /// Judges every move again, from the state at the clip's start.
+    pub fn rerun(&self, level: Option<Arc<Level>>) -> Result<Rerun> {
+        self.rerun_along(level).map(|(rerun, _)| rerun)
+    }
+
+    /// Also gives where the judge had the pawn.
+    pub(crate) fn rerun_along(&self, level: Option<Arc<Level>>) -> Result<(Rerun, Regions)> {
+        let (mut solo, mut path) = (Solo::new(self, level)?, Regions::default());
+        let totals = solo.id().map(|id| solo::totals(&solo.judge, id)).unwrap_or_default();
+        let (mut moves, mut same_verdicts, mut seconds) = (0, 0, 0.0);
+        for step in &self.steps {
+            let before = solo.sight().as_ref().map(regions::around);
+            if let Some(judgement) = solo.take(step)? {
+                moves += 1;
+                same_verdicts += u32::from(step.had(judgement.verdict));
+                seconds += f64::from(judgement.played);
+            }
+            let after = solo.sight().as_ref().map(regions::around);
+            before
+                .into_iter()
+                .chain(after)
+                .reduce(regions::merged)
+                .into_iter()
+                .for_each(|it| path.add(it));
+        }
+        let mut timestamps = self.steps.iter().filter_map(|step| Some(step.sent_move()?.timestamp));
+        let first = timestamps.next().unwrap_or_default();
+        let rerun = Rerun {
+            incident: solo.news_of(self.recorded_incident()?.number),
+            moves,
+            same_verdicts,
+            timestamps: [first, timestamps.next_back().unwrap_or(first)],
+            seconds,
+            clock_before: totals.clock,
+            creep_before: totals.creep,
+        };
+        Ok((rerun, path))
+    }
+}

@@ -1,0 +1,98 @@
+//! The last few seconds of a match, kept so that an incident's clip can be cut from them.
+//!
+//! They are kept in segments of at least a clip's window. An incident's clip then lies within its
+//! own segment and the two beside it.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::sync::Arc;
+
+use surefoot_evidence::{Mark, WINDOW};
+
+use crate::server::time::Time;
+
+/// A segment ends at this size, whatever the match's clock says: 5 s at about 500 moves a second.
+const BYTES_PER_PLAYER: usize = 320 << 10;
+/// Room for the world's events besides.
+const BYTES_PER_MATCH: usize = 4 << 20;
+
+/// When incidents began, by player and number.
+pub(super) type Begun = BTreeMap<(String, u32), Time>;
+
+/// A stretch of a match, and the incidents in it that need a clip.
+pub(super) struct Stretch {
+    pub(super) mark: Arc<Mark>,
+    pub(super) batches: Vec<Arc<Vec<u8>>>,
+    pub(super) incidents: Begun,
+}
+
+struct Segment {
+    /// The match before its first batch.
+    mark: Arc<Mark>,
+    /// In seconds since the match's start.
+    began: f64,
+    batches: Vec<Arc<Vec<u8>>>,
+    bytes: usize,
+    incidents: Begun,
+}
+
+pub(super) struct Footage {
+    /// At most two, oldest first.
+    ended: VecDeque<Segment>,
+    current: Segment,
+}
+
+impl Segment {
+    fn new(mark: Mark, began: f64) -> Self {
+        let (batches, bytes, incidents) = Default::default();
+        Self { mark: Arc::new(mark), began, batches, bytes, incidents }
+    }
+}
+
+impl Footage {
+    pub(super) fn new(mark: Mark, now: f64) -> Self {
+        Self { ended: VecDeque::new(), current: Segment::new(mark, now) }
+    }
+
+    /// An incident has begun in the batch that is about to be added.
+    pub(super) fn note_incident(&mut self, player: &str, number: u32, began_at: Time) {
+        self.current.incidents.insert((player.to_owned(), number), began_at);
+    }
+
+    pub(super) fn add(&mut self, encoded_batch: Vec<u8>) {
+        self.current.bytes += encoded_batch.len() + size_of::<Vec<u8>>();
+        self.current.batches.push(Arc::new(encoded_batch));
+    }
+
+    pub(super) fn is_segment_over(&self, now: f64, players: usize) -> bool {
+        now - self.current.began >= WINDOW
+            || self.current.bytes >= BYTES_PER_MATCH + players * BYTES_PER_PLAYER
+    }
+
+    /// Starts the next segment, and gives the stretch of the incidents whose window is now whole.
+    pub(super) fn turn(&mut self, mark: Mark, now: f64) -> Option<Stretch> {
+        let whole = self.ended.back_mut().map(|it| std::mem::take(&mut it.incidents));
+        let stretch = self.stretch_of(whole.unwrap_or_default());
+        let ended = std::mem::replace(&mut self.current, Segment::new(mark, now));
+        let needed = usize::from(!ended.incidents.is_empty());
+        self.ended.drain(..self.ended.len().saturating_sub(needed));
+        self.ended.push_back(ended);
+        stretch
+    }
+
+    /// The stretch of the incidents whose window is not whole yet, as far as it goes.
+    pub(super) fn so_far(&self) -> Option<Stretch> {
+        self.stretch_of(self.segments().flat_map(|it| it.incidents.clone()).collect())
+    }
+
+    fn stretch_of(&self, incidents: Begun) -> Option<Stretch> {
+        (!incidents.is_empty()).then(|| Stretch {
+            mark: Arc::clone(&self.ended.front().unwrap_or(&self.current).mark),
+            batches: self.segments().flat_map(|it| &it.batches).cloned().collect(),
+            incidents,
+        })
+    }
+
+    fn segments(&self) -> impl Iterator<Item = &Segment> {
+        self.ended.iter().chain([&self.current])
+    }
+}
