@@ -69,17 +69,27 @@ impl Levels {
     /// The level with this hash, for a match that has one.
     pub(super) async fn get(&self, hash: Option<&str>) -> Result<Option<Arc<Level>>, Refusal> {
         let Some(hash) = hash else { return Ok(None) };
-        let load = async || {
-            let encoded = self.store.level_content(hash).await?;
-            let level = self.readers.run(move || {
-                let source = decode_level(&encoded)?;
-                drop(encoded);
-                anyhow::Ok(Level::new(&source)?)
-            });
-            let level = level.await?;
-            level.map(Arc::new).map_err(|error| Refusal::fault("a stored level is unusable", error))
-        };
-        self.cell(hash).get_or_try_init(load).await.cloned().map(Some)
+        self.cell(hash).get_or_try_init(|| self.load(hash)).await.cloned().map(Some)
+    }
+
+    /// The level with this hash, which is not kept in memory unless it is there already.
+    pub(super) async fn get_once(&self, hash: &str) -> Result<Arc<Level>, Refusal> {
+        let resident = self.by_hash().get(hash).and_then(|entry| entry.level.get().cloned());
+        match resident {
+            Some(level) => Ok(level),
+            None => self.load(hash).await,
+        }
+    }
+
+    async fn load(&self, hash: &str) -> Result<Arc<Level>, Refusal> {
+        let encoded = self.store.level_content(hash).await?;
+        let level = self.readers.run(move || {
+            let source = decode_level(&encoded)?;
+            drop(encoded);
+            anyhow::Ok(Level::new(&source)?)
+        });
+        let level = level.await?;
+        level.map(Arc::new).map_err(|error| Refusal::fault("a stored level is unusable", error))
     }
 
     /// Frees the levels that no match has used since the previous call.

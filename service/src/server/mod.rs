@@ -8,6 +8,7 @@ mod caller;
 mod data_dir;
 mod error;
 mod feed;
+mod geometry;
 mod housekeeping;
 mod levels;
 mod limits;

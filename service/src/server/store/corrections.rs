@@ -23,7 +23,7 @@ pub(in crate::server) struct EpisodeFilter<'a> {
 
 impl EpisodeFilter<'_> {
     /// Adds `FROM` and `WHERE`.
-    fn push_to(&self, query: &mut QueryBuilder<Postgres>) {
+    pub(super) fn push_to(&self, query: &mut QueryBuilder<Postgres>) {
         self.play
             .push_to(query.push(" FROM all_episodes JOIN matches USING (match_key)"), "minute");
         if let Some(mode) = self.mode {
