@@ -5,7 +5,8 @@ FROM node:22.19.0-bookworm-slim AS node
 FROM rust:1.95.0-bookworm AS build
 # Node.js and npm, for build scripts.
 COPY --from=node /usr/local /opt/node
-ENV PATH=$PATH:/opt/node/bin
+ENV PATH=$PATH:/opt/node/bin \
+    SUREFOOT_DASHBOARD=require
 WORKDIR /source
 COPY . .
 RUN --mount=type=cache,target=/usr/local/cargo/registry \

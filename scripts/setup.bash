@@ -2,6 +2,7 @@
 # repository. It prints to standard error only, and knows apt and, untested, Homebrew.
 
 oldest_postgres=15
+node_version=22.19.0
 tools=${root:?}/target/tools
 PATH=$PATH:$tools/bin
 
@@ -169,4 +170,58 @@ need_postgres() {
     fi
     have_postgres || fail "could not install Postgres $oldest_postgres or later: get it from" \
         "https://www.postgresql.org/download, and put its server programs on PATH"
+}
+
+# The versions that Vite runs on, as in service/web/package.json.
+have_node() {
+    have npm && [[ $(node --version 2>/dev/null) =~ ^v([0-9]+)\.([0-9]+) ]] || return
+    local major=${BASH_REMATCH[1]} minor=${BASH_REMATCH[2]}
+    ((major > 22 || (major == 22 && minor >= 12) || (major == 20 && minor >= 19)))
+}
+
+# An old Node.js is good enough to fetch a new one.
+fetch_node_with_npm() {
+    local package
+    package=node-linux-$(node --print process.arch)
+    say "Installing Node.js $node_version into $tools with npm"
+    npm install --loglevel error --no-audit --no-fund --ignore-scripts --prefix "$tools/node" \
+        "$package@$node_version" >&2 || return
+    mkdir -p "$tools/node/bin"
+    ln -sf "../node_modules/$package/bin/node" "$tools/node/bin"
+}
+
+# Fails if there is no way to get Node.js. The system's own is never replaced.
+get_node() {
+    have_node && return
+    PATH=$tools/node/bin:$PATH
+    have_node && return
+    if [[ $OSTYPE == darwin* ]]; then
+        have brew && brew_install node
+    elif have micromamba; then
+        say "Installing Node.js ${node_version%%.*} into $tools with micromamba"
+        rm -rf "$tools/node"
+        micromamba create --quiet --yes --prefix "$tools/node" \
+            --override-channels --channel conda-forge "nodejs=${node_version%%.*}" >&2
+    else
+        if ! have npm && have apt-get && can_be_root; then
+            say "Installing npm with apt"
+            apt_install npm
+        fi
+        have_node || { have npm && have node && fetch_node_with_npm; }
+    fi
+    hash -r
+    have_node
+}
+
+need_chromium() {
+    if [[ -n ${CHROMIUM-} ]] || have chromium || have chromium-browser || have google-chrome; then
+        return
+    fi
+    [[ $OSTYPE != darwin* ]] || fail "set CHROMIUM to the path of Chromium's or Chrome's program"
+    say "Installing chromium with apt"
+    apt_install chromium
+}
+
+need_node() {
+    get_node || fail "install npm and Node.js 20.19, 22.12 or later, then run the script again"
 }

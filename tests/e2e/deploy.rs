@@ -93,6 +93,8 @@ fn every_variable_that_a_deployment_sets_is_one_that_surefoot_reads() {
     let help = |command| surefoot().args([command, "--help"]).output().unwrap().stdout;
     let help = String::from_utf8([help("serve"), help("report")].concat()).unwrap();
     let set = [texts("helm"), texts("agones"), texts("Dockerfile")].concat().concat();
+    // The build reads this one.
+    let set = set.replace("SUREFOOT_DASHBOARD", "");
 
     let (real, named) = (words_from("SUREFOOT_", &help), words_from("SUREFOOT_", &set));
 

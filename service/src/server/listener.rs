@@ -14,7 +14,6 @@ use tokio_util::task::AbortOnDropHandle;
 use tonic::service::Routes;
 use tonic::transport::Server;
 use tonic::transport::server::TcpIncoming;
-use tonic_web::GrpcWebLayer;
 use tracing::{debug, error};
 
 use super::tls::Tls;
@@ -49,7 +48,6 @@ pub(super) async fn serve(
         .initial_stream_window_size(STREAM_WINDOW_BYTES)
         .initial_connection_window_size(CONNECTION_WINDOW_BYTES)
         .http2_keepalive_interval(Some(KEEPALIVE_INTERVAL))
-        .layer(GrpcWebLayer::new())
         .add_routes(routes);
     let served = if let Some(tls) = tls {
         let (secured, connections) = mpsc::channel(1);
