@@ -19,9 +19,12 @@ function showPreferred(): void {
 
 showPreferred();
 prefersDark.addEventListener("change", showPreferred);
+
+export const printing = new Store(false);
+addEventListener("beforeprint", () => printing.set(true));
+addEventListener("afterprint", () => printing.set(false));
 // Paper is light, and the stylesheet cannot recolour a canvas.
-addEventListener("beforeprint", () => show("light"));
-addEventListener("afterprint", showPreferred);
+printing.subscribe((isPrinting) => (isPrinting ? show("light") : showPreferred()));
 
 /** Whatever draws on a canvas depends on this, and reads its colours again when it changes. */
 export const useTheme = (): Theme => useStore(theme);

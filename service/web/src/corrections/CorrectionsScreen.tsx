@@ -110,31 +110,35 @@ function OnLevel({ filter, against }: { filter: Filter; against: string }) {
     <Loaded query={query}>
       {([side, other]) => (
         <>
-          {other ? <Comparison side={side} other={other} /> : <Figures side={side} />}
-          <Maps sides={other ? [side, other] : [side]} />
-          {!other && (
+          {other ? (
             <>
-              <Groups
-                title="Causes"
-                heading="Cause"
-                groups={side.statistics.byCause}
-                word={label}
-              />
-              <div class="columns">
-                <Groups title="Builds" heading="Build" groups={side.statistics.byBuild} />
-                <Groups
-                  title="Movement modes"
-                  heading="Mode"
-                  groups={side.statistics.byMode}
-                  word={label}
-                />
-              </div>
+              <Comparison side={side} other={other} />
+              <Maps sides={[side, other]} />
             </>
+          ) : (
+            <OneSide side={side} />
           )}
           <Episodes filter={filter} />
         </>
       )}
     </Loaded>
+  );
+}
+
+function OneSide({ side }: { side: Side }) {
+  const { byCause, byBuild, byMode } = side.statistics;
+  return (
+    <>
+      <Figures side={side} />
+      <div class="columns">
+        <Maps sides={[side]} />
+        <Groups title="Causes" heading="Cause" groups={byCause} word={label} first={12} />
+      </div>
+      <div class="columns">
+        <Groups title="Builds" heading="Build" groups={byBuild} />
+        <Groups title="Movement modes" heading="Mode" groups={byMode} word={label} />
+      </div>
+    </>
   );
 }
 

@@ -21,9 +21,10 @@ interface GroupsProps {
   heading: string;
   groups: CorrectionGroup[];
   word?: (name: string) => string;
+  first?: number;
 }
 
-export function Groups({ title, heading, groups, word = (name) => name }: GroupsProps) {
+export function Groups({ title, heading, groups, word = (name) => name, first = 4 }: GroupsProps) {
   const max = Math.max(...groups.map((it) => it.perMinute));
   return (
     <Card title={title} flush>
@@ -33,7 +34,7 @@ export function Groups({ title, heading, groups, word = (name) => name }: Groups
         <ShortTable
           label={title}
           rows={groups}
-          first={9}
+          first={first}
           columns={[
             { title: heading, cell: (it) => <Name text={word(it.label)} /> },
             {

@@ -83,7 +83,7 @@ export function ProfileScreen({ name }: { name: string }) {
     >
       <Loaded query={query}>
         {(profile) => (
-          <Card>
+          <Card title="Settings" hint="In canonical form. A key that is left out has its default.">
             <pre class="toml">{visible(profile.toml).split("\n").map(highlight)}</pre>
           </Card>
         )}

@@ -4,6 +4,7 @@ import { count } from "../format";
 import type { Activity } from "../gen/surefoot/v1/overview_pb";
 import { colour } from "../theme";
 import { axis, Plot, type PlotOptions } from "../ui/Plot";
+import { totalOf } from "../verdicts/counts";
 import { compactValues, STACKED_CURSOR, stackedData, stackedSeries } from "../verdicts/stacked";
 
 const CLOCK = new Intl.DateTimeFormat("en-GB", { timeStyle: "short" });
@@ -24,7 +25,13 @@ function options(): PlotOptions {
       players: { range: fromZero },
     },
     axes: [
-      axis({ grid: { show: false }, size: 28, space: 80, values: (_, ticks) => ticks.map(clock) }),
+      axis({
+        grid: { show: false },
+        size: 28,
+        space: 80,
+        incrs: [1, 2, 5, 10, 15, 30, 60, 120, 240, 360].map((minutes) => minutes * 60),
+        values: (_, ticks) => ticks.map(clock),
+      }),
       axis({ size: 44, space: 40, values: compactValues }),
       axis({
         scale: "players",
@@ -52,7 +59,16 @@ function options(): PlotOptions {
   };
 }
 
-export function ActivityPlot({ activity }: { activity: Activity[] }) {
+const FEWEST_STEPS = 10;
+
+/** Leaves out the wait for the first move, which would crowd a new service's play into a corner. */
+function sinceFirstPlay(steps: Activity[]): Activity[] {
+  const first = steps.findIndex(({ verdicts }) => totalOf(verdicts) > 0);
+  return steps.slice(Math.max(Math.min(first - 1, steps.length - FEWEST_STEPS), 0));
+}
+
+export function ActivityPlot({ steps }: { steps: Activity[] }) {
+  const activity = useMemo(() => sinceFirstPlay(steps), [steps]);
   const data = useMemo(
     (): uPlot.AlignedData => [
       activity.map(({ time }) => Number(time?.seconds)),
@@ -67,7 +83,7 @@ export function ActivityPlot({ activity }: { activity: Activity[] }) {
     <div class="stacked">
       <Plot
         label="Moves a second by verdict, and players, over time"
-        height={220}
+        height={250}
         data={data}
         options={options}
       />

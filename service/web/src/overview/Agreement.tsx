@@ -36,9 +36,9 @@ export function Agreement({ minutes }: { minutes: number }) {
             <ShortTable
               label="Agreement"
               rows={groups}
-              first={5}
+              first={4}
               columns={[
-                { title: "Level", kind: "wide", cell: (it) => <LevelAndBuild {...it} /> },
+                { title: "Level", cell: (it) => <LevelAndBuild {...it} /> },
                 {
                   title: "Mode and profile",
                   kind: "tight",

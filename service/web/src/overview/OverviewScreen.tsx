@@ -7,7 +7,7 @@ import { useParam } from "../ui/filters";
 import { Card, Page, Stat } from "../ui/layout";
 import { useQuery } from "../ui/query";
 import { Empty, Loaded } from "../ui/states";
-import { Table } from "../ui/Table";
+import { ShortTable } from "../ui/Table";
 import { totalOf, VerdictShares, verifiedShare } from "../verdicts/counts";
 import { IncidentTable, playerColumn } from "../verdicts/IncidentTable";
 import { ActivityPlot } from "./ActivityPlot";
@@ -98,7 +98,7 @@ function Details({ overview, minutes }: { overview: GetOverviewResponse; minutes
           hint="Moves a second by verdict, and players on the right-hand scale"
         >
           {moves > 0 ? (
-            <ActivityPlot activity={overview.activity} />
+            <ActivityPlot steps={overview.activity} />
           ) : (
             <Empty title="Nobody played in this period" />
           )}
@@ -144,7 +144,8 @@ function Rules({ rules }: { rules: RuleCount[] }) {
     { value: Number(shadow), colour: "unverified" },
   ];
   return (
-    <Table
+    <ShortTable
+      first={9}
       label="Incidents by rule"
       rows={rules}
       rowKey={({ rule }) => rule}
@@ -155,7 +156,7 @@ function Rules({ rules }: { rules: RuleCount[] }) {
           cell: ({ rule }) => <a href={href("queue", { rule })}>{label(rule)}</a>,
         },
         { title: "Share", kind: "wide", cell: (it) => <Bar segments={segmentsOf(it)} max={max} /> },
-        { title: "Stand", kind: "number", cell: (it) => count(it.standing) },
+        { title: "Standing", kind: "number", cell: (it) => count(it.standing) },
         { title: "Held", kind: "number", cell: (it) => count(it.held) },
         { title: "Shadow", kind: "number", cell: (it) => count(it.shadow) },
       ]}

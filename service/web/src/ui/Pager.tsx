@@ -28,22 +28,26 @@ export function Pager({ next, summary }: PagerProps) {
       <span class="muted small" role="status">
         {summary}
       </span>
-      <button
-        aria-disabled={!page}
-        onClick={(event) => page && turnTo(previous ?? "", event.currentTarget)}
-      >
-        {page && previous === undefined ? "First page" : "Previous"}
-      </button>
-      <button
-        aria-disabled={!next}
-        onClick={(event) => {
-          if (!next || next === page) return;
-          earlier.set(next, page);
-          turnTo(next, event.currentTarget);
-        }}
-      >
-        Next
-      </button>
+      {(page || next) && (
+        <>
+          <button
+            aria-disabled={!page}
+            onClick={(event) => page && turnTo(previous ?? "", event.currentTarget)}
+          >
+            {page && previous === undefined ? "First page" : "Previous"}
+          </button>
+          <button
+            aria-disabled={!next}
+            onClick={(event) => {
+              if (!next || next === page) return;
+              earlier.set(next, page);
+              turnTo(next, event.currentTarget);
+            }}
+          >
+            Next
+          </button>
+        </>
+      )}
     </nav>
   );
 }

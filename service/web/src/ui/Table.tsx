@@ -1,11 +1,13 @@
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import { count } from "../format";
+import { useStore } from "../store";
+import { printing } from "../theme";
 
 export interface Column<Row> {
   title: string;
   cell: (row: Row) => ComponentChildren;
-  /** "number" is set to the right, "wide" or two "half" take the spare width, "tight" never wraps. */
+  /** "number" is set to the right, "wide" or two "half" take most of the width, "tight" never wraps. */
   kind?: "number" | "wide" | "half" | "tight";
 }
 
@@ -56,23 +58,24 @@ function moveBetweenRows(event: KeyboardEvent): void {
   link.focus();
 }
 
-/** Shows a few rows of a list that came whole, and more on request. */
+/** Shows a few rows of a list that came whole, and more on request or on paper. */
 export function ShortTable<Row>({
   rows,
   first = 8,
   ...rest
 }: TableProps<Row> & { first?: number }) {
-  const [shown, setShown] = useState(first);
+  const [wanted, setWanted] = useState(first);
+  const shown = useStore(printing) ? rows.length : wanted;
   const isWhole = shown >= rows.length;
   return (
     <>
       <Table {...rest} rows={rows.slice(0, shown)} />
       {rows.length > first && (
-        <div class="pager">
+        <div class="pager no-print">
           <span class="muted small">
             {count(Math.min(shown, rows.length))} of {count(rows.length)}
           </span>
-          <button class="no-print" onClick={() => setShown(isWhole ? first : shown + 50)}>
+          <button onClick={() => setWanted(isWhole ? first : shown + 50)}>
             {isWhole ? "Show fewer" : "Show more"}
           </button>
         </div>

@@ -1,5 +1,7 @@
 import { timestampDate, type Timestamp } from "@bufbuild/protobuf/wkt";
-import { ago, NONE, visible } from "../format";
+import { ago, dateTime, NONE, visible } from "../format";
+import { useStore } from "../store";
+import { printing } from "../theme";
 
 /** Text that somebody else chose, such as an id. It cannot disturb the text around it. */
 export function Name({ text, href }: { text: string; href?: string }) {
@@ -7,13 +9,14 @@ export function Name({ text, href }: { text: string; href?: string }) {
   return href && text ? <a href={href}>{name}</a> : name;
 }
 
-/** How long ago. The exact time is in the tooltip. */
+/** How long ago. The exact time is in the tooltip, and on paper. */
 export function When({ time }: { time: Timestamp | undefined }) {
+  const isPrinting = useStore(printing);
   if (!time) return <>{NONE}</>;
   const date = timestampDate(time);
   return (
     <time dateTime={date.toISOString()} title={date.toString()}>
-      {ago(time)}
+      {isPrinting ? dateTime(time) : ago(time)}
     </time>
   );
 }

@@ -33,7 +33,7 @@ function VerdictBar({ counts }: { counts: Counts }) {
 export function verdictColumn<Row extends { verdicts?: VerdictCounts }>(): Column<Row> {
   return {
     title: "Verdicts",
-    kind: "wide",
+    kind: "half",
     cell: ({ verdicts }) => {
       const text = VERDICTS.map((it) => `${count(verdicts?.[it] ?? 0)} ${it}`).join(", ");
       return (
