@@ -13,6 +13,8 @@ use super::{Shared, self_checks, webhooks};
 /// How soon a revocation takes effect. It is also how soon the database's return is noticed.
 const TOKEN_INTERVAL: Duration = Duration::from_secs(1);
 const FEED_INTERVAL: Duration = Duration::from_millis(500);
+/// How far the review queue trails the incidents.
+const CASE_INTERVAL: Duration = Duration::from_secs(1);
 /// For what is cheap to ask about and seldom due.
 const TIDY_INTERVAL: Duration = Duration::from_secs(10);
 const MEMORY_INTERVAL: Duration = Duration::from_secs(5 * 60);
@@ -30,6 +32,7 @@ pub(super) async fn run(shared: Arc<Shared>, retention: Retention) {
         tokio::join!(
             every(TOKEN_INTERVAL, || tokens.refresh()),
             every(FEED_INTERVAL, || feed.publish(store)),
+            every(CASE_INTERVAL, || store.refresh_cases()),
             every(TIDY_INTERVAL, || self_checks::review_if_due(&shared)),
             every(TIDY_INTERVAL, || tidy(&shared)),
             every(TIDY_INTERVAL, || webhooks::tidy(&shared)),

@@ -2,8 +2,8 @@
 
 use surefoot_proto::v1::privacy_service_server::PrivacyService;
 use surefoot_proto::v1::{
-    ErasePlayerRequest, ErasePlayerResponse, ListHoldsRequest, ListHoldsResponse, PlaceHoldRequest,
-    PlaceHoldResponse, ReleaseHoldRequest, ReleaseHoldResponse,
+    CaseState, ErasePlayerRequest, ErasePlayerResponse, ListHoldsRequest, ListHoldsResponse,
+    PlaceHoldRequest, PlaceHoldResponse, ReleaseHoldRequest, ReleaseHoldResponse,
 };
 use tonic::{Request, Response, Status};
 use tracing::info;
@@ -25,7 +25,13 @@ impl PrivacyService for Privacy {
         let (caller, player) = (Caller::of(&request)?, request.into_inner().player);
         names::required("player", &player)?;
         let erased = self.0.erase_player(&player).await.map_err(Refusal::from)?;
-        let erased = erased.ok_or(Refusal::Held(player))?;
+        let erased = erased.map_err(|open_case| match open_case {
+            None => Refusal::Held(player),
+            Some(state) => Refusal::NotNow(format!(
+                "the case of player {player:?} is {}, which keeps their data on hold: decide it first",
+                if state == CaseState::Appealed { "under appeal" } else { "in review" }
+            )),
+        })?;
         info!(rows = erased.rows, by = caller.name(), "erased a player");
         Ok(Response::new(erased))
     }

@@ -3,16 +3,16 @@
 use std::time::Duration;
 
 use sqlx::{AssertSqlSafe, PgConnection, Row};
-use surefoot_proto::v1::{ErasePlayerResponse, Hold};
+use surefoot_proto::v1::{CaseState, ErasePlayerResponse, Hold};
 
 use super::reading::time;
-use super::{Page, Result, Store};
+use super::{Page, Result, Store, cases};
 use crate::server::time::Time;
 
 /// Every table with a row for a player in a match, in the order that a match's write locks them. The
 /// feed takes the outbox with it.
-const MATCH_TABLES: [&str; 6] =
-    ["incidents", "incident_feed", "notes", "episodes", "player_minutes", "agreements"];
+const MATCH_TABLES: [&str; 7] =
+    ["incidents", "incident_feed", "notes", "episodes", "player_minutes", "agreements", "clips"];
 
 /// For how long an erasure waits for a match that had not yet written of the player.
 const STRAGGLERS: Duration = Duration::from_secs(5 * 60);
@@ -61,11 +61,11 @@ impl Store {
         .await
     }
 
-    /// `None` if the player has a hold.
+    /// Refused if the player has a hold, or with the state of a case that acts as one.
     pub(in crate::server) async fn erase_player(
         &self,
         player: &str,
-    ) -> Result<Option<ErasePlayerResponse>> {
+    ) -> Result<std::result::Result<ErasePlayerResponse, Option<CaseState>>> {
         self.attempt(async {
             let mut transaction = self.pool.begin().await?;
             sqlx::query(
@@ -75,9 +75,20 @@ impl Store {
             .bind(player)
             .execute(&mut *transaction)
             .await?;
-            let Some(erased) = erase(&mut transaction, player).await? else { return Ok(None) };
+            freeze_holds(&mut transaction).await?;
+            let open_case = sqlx::query_scalar::<_, String>(
+                "SELECT state FROM cases WHERE player = $1 AND state IN ('in_review', 'appealed')",
+            );
+            if let Some(state) = open_case.bind(player).fetch_optional(&mut *transaction).await? {
+                return Ok(Err(Some(cases::state_from(&state))));
+            }
+            let Some(mut erased) = erase(&mut transaction, player).await? else {
+                return Ok(Err(None));
+            };
+            // Only in this round: a case that opens from now on is about later matches.
+            erased.rows += cases::erase(&mut transaction, player).await?;
             transaction.commit().await?;
-            Ok(Some(erased))
+            Ok(Ok(erased))
         })
         .await
     }
@@ -98,9 +109,14 @@ impl Store {
     }
 }
 
-/// Keeps a hold from being placed until the transaction ends.
+/// Keeps a hold from being placed, and a case from becoming one, until the transaction ends.
 pub(super) async fn freeze_holds(transaction: &mut PgConnection) -> sqlx::Result<()> {
     sqlx::query("LOCK holds IN SHARE MODE").execute(transaction).await.map(drop)
+}
+
+/// Waits until holds are not frozen, as placing one does.
+pub(super) async fn wait_to_hold(transaction: &mut PgConnection) -> sqlx::Result<()> {
+    sqlx::query("LOCK holds IN ROW EXCLUSIVE MODE").execute(transaction).await.map(drop)
 }
 
 /// One round of a player's erasure, over the matches that began before it was asked for. `None` if

@@ -1,10 +1,12 @@
-//! Deletes what has grown old, a week at a time, but for the rows of players who have a hold.
+//! Deletes what has grown old, a week at a time, but for the rows of players who have a hold or
+//! a case that acts as one.
 
 use std::num::NonZero;
 
 use sqlx::AssertSqlSafe;
 use tracing::info;
 
+use super::cases::Turn;
 use super::privacy::freeze_holds;
 use super::{Result, Store};
 use crate::server::options::Retention;
@@ -14,8 +16,11 @@ use crate::server::options::Retention;
 type Table = (&'static str, &'static str);
 
 /// These are partitioned by their match's start, and a match can last for weeks.
-const INCIDENTS: [Table; 2] =
-    [("incidents", "began_at >= CUTOFF"), ("notes", "began_at >= CUTOFF")];
+const INCIDENTS: [Table; 3] = [
+    ("incidents", "began_at >= CUTOFF"),
+    ("clips", "began_at >= CUTOFF"),
+    ("notes", "began_at >= CUTOFF"),
+];
 const STATISTICS: [Table; 3] = [
     ("player_minutes", "false"),
     ("episodes", "false"),
@@ -38,10 +43,13 @@ impl Store {
             for (table, is_young) in tables {
                 for week in self.old_weeks(table, days).await? {
                     // A week that is busy waits for the next round, and the others go on.
-                    outcome =
-                        outcome.and(self.attempt(self.expire_week(is_young, &week, days)).await);
+                    outcome = outcome
+                        .and(self.attempt(self.expire_week(table, is_young, &week, days)).await);
                 }
             }
+        }
+        if keep_incidents.is_some() {
+            outcome = outcome.and(self.refresh_all(Turn::Wait).await);
         }
         if let Some(days) = keep_statistics {
             self.expire_checkpoints(days).await?;
@@ -67,12 +75,13 @@ impl Store {
     /// Emptying a partition and putting a few rows back is far quicker than deleting the rest.
     async fn expire_week(
         &self,
+        table: &str,
         is_young: &str,
         week: &str,
         days: NonZero<u16>,
     ) -> sqlx::Result<()> {
         let is_young = is_young.replace("CUTOFF", &format!("now() - interval '{days} days'"));
-        let stays = format!("(player IN (SELECT player FROM holds) OR {is_young})");
+        let stays = format!("(player IN (TABLE held_players) OR {is_young})");
         let mut transaction = self.pool.begin().await?;
         // One replica at a time, so the week may be gone by then. The key is "expiring" in ASCII.
         // Writes queue behind a table's lock that is waited for, so those waits are short.
@@ -94,10 +103,18 @@ impl Store {
         let set_aside = format!(
             "LOCK {week} IN EXCLUSIVE MODE;
              CREATE TEMPORARY TABLE staying ON COMMIT DROP AS
-             SELECT * FROM {week} t WHERE player IN (SELECT player FROM holds) AND ({is_young}) IS NOT TRUE
+             SELECT * FROM {week} t WHERE player IN (TABLE held_players) AND ({is_young}) IS NOT TRUE
              UNION ALL SELECT * FROM {week} t WHERE {is_young}"
         );
         let kept = sqlx::raw_sql(AssertSqlSafe(set_aside)).execute(&mut *transaction).await?;
+        if table == "incidents" {
+            // No trigger sees a partition being emptied.
+            let note = format!(
+                "INSERT INTO stale_cases (player)
+                 SELECT DISTINCT player FROM {week} WHERE {stays} IS NOT TRUE"
+            );
+            sqlx::raw_sql(AssertSqlSafe(note)).execute(&mut *transaction).await?;
+        }
         let clear = match kept.rows_affected() {
             0 => format!("DROP TABLE {week}"),
             _ => format!("TRUNCATE {week}; INSERT INTO {week} TABLE staying"),
@@ -137,6 +154,7 @@ impl Store {
                    AND NOT EXISTS (SELECT FROM episodes WHERE match_key = m.match_key)
                    AND NOT EXISTS (SELECT FROM agreements WHERE match_key = m.match_key)
                    AND NOT EXISTS (SELECT FROM incidents WHERE match_key = m.match_key)
+                   AND NOT EXISTS (SELECT FROM clips WHERE match_key = m.match_key)
                    AND NOT EXISTS (SELECT FROM notes WHERE match_key = m.match_key)
                  LIMIT $2)",
         );

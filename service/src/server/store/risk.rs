@@ -1,4 +1,5 @@
 //! Risk scores. They are worked out when asked for, so that they follow every hold and release.
+//! Only the review queue reads a cached copy.
 //!
 //! The formula is in docs/self-checks.md.
 
@@ -30,26 +31,32 @@ const TERMS_LISTED: i64 = 100;
 /// The moment that a listing's scores are of, and an entry's hundredths of a point and player.
 type RiskKey = (Time, i64, String);
 
-/// Opens a query with the table `terms`. Points are whole hundredths, so that they add up exactly.
-fn with_terms(as_of: Option<Time>, player: Option<&str>) -> QueryBuilder<Postgres> {
+/// Opens a query with the tables `standing`, of incidents, and `terms`. Points are whole hundredths,
+/// so that they add up exactly.
+pub(super) fn with_terms(
+    as_of: Option<Time>,
+    players: Option<&[String]>,
+) -> QueryBuilder<Postgres> {
     let mut query = QueryBuilder::new("WITH moment AS (SELECT coalesce(");
-    query.push_bind(as_of).push(format_args!(
-        ", now()) AS as_of), evidence AS (
+    query
+        .push_bind(as_of)
+        .push(", now()) AS as_of), standing AS (SELECT * FROM standing_incidents");
+    if let Some(players) = players {
+        query.push(" WHERE player = ANY (").push_bind(players).push(")");
+    }
+    query.push(format_args!(
+        "), evidence AS (
              SELECT player, match_id, rule, as_of, count(*) AS incidents,
                     sum(moves)::bigint AS moves,
                     CASE WHEN bool_or(gained > 0) THEN 'gained'
                          WHEN bool_or(gained IS NULL OR attempted = 0) THEN 'unknown'
                          ELSE 'attempted' END AS outcome,
-                    greatest(extract(day FROM as_of - max(began_at)), 0)::bigint AS age_days
-             FROM reviewed_incidents, moment
-             WHERE stands
-               AND match_started_at > (SELECT as_of FROM moment) - interval '{HORIZON_DAYS} days'"
-    ));
-    if let Some(player) = player {
-        query.push(" AND player = ").push_bind(player);
-    }
-    query.push(format_args!(
-        " GROUP BY player, match_id, rule, as_of
+                    greatest(extract(day FROM as_of - max(began_at)), 0)::bigint AS age_days,
+                    max(began_at) AS latest, min(match_started_at) AS match_started_at
+             FROM standing, moment
+             WHERE (decision IS NULL OR decision IN ('confirmed', 'upheld'))
+               AND match_started_at > (SELECT as_of FROM moment) - interval '{HORIZON_DAYS} days'
+             GROUP BY player, match_id, rule, as_of
          ), factors AS (
              SELECT *,
                     CASE outcome WHEN 'gained' THEN {GAINED_WEIGHT}
@@ -60,14 +67,17 @@ fn with_terms(as_of: Option<Time>, player: Option<&str>) -> QueryBuilder<Postgre
                     round(1000 * 0.5 ^ (age_days::float8 / {HALF_LIFE_DAYS})) / 1000 AS decay
              FROM evidence
          ), terms AS (
-             SELECT *, round(100 * weight * extent * decay)::bigint AS hundredths FROM factors
+             SELECT *, round(100 * weight * extent * decay)::bigint AS hundredths,
+                    least(latest + (age_days + 1) * interval '24 hours',
+                          match_started_at + interval '{HORIZON_DAYS} days') AS decays_at
+             FROM factors
          ) "
     ));
     query
 }
 
 pub(super) async fn of_player(snapshot: &mut PgConnection, player: &str) -> sqlx::Result<Risk> {
-    let mut query = with_terms(None, Some(player));
+    let mut query = with_terms(None, Some(&[player.to_owned()]));
     query.push(
         "SELECT *, (sum(hundredths) OVER ())::bigint AS total FROM terms
          ORDER BY hundredths DESC, match_id, rule LIMIT ",
@@ -110,7 +120,7 @@ impl Store {
     }
 }
 
-fn points(hundredths: u64) -> f64 {
+pub(super) fn points(hundredths: u64) -> f64 {
     hundredths as f64 / 100.0
 }
 
