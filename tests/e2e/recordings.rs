@@ -76,7 +76,8 @@ async fn check_finds_in_a_recording_what_the_service_found_across_a_crash() {
 fn undated(incidents: &Value) -> Vec<String> {
     let mut incidents = Vec::from_iter(incidents.as_array().unwrap().iter().map(|incident| {
         let mut fields = incident.as_object().unwrap().clone();
-        fields.retain(|name, _| name != "match_id" && name != "time");
+        let of_service = ["match_id", "time", "number", "network", "decision"];
+        fields.retain(|name, _| !of_service.contains(&name.as_str()));
         Value::from(fields).to_string()
     }));
     incidents.sort();

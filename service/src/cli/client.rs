@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, anyhow, bail, ensure};
+use surefoot_proto::v1::audit_service_client::AuditServiceClient;
 use surefoot_proto::v1::level_service_client::LevelServiceClient;
 use surefoot_proto::v1::profile_service_client::ProfileServiceClient;
 use surefoot_proto::v1::report_service_client::ReportServiceClient;
@@ -186,6 +187,28 @@ impl Client {
         let request =
             v1::GetPlayerReportRequest { player: player.to_owned(), ..Default::default() };
         self.unpack(self.reports().get_player_report(self.signed(request)).await)
+    }
+
+    /// A service from before audits gives the report, with nothing to put it in context.
+    pub(super) async fn audit(
+        &self,
+        request: v1::GetAuditRequest,
+    ) -> anyhow::Result<v1::GetAuditResponse> {
+        let v1::GetAuditRequest { player, period, max_incidents } = request.clone();
+        match AuditServiceClient::new(self.channel()).get_audit(self.signed(request)).await {
+            // Its gate keeps a call that it does not know for admins.
+            Err(status)
+                if matches!(status.code(), Code::Unimplemented | Code::PermissionDenied) =>
+            {
+                let request = v1::GetPlayerReportRequest { player, period, max_incidents };
+                let report = self.reports().get_player_report(self.signed(request)).await;
+                Ok(v1::GetAuditResponse {
+                    report: Some(self.unpack(report)?),
+                    ..Default::default()
+                })
+            }
+            answer => self.unpack(answer),
+        }
     }
 
     pub(super) async fn correction_statistics(

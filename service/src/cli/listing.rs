@@ -5,6 +5,7 @@ use std::fmt;
 use jiff::tz::TimeZone;
 use jiff::{Span, Timestamp, civil};
 use serde::Serialize;
+pub(super) use surefoot_audit::parts::{convert_all, place};
 
 /// Which page of a listing to print.
 #[derive(clap::Args)]
@@ -68,15 +69,6 @@ pub(super) fn parse_time(text: &str) -> Result<prost_types::Timestamp, &'static 
     let time = text.parse::<Timestamp>().ok().or_else(in_utc).or_else(ago);
     let time = time.ok_or("write it as 2030-01-07, as 2030-01-07T18:00Z, or as 90m, 24h or 7d")?;
     Ok(prost_types::Timestamp { seconds: time.as_second(), nanos: 0 })
-}
-
-/// A location, to the cm.
-pub(super) fn place([x, y, z]: [f64; 3]) -> String {
-    format!("({x:.0}, {y:.0}, {z:.0})")
-}
-
-pub(super) fn convert_all<T, U: From<T>>(messages: Vec<T>) -> Vec<U> {
-    messages.into_iter().map(U::from).collect()
 }
 
 #[cfg(test)]

@@ -11,13 +11,15 @@ use anyhow::Context;
 use clap::builder::BoolishValueParser;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
+pub(super) use surefoot_audit::parts::one_line;
+use surefoot_audit::parts::{safe_json, safe_lines};
 
 /// The choice between a result for people and one for scripts.
 #[derive(clap::Args)]
 pub(super) struct Output {
     /// Print JSON.
     #[arg(long, env = "SUREFOOT_JSON", value_parser = BoolishValueParser::new())]
-    json: bool,
+    pub(super) json: bool,
 }
 
 impl Output {
@@ -34,12 +36,7 @@ impl Output {
     }
 
     fn write(&self, result: &impl Display, json: String) -> io::Result<()> {
-        let text = if self.json {
-            // Such characters can only be inside strings, where this escape means the same.
-            escape_lines(&json, |c| format!("\\u{:04x}", u32::from(c)))
-        } else {
-            escape_lines(&result.to_string(), rust_escape)
-        };
+        let text = if self.json { safe_json(&json) } else { safe_lines(&result.to_string()) };
         writeln!(io::stdout(), "{}", text.trim_end())
     }
 }
@@ -55,34 +52,11 @@ pub(super) fn forgive_closed_pipe(error: io::Error) -> anyhow::Result<()> {
 /// Writes a line to standard error.
 pub(super) fn tell(message: impl Display) {
     // If standard error is closed, there is nowhere to say so.
-    let _ = writeln!(io::stderr(), "{}", escape_lines(&message.to_string(), rust_escape));
+    let _ = writeln!(io::stderr(), "{}", safe_lines(&message.to_string()));
 }
 
 pub(super) fn warn(message: impl Display) {
     tell(format_args!("warning: {message}"));
-}
-
-/// Someone else's text, kept to one line so that it cannot forge the next.
-pub(super) fn one_line(text: &str) -> String {
-    escape_lines(text, rust_escape).replace('\n', "\\n")
-}
-
-fn rust_escape(c: char) -> String {
-    c.escape_default().to_string()
-}
-
-/// Escapes what a terminal would obey, or would reorder a line by, but keeps the line ends.
-fn escape_lines(text: &str, escape: fn(char) -> String) -> String {
-    let mut safe = String::with_capacity(text.len());
-    for c in text.chars() {
-        let reorders = matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-        if reorders || (c.is_control() && c != '\n') {
-            safe.push_str(&escape(c));
-        } else {
-            safe.push(c);
-        }
-    }
-    safe
 }
 
 /// A progress bar, shown only on a terminal and gone once it is dropped.

@@ -34,10 +34,7 @@ impl ReportService for Reports {
     ) -> Result<Response<PlayerReport>, Status> {
         let request = request.into_inner();
         names::required("player", &request.player)?;
-        let most = match request.max_incidents {
-            0 => DEFAULT_INCIDENTS,
-            asked => asked.min(limits::REPORT_INCIDENTS),
-        };
+        let most = most_incidents(request.max_incidents);
         let report = self.store.player_report(&request.player, period(request.period)?, most).await;
         let report = report.map_err(Refusal::from)?;
         Ok(Response::new(report.ok_or(Refusal::UnknownPlayer(request.player))?))
@@ -79,7 +76,9 @@ impl ReportService for Reports {
     }
 }
 
-pub(super) fn episodes(request: &GetCorrectionStatisticsRequest) -> Result<EpisodeFilter<'_>, Refusal> {
+pub(super) fn episodes(
+    request: &GetCorrectionStatisticsRequest,
+) -> Result<EpisodeFilter<'_>, Refusal> {
     let GetCorrectionStatisticsRequest { player, match_id, level, build, mode, cause, .. } =
         request;
     names::optional("player", player)?;
@@ -88,6 +87,13 @@ pub(super) fn episodes(request: &GetCorrectionStatisticsRequest) -> Result<Episo
     names::optional("build", build)?;
     let play = Filter { player, match_id, level, build, period: period(request.period)? };
     Ok(EpisodeFilter { play, mode: names::mode(mode)?, cause: names::cause(cause)? })
+}
+
+pub(super) fn most_incidents(asked: u32) -> u32 {
+    match asked {
+        0 => DEFAULT_INCIDENTS,
+        _ => asked.min(limits::REPORT_INCIDENTS),
+    }
 }
 
 pub(super) fn period(period: Option<wire::Period>) -> Result<Period, Refusal> {

@@ -27,48 +27,56 @@ impl Store {
         period: Period,
         max_incidents: u32,
     ) -> Result<Option<PlayerReport>> {
-        let filter = Filter { player, match_id: "", level: "", build: "", period };
         self.attempt(async {
-            let mut snapshot = self.snapshot().await?;
-            if !has_been_seen(&mut snapshot, player).await? {
-                return Ok(None);
-            }
-            let (play_time, verdicts) = play(&mut snapshot, &filter).await?;
-            let verified = verdicts.clean + verdicts.desync + verdicts.violation;
-            let moves = verified + verdicts.unverified;
-            let (incidents, incident_count) =
-                latest_incidents(&mut snapshot, &filter, Standing::Stands, max_incidents).await?;
-            let few = max_incidents.min(limits::REPORT_ASIDES);
-            let (shadow_incidents, shadow_incident_count) =
-                latest_incidents(&mut snapshot, &filter, Standing::Shadow, few).await?;
-            let (held_incidents, held_incident_count) =
-                latest_incidents(&mut snapshot, &filter, Standing::Held, few).await?;
-            let faults = faults::holding(&mut snapshot, &held_incidents).await?;
-            let (notes, note_count) = latest_notes(&mut snapshot, &filter, few).await?;
-            let episodes = EpisodeFilter { play: filter, mode: None, cause: None };
-            Ok(Some(PlayerReport {
-                player: player.to_owned(),
-                moves,
-                verdicts: Some(verdicts),
-                play_time,
-                verified_share: ratio(verified as f64, moves as f64),
-                unverified: unverified(&mut snapshot, &filter).await?,
-                incidents,
-                incident_count,
-                corrections: Some(corrections::statistics(&mut snapshot, &episodes).await?),
-                matches: matches_played(&mut snapshot, &filter).await?,
-                shadow_incidents,
-                shadow_incident_count,
-                held_incidents,
-                held_incident_count,
-                faults,
-                notes,
-                note_count,
-                risk: Some(risk::of_player(&mut snapshot, player).await?),
-            }))
+            of_player(&mut *self.snapshot().await?, player, period, max_incidents).await
         })
         .await
     }
+}
+
+pub(super) async fn of_player(
+    snapshot: &mut PgConnection,
+    player: &str,
+    period: Period,
+    max_incidents: u32,
+) -> sqlx::Result<Option<PlayerReport>> {
+    let filter = Filter { player, match_id: "", level: "", build: "", period };
+    if !has_been_seen(snapshot, player).await? {
+        return Ok(None);
+    }
+    let (play_time, verdicts) = play(snapshot, &filter).await?;
+    let verified = verdicts.clean + verdicts.desync + verdicts.violation;
+    let moves = verified + verdicts.unverified;
+    let (incidents, incident_count) =
+        latest_incidents(snapshot, &filter, Standing::Stands, max_incidents).await?;
+    let few = max_incidents.min(limits::REPORT_ASIDES);
+    let (shadow_incidents, shadow_incident_count) =
+        latest_incidents(snapshot, &filter, Standing::Shadow, few).await?;
+    let (held_incidents, held_incident_count) =
+        latest_incidents(snapshot, &filter, Standing::Held, few).await?;
+    let faults = faults::holding(snapshot, &held_incidents).await?;
+    let (notes, note_count) = latest_notes(snapshot, &filter, few).await?;
+    let episodes = EpisodeFilter { play: filter, mode: None, cause: None };
+    Ok(Some(PlayerReport {
+        player: player.to_owned(),
+        moves,
+        verdicts: Some(verdicts),
+        play_time,
+        verified_share: ratio(verified as f64, moves as f64),
+        unverified: unverified(snapshot, &filter).await?,
+        incidents,
+        incident_count,
+        corrections: Some(corrections::statistics(snapshot, &episodes).await?),
+        matches: matches_played(snapshot, &filter).await?,
+        shadow_incidents,
+        shadow_incident_count,
+        held_incidents,
+        held_incident_count,
+        faults,
+        notes,
+        note_count,
+        risk: Some(risk::of_player(snapshot, player).await?),
+    }))
 }
 
 async fn has_been_seen(snapshot: &mut PgConnection, player: &str) -> sqlx::Result<bool> {
