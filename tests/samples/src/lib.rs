@@ -6,8 +6,8 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use surefoot_bots::arena;
-pub use surefoot_formats::decode_level;
 use surefoot_formats::{Axes, FormatError, ImportOptions, read_level};
+pub use surefoot_formats::{decode_level, encode_level};
 use surefoot_sim::{DVec2, LevelSource, Shape};
 
 /// Each level's file, and its metres per unit.
