@@ -37,14 +37,14 @@ fn bearing(found: &GetIncidentResponse, kind: &str) -> Bearing {
     found.explanations.iter().find(|it| it.kind == kind).unwrap().bearing()
 }
 
-fn export(service: &Service, (match_id, player, number): (&str, &str, u32), to: &Path) {
+pub(crate) fn export(service: &Service, (match_id, player, number): (&str, &str, u32), to: &Path) {
     let (number, to) = (number.to_string(), to.to_str().unwrap());
     service.command(&[
         "evidence", "export", player, "--match", match_id, "--number", &number, "--output", to,
     ]);
 }
 
-fn key_of(service: &Service) -> String {
+pub(crate) fn key_of(service: &Service) -> String {
     service.command(&["evidence", "key"]).trim().to_owned()
 }
 
@@ -52,7 +52,7 @@ fn verify(bundle: &Path, arguments: &[&str]) -> Output {
     surefoot().arg("verify").arg(bundle).args(arguments).output().unwrap()
 }
 
-fn verified(bundle: &Path, key: &str) -> Value {
+pub(crate) fn verified(bundle: &Path, key: &str) -> Value {
     let output = verify(bundle, &["--key", key, "--json"]);
     assert_eq!(output.status.code(), Some(1), "{}", String::from_utf8_lossy(&output.stderr));
     serde_json::from_slice(&output.stdout).unwrap()

@@ -23,6 +23,7 @@ mod load;
 mod overview;
 mod privacy;
 mod recordings;
+mod releases;
 mod replicas;
 mod reports;
 mod risk;

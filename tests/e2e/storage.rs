@@ -1,7 +1,6 @@
 //! The schema, its partitions, and checkpoints.
 
 use sqlx::{Connection, PgConnection};
-use surefoot_proto::v1::MoveBatch;
 use tonic::Code;
 
 use crate::support::scene::{Script, is_all_clean, lay_floor};
@@ -131,38 +130,6 @@ async fn an_unreadable_profile_is_not_pinned_and_the_match_goes_on() {
     assert_eq!(client.submit(&last).await.unwrap().verdicts.len(), 2);
 }
 
-/// The batches behind `releases/`: a whole match, and the start of one that is left open.
-fn released_history() -> ([MoveBatch; 2], Script) {
-    let (mut whole, mut open) = (Script::new("whole"), Script::new("open"));
-    whole.enter("eve").stand(32).shift(0, 3.0).stand(4).shift(0, -3.0).stand(256);
-    whole.shift(0, 5_000.0).stand(28);
-    open.enter("eve").stand(32).shift(0, 5_000.0).stand(4);
-    ([whole.last(), open.batch()], open)
-}
-
-/// By the last migration of each release, what it stored of that history.
-const RELEASES: [(i64, &str); 3] = [
-    (1, include_str!("releases/schema-1.sql")),
-    (2, include_str!("releases/schema-2.sql")),
-    (4, include_str!("releases/schema-4.sql")),
-];
-
-#[tokio::test]
-async fn a_database_of_each_released_schema_opens_whole() {
-    let latest = surefoot_migrations::MIGRATOR.iter().last().unwrap().version;
-    assert_eq!(RELEASES.last().unwrap().0, latest, "add a dump of the new schema");
-    let database = Service::start().await;
-    for (schema, rows) in RELEASES {
-        database.host.execute(&format!("CREATE DATABASE old{schema}")).await;
-        let url = database.host.database_url(&format!("old{schema}"));
-        let mut connection = PgConnection::connect(&url).await.unwrap();
-        surefoot_migrations::MIGRATOR.run_to(schema, &mut connection).await.unwrap();
-        sqlx::raw_sql(rows).execute(&mut connection).await.unwrap();
-
-        assert_opens_whole(&Host::new().with("DATABASE_URL", url).start().await).await;
-    }
-}
-
 #[tokio::test]
 async fn a_migration_waits_for_a_long_query_without_holding_up_the_running_replicas() {
     let database = Service::start().await;
@@ -184,21 +151,4 @@ async fn a_migration_waits_for_a_long_query_without_holding_up_the_running_repli
     let (service, ()) = tokio::join!(host.start(), old_replica);
 
     assert!(service.process.log().contains("in the way of updating the schema"));
-}
-
-async fn assert_opens_whole(service: &Service) {
-    let client = service.client();
-    let report = client.report("eve").await.unwrap();
-    let episodes = report.corrections.unwrap().total.unwrap().episodes;
-    assert_eq!((report.moves, report.incident_count, episodes), (356, 2, 1));
-    assert!(report.incidents.iter().all(|it| it.rule == "teleport" && it.advantage.is_none()));
-    assert_eq!(client.review().await, []);
-
-    // The open match goes on from its checkpoint, in partitions that the migration has altered.
-    let (sent, mut open) = released_history();
-    assert!(client.play(&sent).await.iter().all(|result| result.duplicate));
-    client.submit(&open.stand(256).shift(0, 5_000.0).stand(4).last()).await.unwrap();
-    let later = client.report("eve").await.unwrap();
-    assert_eq!((later.moves, &later.incidents[..2]), (616, &report.incidents[..]));
-    assert_eq!(later.incident_count, 3);
 }

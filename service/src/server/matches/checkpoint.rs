@@ -1,11 +1,14 @@
 //! The stored form of an open match.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use serde::{Deserialize, Serialize};
+use surefoot_judge::{Judge, ResumeError};
 
 use super::clock::MatchClock;
-use super::roster::Occupant;
+use super::roster::{Occupant, Roster, Seat};
+use super::stage::Stage;
+use super::tally::Tally;
 use crate::server::error::Refusal;
 use crate::server::store::Checkpoint;
 
@@ -38,6 +41,31 @@ impl Saved {
     }
 }
 
-pub(super) fn unreadable(cause: impl std::fmt::Display) -> Refusal {
+pub(super) fn restore(
+    stage: &Stage,
+    saved: Saved,
+    tally: &mut Tally,
+) -> Result<(Judge, MatchClock, Roster), Refusal> {
+    let profile_names: HashMap<_, _> =
+        saved.slots.values().map(|occupant| (&*occupant.player, &*occupant.profile)).collect();
+    let profile_of = |player: &str| stage.profiles.get(profile_names.get(player)?);
+    let judge = Judge::resume(stage.level.clone(), stage.effects(), saved.judge, profile_of)
+        .map_err(|error| match error {
+            ResumeError::TooNew(_) => Refusal::NewerCheckpoint,
+            other => unreadable(other),
+        })?;
+
+    let seats = (saved.slots.into_iter())
+        .map(|(slot, occupant)| {
+            let (id, sheet) =
+                (judge.player_id(&occupant.player)?, tally.sheet_of(&occupant.player));
+            Some((slot, Seat { id, sheet, occupant }))
+        })
+        .collect::<Option<_>>()
+        .ok_or_else(|| unreadable("a slot holds a player unknown to the judge"))?;
+    Ok((judge, saved.clock, Roster { seats, players_seen: saved.players_seen }))
+}
+
+fn unreadable(cause: impl std::fmt::Display) -> Refusal {
     Refusal::fault("the match's checkpoint cannot be read", cause)
 }

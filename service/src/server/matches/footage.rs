@@ -6,8 +6,10 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
-use surefoot_evidence::{Mark, WINDOW};
+use surefoot_evidence::{Mark, Seated, WINDOW};
+use surefoot_judge::Judge;
 
+use super::roster::{Occupant, Roster};
 use crate::server::time::Time;
 
 /// A segment ends at this size, whatever the match's clock says: 5 s at about 500 moves a second.
@@ -95,4 +97,14 @@ impl Footage {
     fn segments(&self) -> impl Iterator<Item = &Segment> {
         self.ended.iter().chain([&self.current])
     }
+}
+
+/// The match as it is now.
+pub(super) fn mark(judge: &Judge, roster: &Roster) -> Mark {
+    let seated = |Occupant { player, profile, .. }: &Occupant| Seated {
+        player: player.clone(),
+        profile: profile.clone(),
+    };
+    let seats = roster.seats.iter().map(|(&slot, seat)| (slot, seated(&seat.occupant)));
+    Mark { judge: judge.checkpoint(), seats: seats.collect() }
 }

@@ -16,6 +16,7 @@ mod profiles;
 mod replay;
 mod roster;
 mod session;
+mod stage;
 mod tally;
 mod writer;
 

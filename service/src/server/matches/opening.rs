@@ -6,9 +6,10 @@ use tracing::info;
 
 use super::batch::{Answer, Batch, Progress};
 use super::profiles::Profiles;
-use super::replay::{Replay, Stage};
+use super::replay::Replay;
 use super::roster::Roster;
 use super::session::Session;
+use super::stage::Stage;
 use crate::server::Shared;
 use crate::server::error::Refusal;
 use crate::server::store::{Claim, MatchRecord, MatchSetup};

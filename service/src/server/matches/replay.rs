@@ -1,32 +1,27 @@
 //! Feeds a match's events to its judge, and dates what comes out. It has no clock and does no I/O.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::mem;
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
-use surefoot_evidence::{Mark, Seated, Setting};
 use surefoot_formats::{Action, Event};
 use surefoot_judge::{
-    ClientMove, CustomData, CustomValue, Effects, Judge, Judgement, Reason, ResumeError,
-    ServerEvent, Verdict,
+    ClientMove, CustomData, CustomValue, Judge, Judgement, Reason, ServerEvent, Verdict,
 };
-use surefoot_sim::Level;
 
 use super::batch::{Batch, Judged};
-use super::checkpoint::{self, Saved};
+use super::checkpoint::{Saved, restore};
 use super::clock::MatchClock;
 use super::dossier::Dossier;
-use super::footage::{Footage, Stretch};
-use super::profiles::Profiles;
+use super::footage::{Footage, Stretch, mark};
 use super::roster::{Occupant, Roster, Seat};
+use super::stage::Stage;
 use super::tally::Tally;
 use crate::server::error::Refusal;
 use crate::server::limits;
 use crate::server::metrics::Metrics;
-use crate::server::store::{
-    Checkpoint, Circumstances, Commit, EpisodeRow, IncidentRow, MatchSetup, NoteRow,
-};
+use crate::server::store::{Checkpoint, Circumstances, Commit, EpisodeRow, IncidentRow, NoteRow};
 use crate::server::time::Time;
 
 const UNCHECKED: Refusal = Refusal::Fault("a batch was applied without being checked");
@@ -44,28 +39,6 @@ pub(super) struct InHand {
 impl InHand {
     pub(super) fn new(batch: Batch) -> Self {
         Self { applied: 0, judgements: Vec::with_capacity(batch.events.len()), batch }
-    }
-}
-
-/// What a match is played with.
-pub(super) struct Stage {
-    pub(super) setup: MatchSetup,
-    pub(super) level: Option<Arc<Level>>,
-    pub(super) profiles: Profiles,
-}
-
-impl Stage {
-    pub(super) fn setting(&self) -> Setting {
-        Setting {
-            level: self.level.clone(),
-            reports_all_effects: self.setup.reports_all_effects,
-            default_profile: self.setup.default_profile.clone(),
-            profiles: self.profiles.uploaded(),
-        }
-    }
-
-    fn effects(&self) -> Effects {
-        if self.setup.reports_all_effects { Effects::Reported } else { Effects::Unreported }
     }
 }
 
@@ -299,41 +272,7 @@ impl Replay {
     }
 }
 
-fn mark(judge: &Judge, roster: &Roster) -> Mark {
-    let seated = |Occupant { player, profile, .. }: &Occupant| Seated {
-        player: player.clone(),
-        profile: profile.clone(),
-    };
-    let seats = roster.seats.iter().map(|(&slot, seat)| (slot, seated(&seat.occupant)));
-    Mark { judge: judge.checkpoint(), seats: seats.collect() }
-}
-
 fn borrow_custom<'a>(owned: &'a [(String, CustomValue)], borrowed: &mut Vec<CustomData<'a>>) {
     borrowed.clear();
     borrowed.extend(owned.iter().map(|(name, value)| CustomData { name, value: *value }));
-}
-
-fn restore(
-    stage: &Stage,
-    saved: Saved,
-    tally: &mut Tally,
-) -> Result<(Judge, MatchClock, Roster), Refusal> {
-    let profile_names: HashMap<_, _> =
-        saved.slots.values().map(|occupant| (&*occupant.player, &*occupant.profile)).collect();
-    let profile_of = |player: &str| stage.profiles.get(profile_names.get(player)?);
-    let judge = Judge::resume(stage.level.clone(), stage.effects(), saved.judge, profile_of)
-        .map_err(|error| match error {
-            ResumeError::TooNew(_) => Refusal::NewerCheckpoint,
-            other => checkpoint::unreadable(other),
-        })?;
-
-    let seats = (saved.slots.into_iter())
-        .map(|(slot, occupant)| {
-            let (id, sheet) =
-                (judge.player_id(&occupant.player)?, tally.sheet_of(&occupant.player));
-            Some((slot, Seat { id, sheet, occupant }))
-        })
-        .collect::<Option<_>>()
-        .ok_or_else(|| checkpoint::unreadable("a slot holds a player unknown to the judge"))?;
-    Ok((judge, saved.clock, Roster { seats, players_seen: saved.players_seen }))
 }
