@@ -1,11 +1,16 @@
 //! Nodes named `UCX_`, `UBX_`, `USP_` or `UCP_` and a mesh's name, which are that mesh's collision.
 
 use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 use std::ops::Range;
 
 use surefoot_sim::{DAffine3, Instance, LevelSource};
 
+use super::extent::Extent;
 use super::fitting::Kind;
+use super::names::Names;
+use super::owners::{Naming, Owners};
+use super::pieces;
 use crate::error::{Result, quoted, refuse};
 
 /// A few colliders on a mesh with many copies multiply.
@@ -20,90 +25,78 @@ pub(super) struct Scene {
 }
 
 pub(super) struct Node {
-    /// Its own, and its mesh's. Either may be empty.
-    pub(super) names: [String; 2],
+    pub(super) names: Names,
     pub(super) frame: DAffine3,
     /// Not empty. There are several if it has GPU instances.
     pub(super) instances: Range<usize>,
-}
-
-/// The kind of collider that a name asks for, and the rest of the name.
-pub(super) fn split_prefix(name: &str) -> Option<(Kind, &str)> {
-    let (prefix, rest) = name.split_at_checked(4)?;
-    let kind = match &*prefix.to_ascii_uppercase() {
-        // A box's hull is the box, however it is turned.
-        "UCX_" | "UBX_" => Kind::Hull,
-        "USP_" => Kind::Sphere,
-        "UCP_" => Kind::Capsule,
-        _ => return None,
-    };
-    Some((kind, rest))
-}
-
-impl Node {
-    fn collider(&self) -> Option<(Kind, &str)> {
-        self.names.iter().find_map(|name| split_prefix(name))
-    }
 }
 
 impl Scene {
     /// The level, and whether any render mesh is left in it for want of a collider.
     pub(super) fn into_level(self, warnings: &mut Vec<String>) -> Result<(LevelSource, bool)> {
         let Self { mut level, nodes } = self;
-        if nodes.iter().all(|node| node.collider().is_none()) {
+        if nodes.iter().all(|node| node.names.collider().is_none()) {
             return Ok((level, true));
         }
+        let extents = extents(&level, &nodes);
         let drawn = std::mem::take(&mut level.instances);
-        let mut owners = Owners::among(&nodes);
+        let mut owners = Owners::among(nodes.iter().map(|node| &node.names), &extents);
         let mut is_replaced = vec![false; nodes.len()];
         let mut fitted = HashMap::new();
         // By render mesh: the first node that has colliders for it, and those in that node's frame.
         let mut templates = HashMap::<usize, (usize, Vec<Instance>)>::new();
-        let mut orphans = Vec::new();
+        // The render meshes that colliders call by name. Exporters repeat one for other materials.
+        let mut named_meshes = HashMap::new();
+        let (mut orphans, mut in_templates) = (Vec::new(), 0);
 
-        for node in &nodes {
-            let Some((kind, name)) = node.collider() else { continue };
+        for (node, &extent) in nodes.iter().zip(&extents) {
+            let Some(collider) = node.names.collider() else { continue };
             let copies = &drawn[node.instances.clone()];
-            let (shape, within) = *fitted.entry((copies[0].shape, kind)).or_insert_with(|| {
-                let (shape, within) = kind.fit(&level.shapes[copies[0].shape]);
-                (level.add_shape(shape), within)
-            });
-            let placed = copies.iter().map(|copy| Instance::new(shape, copy.transform * within));
-            let Some(index) = owners.of(kind, name) else {
-                orphans.push(name);
-                level.instances.extend(placed);
-                continue;
+            let solids = match fitted.entry((copies[0].shape, collider.kind)) {
+                Entry::Occupied(known) => known.into_mut(),
+                Entry::Vacant(new) => new.insert(fit(&mut level, copies[0].shape, collider.kind)?),
             };
-            let owner = &nodes[index];
-            let relative = owner.frame.inverse() * node.frame * within;
-            let template =
-                templates.entry(drawn[owner.instances.start].shape).or_insert((index, vec![]));
-            let is_template = template.0 == index && relative.is_finite();
-            if is_template {
-                template.1.push(Instance::new(shape, relative));
+            let mut stands_here = true;
+            if let Some((index, naming)) = owners.of(collider, extent) {
+                let owner = &nodes[index];
+                let mesh = drawn[owner.instances.start].shape;
+                if naming == Naming::Mesh {
+                    named_meshes.entry(&owner.names.mesh).or_insert(mesh);
+                }
+                let relative = owner.frame.inverse() * node.frame;
+                let template = templates.entry(mesh).or_insert((index, vec![]));
+                if template.0 == index && relative.is_finite() {
+                    in_templates += solids.len();
+                    check_count(in_templates)?;
+                    place(solids, relative, &mut template.1)?;
+                    // One collider serves all the GPU instances of its owner, and stands at none.
+                    stands_here = owner.instances.len() == 1 || copies.len() > 1;
+                }
+                is_replaced[index] |= stands_here;
+            } else {
+                orphans.push(collider.target);
             }
-            // One collider serves all the GPU instances of its owner, and stands at none of them.
-            if !(is_template && owner.instances.len() > 1 && copies.len() == 1) {
-                is_replaced[index] = true;
-                level.instances.extend(placed);
+            for copy in copies.iter().filter(|_| stands_here) {
+                place(solids, copy.transform, &mut level.instances)?;
             }
         }
 
         let mut is_approximate = false;
-        let unreplaced =
-            nodes.iter().zip(is_replaced).filter(|(it, done)| !done && it.collider().is_none());
-        for copy in unreplaced.flat_map(|(node, _)| &drawn[node.instances.clone()]) {
-            match templates.get(&copy.shape).filter(|(_, parts)| !parts.is_empty()) {
-                Some((_, parts)) if level.instances.len() + parts.len() > MOST_INSTANCES => {
-                    refuse!("its colliders have over {MOST_INSTANCES} copies; export fewer of them")
-                }
-                Some((_, parts)) => level.instances.extend(
-                    parts.iter().map(|it| Instance::new(it.shape, copy.transform * it.transform)),
-                ),
-                None => {
-                    is_approximate = true;
-                    level.instances.push(Instance::new(copy.shape, copy.transform));
-                }
+        let unreplaced = nodes
+            .iter()
+            .zip(is_replaced)
+            .filter(|(it, done)| !done && it.names.collider().is_none());
+        for (node, _) in unreplaced {
+            let copies = &drawn[node.instances.clone()];
+            let template = (templates.get(&copies[0].shape))
+                .or_else(|| templates.get(named_meshes.get(&node.names.mesh)?));
+            if let Some((_, solids)) = template.filter(|(_, solids)| !solids.is_empty()) {
+                copies
+                    .iter()
+                    .try_for_each(|it| place(solids, it.transform, &mut level.instances))?;
+            } else {
+                is_approximate = true;
+                level.instances.extend_from_slice(copies);
             }
         }
         if let Some(name) = orphans.first().filter(|_| is_approximate) {
@@ -118,38 +111,31 @@ impl Scene {
     }
 }
 
-/// Finds the render node that a collider is named after.
-struct Owners<'a> {
-    by_name: HashMap<&'a str, Vec<usize>>,
-    /// How many colliders have had each name. Nodes that share a name are paired in order.
-    seen: HashMap<(Kind, &'a str), usize>,
+/// Of each node, with all its instances.
+fn extents(level: &LevelSource, nodes: &[Node]) -> Vec<Extent> {
+    let of_shapes = Vec::from_iter(level.shapes.iter().map(Extent::of_mesh));
+    let corners = |copy: &Instance| of_shapes[copy.shape].corners(copy.transform);
+    let copies = nodes.iter().map(|node| &level.instances[node.instances.clone()]);
+    copies.map(|copies| Extent::around(copies.iter().flat_map(corners))).collect()
 }
 
-impl<'a> Owners<'a> {
-    fn among(nodes: &'a [Node]) -> Self {
-        let mut by_name = HashMap::<_, Vec<_>>::new();
-        let drawn = || nodes.iter().enumerate().filter(|(_, node)| node.collider().is_none());
-        drawn().for_each(|(index, node)| by_name.entry(&*node.names[0]).or_default().push(index));
-        drawn().for_each(|(index, node)| _ = by_name.entry(&node.names[1]).or_insert(vec![index]));
-        by_name.remove("");
-        Self { by_name, seen: HashMap::new() }
-    }
-
-    /// `name` may end in `_01` for one of several parts, and then in `.001` for a copy.
-    fn of(&mut self, kind: Kind, name: &'a str) -> Option<usize> {
-        let original = without_number(name, '.');
-        let whole = without_number(original, '_');
-        let copy = format!("{whole}{}", &name[original.len()..]);
-        let nodes =
-            [name, &copy, original, whole].into_iter().find_map(|it| self.by_name.get(it))?;
-        let nth = self.seen.entry((kind, name)).and_modify(|count| *count += 1).or_insert(0);
-        Some(nodes[*nth % nodes.len()])
-    }
+/// Adds a solid for each piece of a mesh, and returns them in the mesh's frame.
+fn fit(level: &mut LevelSource, mesh: usize, kind: Kind) -> Result<Vec<Instance>> {
+    let solids = pieces::split(&level.shapes[mesh])?.into_iter().map(|piece| kind.fit(&piece));
+    Ok(solids.map(|(shape, within)| Instance::new(level.add_shape(shape), within)).collect())
 }
 
-fn without_number(name: &str, separator: char) -> &str {
-    let is_number = |text: &str| !text.is_empty() && text.bytes().all(|it| it.is_ascii_digit());
-    name.rsplit_once(separator).filter(|(_, end)| is_number(end)).map_or(name, |(start, _)| start)
+fn place(solids: &[Instance], frame: DAffine3, placed: &mut Vec<Instance>) -> Result<()> {
+    check_count(placed.len() + solids.len())?;
+    placed.extend(solids.iter().map(|it| Instance::new(it.shape, frame * it.transform)));
+    Ok(())
+}
+
+fn check_count(instances: usize) -> Result<()> {
+    if instances > MOST_INSTANCES {
+        refuse!("its colliders have over {MOST_INSTANCES} copies; export fewer of them");
+    }
+    Ok(())
 }
 
 /// A render mesh that has been replaced is then no part of the level's size or identity.

@@ -3,11 +3,15 @@
 mod axes;
 mod binary;
 mod collision_nodes;
+mod extent;
 mod fitting;
 mod gltf;
 mod mesh;
+mod names;
 mod native_json;
 mod obj;
+mod owners;
+mod pieces;
 mod units;
 
 use std::path::Path;

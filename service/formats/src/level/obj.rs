@@ -4,8 +4,9 @@ use std::collections::HashMap;
 
 use surefoot_sim::{DAffine3, DVec3};
 
-use super::collision_nodes::{Node, Scene, split_prefix};
+use super::collision_nodes::{Node, Scene};
 use super::mesh::{MeshBuilder, triangulate};
+use super::names::Names;
 use crate::error::{FormatError, Result, quoted, refuse};
 
 /// No coordinate is this large in any unit, and below it products cannot overflow.
@@ -25,10 +26,34 @@ struct Model {
     corners: Vec<u32>,
     /// Each face's line, and its number of corners.
     faces: Vec<(u64, usize)>,
-    /// Where each run of faces starts, and the names of its object and its group.
-    parts: Vec<(usize, [String; 2])>,
+    runs: Vec<Run>,
     /// The first statement that may have been solid but was not read, and its line.
     skipped: Option<(u64, String)>,
+}
+
+/// The faces from one `o` or `g` to the next.
+#[derive(Default)]
+struct Run {
+    first_face: usize,
+    object: Names,
+    /// `None` straight after an `o`.
+    group: Option<Names>,
+}
+
+impl Run {
+    /// What its mesh is called, and whether its own statement said so.
+    fn names(&self, goes_by_objects: bool) -> (Names, bool) {
+        let is_collider = |names: &Names| names.collider().is_some();
+        match &self.group {
+            Some(group)
+                if !goes_by_objects || (is_collider(group) && !is_collider(&self.object)) =>
+            {
+                (group.clone(), true)
+            }
+            None if !goes_by_objects => (Names::default(), true),
+            group => (self.object.clone(), group.is_none()),
+        }
+    }
 }
 
 pub(super) fn parse(text: &str, warnings: &mut Vec<String>) -> Result<Scene> {
@@ -74,10 +99,14 @@ impl Model {
                 self.faces.push((line, arguments.len()));
             }
             ("f" | "F" | "fo", _) => refuse!("a face needs three corners, as in `f 1 2 3`"),
-            ("o" | "O", _) => self.parts.push((self.faces.len(), [name(arguments), String::new()])),
+            ("o" | "O", _) => {
+                let object = names(arguments, false);
+                self.runs.push(Run { first_face: self.faces.len(), object, group: None });
+            }
             ("g" | "G", _) => {
-                let object = self.parts.last().map(|(_, [object, _])| object.clone());
-                self.parts.push((self.faces.len(), [object.unwrap_or_default(), name(arguments)]));
+                let object = self.runs.last().map(|run| run.object.clone()).unwrap_or_default();
+                let group = Some(names(arguments, true));
+                self.runs.push(Run { first_face: self.faces.len(), object, group });
             }
             _ => {
                 let mut harmless = IGNORED.split(' ').chain(NAMING);
@@ -91,30 +120,29 @@ impl Model {
 
     /// It is one mesh, unless colliders need its parts told apart.
     fn into_scene(mut self) -> Result<Scene> {
-        let mut parts = std::mem::take(&mut self.parts);
+        let mut runs = std::mem::take(&mut self.runs);
         // Meshes go by the names of objects, or of groups if that is where the colliders are named.
-        let names_collider =
-            |&which: &usize| parts.iter().any(|it| split_prefix(&it.1[which]).is_some());
-        let which = [0, 1].into_iter().find(names_collider);
-        parts.retain(|_| which.is_some());
-        parts.insert(0, Default::default());
-        let ends = parts.iter().skip(1).map(|(start, _)| *start).chain([self.faces.len()]);
+        let goes_by_objects = runs.iter().any(|run| run.object.collider().is_some());
+        if !goes_by_objects
+            && runs.iter().flat_map(|run| &run.group).all(|it| it.collider().is_none())
+        {
+            runs.clear();
+        }
+        runs.insert(0, Run::default());
+        let ends = runs.iter().skip(1).map(|run| run.first_face).chain([self.faces.len()]);
 
-        // A name comes again where an exporter has sorted faces by their material.
-        let (mut meshes, mut numbers) = (Vec::new(), HashMap::new());
+        let mut meshes = Meshes::default();
         let mut corners = self.corners.as_slice();
-        for ((start, names), end) in parts.iter().zip(ends) {
-            let name = &names[which.unwrap_or(0)];
-            let number = *numbers.entry(name).or_insert(meshes.len());
-            if number == meshes.len() {
-                meshes.push(([name.clone(), String::new()], MeshBuilder::default()));
-            }
-            let triangles = self.cut_up(&self.faces[*start..end], &mut corners)?;
-            meshes[number].1.add(&self.points, triangles)?;
+        for (run, end) in runs.iter().zip(ends) {
+            let triangles = self.cut_up(&self.faces[run.first_face..end], &mut corners)?;
+            let (names, is_restated) = run.names(goes_by_objects);
+            meshes
+                .for_run(names, is_restated, triangles.as_flattened())
+                .add(&self.points, triangles)?;
         }
 
         let mut scene = Scene::default();
-        for (names, mesh) in meshes {
+        for (names, mesh) in meshes.all {
             let (Some(shape), at) = (mesh.finish(), scene.nodes.len()) else { continue };
             scene.level.place(shape, DAffine3::IDENTITY);
             scene.nodes.push(Node { names, frame: DAffine3::IDENTITY, instances: at..at + 1 });
@@ -142,9 +170,38 @@ impl Model {
     }
 }
 
+#[derive(Default)]
+struct Meshes {
+    all: Vec<(Names, MeshBuilder)>,
+    /// The first and the latest mesh of each name.
+    by_name: HashMap<Names, (usize, usize)>,
+    /// By the first mesh of a collider's name, and a vertex: the mesh of that name that has it.
+    by_vertex: HashMap<(usize, u32), usize>,
+}
+
+impl Meshes {
+    /// A name comes again where an exporter has sorted faces by their material. But a collider's
+    /// that is stated again, for other vertices, is another collider.
+    fn for_run(&mut self, names: Names, is_restated: bool, corners: &[u32]) -> &mut MeshBuilder {
+        let new = self.all.len();
+        let (first, latest) = self.by_name.entry(names.clone()).or_insert((new, new));
+        if names.collider().is_some() {
+            if is_restated {
+                let known = corners.iter().find_map(|&it| self.by_vertex.get(&(*first, it)));
+                *latest = known.copied().unwrap_or(new);
+            }
+            self.by_vertex.extend(corners.iter().map(|&it| ((*first, it), *latest)));
+        }
+        if *latest == new {
+            self.all.push((names, MeshBuilder::default()));
+        }
+        &mut self.all[*latest].1
+    }
+}
+
 /// Cut short, since each group repeats its object's.
-fn name(words: &[&str]) -> String {
-    words.join(" ").chars().take(256).collect()
+fn names(words: &[&str], may_be_list: bool) -> Names {
+    Names { own: words.join(" ").chars().take(256).collect(), mesh: String::new(), may_be_list }
 }
 
 fn coordinate(word: &str) -> Result<f64> {

@@ -10,6 +10,7 @@ use super::document::{Document, InstanceAttributes, Node, Primitive, look_up};
 use crate::error::{Result, refuse};
 use crate::level::collision_nodes::{self, Scene};
 use crate::level::mesh::MeshBuilder;
+use crate::level::names::Names;
 
 const TRIANGLES: u32 = 4;
 const TRIANGLE_STRIP: u32 = 5;
@@ -89,8 +90,9 @@ impl Importer<'_, '_> {
             Some(instancing) => self.copies(&instancing.attributes)?,
             None => vec![DAffine3::IDENTITY],
         };
-        let names = [node.name.text(), self.accessors.document.meshes[mesh].name.text()];
-        self.accessors.budget.claim(names[0].len() + names[1].len(), 1)?;
+        let (own, mesh) = (node.name.text(), self.accessors.document.meshes[mesh].name.text());
+        self.accessors.budget.claim(own.len() + mesh.len(), 1)?;
+        let names = Names { own, mesh, may_be_list: false };
         let instances = self.level.instances.len()..self.level.instances.len() + copies.len();
         self.nodes.push(collision_nodes::Node { names, frame: transform, instances });
         for transform in copies.into_iter().map(|copy| transform * copy) {
