@@ -4,8 +4,14 @@ use std::collections::BTreeSet;
 use std::io::{BufRead, BufReader};
 use std::os::unix::fs::PermissionsExt;
 use std::process::{Child, Command, Stdio};
+use std::time::Duration;
 
 use serde_json::{Value, json};
+use surefoot_proto::v1;
+use surefoot_proto::v1::case_service_client::CaseServiceClient;
+use surefoot_proto::v1::overview_service_client::OverviewServiceClient;
+use tonic::Request;
+use tonic::transport::Channel;
 
 use crate::desk::{Desk, Ran, sample_level};
 
@@ -101,6 +107,20 @@ fn a_level_without_ledges_gives_the_step_cheat_no_chance() {
 struct Serving(Child);
 
 impl Serving {
+    /// Returns once it has printed its link, with the lines of standard error up to that.
+    fn start(desk: &Desk, flags: &str) -> (Self, Vec<String>) {
+        let mut demo = desk.command(format!("{DEMO} {flags}").trim());
+        let mut demo = Self(demo.stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap());
+        let mut said = Vec::new();
+        for line in BufReader::new(demo.0.stderr.take().unwrap()).lines() {
+            said.push(line.unwrap());
+            if said.last().unwrap().contains("/#token=") {
+                return (demo, said);
+            }
+        }
+        panic!("no link in {said:#?}");
+    }
+
     fn stop(&mut self) -> Option<i32> {
         if self.0.try_wait().unwrap().is_none() {
             Command::new("sh")
@@ -122,13 +142,12 @@ impl Drop for Serving {
 #[test]
 fn the_demo_keeps_serving_reports_and_uploads_until_it_is_interrupted() {
     let desk = open_desk();
-    let mut demo = desk.command(DEMO);
-    let mut demo = Serving(demo.stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap());
-    let said = BufReader::new(demo.0.stderr.take().unwrap()).lines().map(Result::unwrap);
-    let steps: Vec<_> = said.skip_while(|line| !line.starts_with("  export")).take(3).collect();
+    let (mut demo, said) = Serving::start(&desk, "");
+    let steps =
+        Vec::from_iter(said.into_iter().skip_while(|it| !it.starts_with("  export")).take(3));
 
     let copied = Command::new("sh").arg("-c").arg(steps.join("\n")).output().unwrap();
-    Ran::from(copied).exits(0).prints("Audit report on bot-ibex").prints("1 incident");
+    Ran::from(copied).exits(0).prints("Audit report on bot-ibex").prints("speed");
 
     let url = steps[0].split_once('=').unwrap().1;
     let token = std::fs::read_to_string(desk.path().join("data/admin-token")).unwrap();
@@ -163,6 +182,106 @@ fn the_demo_keeps_serving_reports_and_uploads_until_it_is_interrupted() {
 
     assert_eq!(demo.stop(), Some(0));
     assert!(!database_is_running(&desk));
+}
+
+/// Somebody who has opened the demo's link.
+struct Visitor {
+    url: String,
+    token: String,
+    channel: Channel,
+}
+
+impl Visitor {
+    async fn following(said: &[String]) -> Self {
+        let (url, token) = said.last().unwrap().trim().split_once("/#token=").unwrap();
+        let channel = Channel::from_shared(url.to_owned()).unwrap().connect().await.unwrap();
+        Self { url: url.to_owned(), token: token.to_owned(), channel }
+    }
+
+    fn signed<T>(&self, message: T) -> Request<T> {
+        let mut request = Request::new(message);
+        let bearer = format!("Bearer {}", self.token).parse().unwrap();
+        request.metadata_mut().insert("authorization", bearer);
+        request
+    }
+
+    fn run(&self, desk: &Desk, arguments: &str, token: &str) -> Ran {
+        let mut command = desk.command(&format!("{arguments} --server {}", self.url));
+        command.env("SUREFOOT_TOKEN", token).output().unwrap().into()
+    }
+
+    /// Once one of them is live.
+    async fn matches(&self) -> Vec<v1::MatchSummary> {
+        let mut overview = OverviewServiceClient::new(self.channel.clone());
+        for _ in 0..600 {
+            let listed = overview.list_matches(self.signed(Default::default())).await;
+            let matches = listed.unwrap().into_inner().matches;
+            if matches.iter().any(|it| it.state == "live") {
+                return matches;
+            }
+            tokio::time::sleep(Duration::from_millis(100)).await;
+        }
+        panic!("no match is live");
+    }
+
+    async fn cases(&self) -> Vec<v1::GetCaseResponse> {
+        let mut service = CaseServiceClient::new(self.channel.clone());
+        let listed = service.list_cases(self.signed(Default::default())).await.unwrap();
+        let mut cases = Vec::new();
+        for v1::Case { player, .. } in listed.into_inner().cases {
+            let case = service.get_case(self.signed(v1::GetCaseRequest { player })).await;
+            cases.push(case.unwrap().into_inner());
+        }
+        cases
+    }
+}
+
+#[tokio::test]
+async fn the_link_signs_an_analyst_in_to_a_live_match_with_a_history() {
+    let desk = open_desk();
+    let (mut demo, said) = Serving::start(&desk, "");
+    let visitor = Visitor::following(&said).await;
+    assert!(!said.iter().any(|line| line.starts_with("warning")), "{said:#?}");
+
+    visitor.run(&desk, "token list", &visitor.token).exits(2).tells("analyst");
+    let finished = visitor.matches().await.into_iter().filter(|it| it.state == "finished");
+    assert!(finished.count() >= 5);
+
+    let corrections = visitor.run(&desk, "corrections --json", &visitor.token).exits(0).json();
+    let rate_on = |build: &str| {
+        let groups = corrections["by_build"].as_array().unwrap();
+        groups.iter().find(|it| it["label"] == build).unwrap()["per_minute"].as_f64().unwrap()
+    };
+    assert!(rate_on("demo-beta") > 1.5 * rate_on("demo-stable"), "{corrections:#}");
+
+    let cases = visitor.cases().await;
+    let states = BTreeSet::from_iter(cases.iter().map(|it| it.case.as_ref().unwrap().state));
+    assert_eq!(states, (v1::CaseState::New as i32..=v1::CaseState::Overturned as i32).collect());
+    for step in cases.iter().flat_map(|it| &it.steps).filter(|step| !step.author.is_empty()) {
+        assert!(step.author == "demo-analyst" && step.reason.starts_with("The demo"), "{step:?}");
+    }
+    assert_eq!(demo.stop(), Some(0));
+}
+
+#[tokio::test]
+async fn a_run_on_a_given_level_leaves_no_token_in_force_and_no_match_open() {
+    let desk = open_desk();
+    let (mut demo, said) = Serving::start(&desk, "--level floor.json --seed 2");
+    let earlier = Visitor::following(&said).await;
+    earlier.matches().await;
+    assert_eq!(demo.stop(), Some(0));
+
+    let (mut demo, said) = Serving::start(&desk, "--level floor.json --seed 2");
+    let visitor = Visitor::following(&said).await;
+    assert!(!said.iter().any(|line| line.starts_with("warning: cannot")), "{said:#?}");
+    visitor.run(&desk, "risk", &earlier.token).exits(2).tells("refused the token");
+    let admin = std::fs::read_to_string(desk.path().join("data/admin-token")).unwrap();
+    let tokens = visitor.run(&desk, "token list --json", &admin).exits(0).json();
+    assert_eq!(tokens["tokens"].as_array().unwrap().len(), 2, "{tokens}");
+
+    let open = visitor.matches().await.into_iter().filter(|it| it.state != "finished");
+    assert_eq!(Vec::from_iter(open.map(|it| it.level)), ["demo-floor"]);
+    assert_eq!(demo.stop(), Some(0));
 }
 
 #[test]
