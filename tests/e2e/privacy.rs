@@ -25,6 +25,7 @@ async fn age(host: &Host, weeks: u32) {
          UPDATE matches SET started_at = started_at {back}, closed_at = closed_at {back};
          UPDATE player_minutes SET minute = minute {back};
          UPDATE incidents SET match_started_at = match_started_at {back}, began_at = began_at {back};
+         UPDATE clips SET match_started_at = match_started_at {back}, began_at = began_at {back};
          UPDATE incident_feed SET stored_at = stored_at {back}"
     ))
     .await;
@@ -137,4 +138,71 @@ async fn statistics_and_incidents_expire_each_at_their_age_unless_the_player_has
                      AND relname < 'player_minutes_' || to_char(now() - interval '38 days', 'YYYYMMDD')";
     assert_eq!(host.number(old_weeks).await, 1);
     assert_refused(client.watch(Some(1), false).await, Code::OutOfRange, "start from 0");
+}
+
+fn advance(service: &Service, player: &str, states: &[&str]) {
+    for state in states {
+        service.command(&["case", "advance", player, state, "--reason", "saw the replay"]);
+    }
+}
+
+#[tokio::test]
+async fn erasure_waits_for_a_review_or_an_appeal_and_then_takes_the_case_with_it() {
+    let service = Service::start().await;
+    let (client, host) = (service.client(), &service.host);
+    lay_floor(&client).await;
+    client.play(&[one_cheat("a", "mallory"), one_cheat("b", "trudy")]).await;
+    advance(&service, "trudy", &["in_review", "dismissed"]);
+    let erase = ["player", "erase", "mallory"];
+
+    advance(&service, "mallory", &["in_review"]);
+    assert!(service.failure(&erase).contains("is in review"));
+    advance(&service, "mallory", &["confirmed", "appealed"]);
+    assert!(service.failure(&erase).contains("is under appeal"));
+    assert_eq!(host.number("SELECT count(*) FROM clips WHERE player = 'mallory'").await, 1);
+    advance(&service, "mallory", &["upheld"]);
+    service.command(&erase);
+
+    assert_eq!(traces_of("mallory", host).await, 1, "only the pending erasure names them");
+    assert_eq!(service.json(&["case", "rates"])["rules"][0]["decided"], 1);
+    assert_eq!(service.json(&["case", "show", "trudy"])["last_step"], 3);
+    assert!(!service.process.log().contains("mallory"));
+
+    // The erasure is still being repeated, which must spare a case about a later match.
+    client.submit(&one_cheat("c", "mallory")).await.unwrap();
+    advance(&service, "mallory", &["in_review"]);
+    host.execute("UPDATE erasures SET requested_at = requested_at - interval '5 min'").await;
+    until("it is over", async || host.number("SELECT count(*) FROM erasures").await == 0).await;
+    assert_eq!(service.json(&["case", "show", "mallory"])["last_step"], 2);
+}
+
+#[tokio::test]
+async fn an_open_case_keeps_its_evidence_from_expiring_and_a_decided_one_keeps_its_log() {
+    let service = Service::start().await;
+    let (client, host) = (service.client(), &service.host);
+    lay_floor(&client).await;
+    for player in ["unread", "reviewed", "appealing", "banned"] {
+        client.submit(&one_cheat(&player[..1], player)).await.unwrap();
+    }
+    assert_eq!(service.json(&["case", "show", "unread"])["state"], "new");
+    advance(&service, "reviewed", &["in_review"]);
+    advance(&service, "appealing", &["in_review", "confirmed", "appealed"]);
+    advance(&service, "banned", &["in_review", "confirmed"]);
+    client.fed_incidents(4).await;
+    age(host, 10).await;
+    let count = async |table| host.number(&format!("SELECT count(*) FROM {table}")).await;
+    until("the cases are up to date", async || count("stale_cases").await == 0).await;
+
+    let expiring =
+        host.replica().with("SUREFOOT_KEEP_STATISTICS", 30).with("SUREFOOT_KEEP_INCIDENTS", 30);
+    let _replica = expiring.start().await;
+    until("two matches have expired", async || count("matches").await == 2).await;
+
+    assert_eq!((traces_of("unread", host).await, count("clips").await), (0, 2));
+    for (player, incidents, steps) in [("reviewed", 1, 2), ("appealing", 1, 4), ("banned", 0, 3)] {
+        let case = service.json(&["case", "show", player]);
+        assert!(case["incidents"] == incidents && case["last_step"] == steps, "{case}");
+    }
+    assert_eq!(service.json(&["case", "rates"])["rules"][0]["decided"], 2);
+    advance(&service, "banned", &["appealed", "overturned"]);
 }
