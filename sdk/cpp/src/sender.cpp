@@ -13,6 +13,8 @@ namespace {
 constexpr double kEnquiryInterval = 1;
 /// How long the whole match waits for one player's profile to be uploaded, in seconds.
 constexpr double kProfilePatience = 10;
+/// It waits only once for each of this many, since a game may join a player at every spawn.
+constexpr std::size_t kMostMissingProfiles = 64;
 /// In one match, so that a mistake in every frame does not flood the game's log.
 constexpr std::size_t kMostRepairsReported = 32;
 
@@ -157,9 +159,12 @@ bool Sender::TryRepair(const Call& call, const GrpcReply& reply, double now) {
     }
     if (reply.code == GrpcCode::NotFound) {
         lacking_profile_since_ = lacking_profile_since_.value_or(now);
-        if (now - *lacking_profile_since_ >= kProfilePatience &&
-            repair.DropJoinWithProfile(false)) {
+        const bool has_waited = now - *lacking_profile_since_ >= kProfilePatience ||
+                                missing_profiles_.count(reply.text) > 0;
+        if (has_waited && repair.DropJoinWithProfile(false)) {
             dropped = EventKind::Join;
+            if (missing_profiles_.size() < kMostMissingProfiles)
+                missing_profiles_.insert(reply.text);
         }
     }
     if (!dropped) return false;

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <utility>
 
@@ -68,6 +69,8 @@ private:
     /// The trouble that the game was last told of, until a request succeeds.
     std::optional<std::pair<GrpcCode, std::string>> trouble_;
     std::size_t repairs_reported_ = 0;
+    /// The refusals of profiles that have been waited for in vain.
+    std::set<std::string> missing_profiles_;
 };
 
 }  // namespace surefoot::detail

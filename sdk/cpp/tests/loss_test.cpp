@@ -243,6 +243,18 @@ TEST_CASE("a profile that is uploaded a little late loses nothing") {
     CHECK(scene.Stored() == scene.EveryMove());
 }
 
+TEST_CASE("a match waits for a missing profile only once") {
+    Scene scene;
+    scene.service->objection = UnknownProfile;
+    scene.match.Record(1, 0, Join{"bob", "typo"});
+    scene.Wait(30);
+
+    scene.match.Record(1, 0, Join{"bob", "typo"});
+    scene.Run(3, 0);
+    scene.Wait(2);
+    CHECK(scene.Received(EventKind::Move).size() == 3);
+}
+
 TEST_CASE("a player whose join is refused is left out until they join again") {
     Scene scene;
     scene.service->objection = UnknownProfile;

@@ -60,6 +60,10 @@ public:
                 move.location->y -= base->location.y;
                 move.location->z -= base->location.z;
             }
+            if (unnamed_claim) {
+                move.packed_mode = 1;
+                move.location = unnamed_claim;
+            }
             player.EndMove(move, motion, false);
             player.OfferRoundTrip(time_, 0.05F);
         }
@@ -87,6 +91,8 @@ public:
     /// In cm/s^2.
     double input = 2048;
     std::optional<PlaceBody> base;
+    /// Where the client stands on a base that arrives as none.
+    std::optional<Vector> unnamed_claim;
 
 private:
     double time_ = 0;
@@ -169,6 +175,24 @@ void Lift(Game& game) {
         3, [] {}, rise);
 }
 
+/// The server destroys the lift under the player, who hears of it a quarter of a second later.
+void Trapdoor(Game& game) {
+    PlaceBody lift;
+    lift.id.component = LevelBodyNumber("Lift_2", "Platform");
+    lift.location = {0, 4000, 0};
+    game.input = 0;
+    game.motion.location.y = 4000;
+    game.base = lift;
+    game.Play(1, [] {});
+
+    BodyReporter(lift).Report(std::nullopt, game.sink);
+    game.base.reset();
+    game.unnamed_claim = Vector{0, 0, kStanding};
+    game.Play(0.25, [&] { game.Fall(); });
+    game.unnamed_claim.reset();
+    game.Play(1, [&] { game.Fall(); });
+}
+
 /// Every key at each end of its range, for the service to accept as a change.
 void Extremes(Game& game) {
     game.input = 0;
@@ -182,10 +206,10 @@ void Extremes(Game& game) {
 
 int PlayScene(const std::string& name, bool tells_effects, const std::string& path) {
     const std::map<std::string, void (*)(Game&)> scenes = {
-        {"buff", Buff},        {"set_location", SetLocation},
-        {"portal", Portal},    {"jump_pad", JumpPad},
-        {"dash", Dash},        {"lift", Lift},
-        {"extremes", Extremes}};
+        {"buff", Buff},         {"set_location", SetLocation},
+        {"portal", Portal},     {"jump_pad", JumpPad},
+        {"dash", Dash},         {"lift", Lift},
+        {"trapdoor", Trapdoor}, {"extremes", Extremes}};
     int problems = 0;
     MatchOptions options;
     options.match_id = name;

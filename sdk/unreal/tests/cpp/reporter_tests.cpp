@@ -6,6 +6,7 @@
 
 #include "body_numbers.h"
 #include "body_reporter.h"
+#include "collision_filter.h"
 #include "harness.h"
 #include "player_reporter.h"
 #include "transcript.h"
@@ -31,6 +32,22 @@ struct Scene {
         during();
         player.EndMove(move, motion, false);
         return said.Take();
+    }
+
+    /// Whether the claim of a move of 1/8 s is reported.
+    bool PassesOn(const Vector& claim, const BaseClues& clues = {}, BodyId base = {}) {
+        Move move;
+        move.location = claim;
+        move.base = base;
+        player.BeginStep(motion, conditions);
+        player.Simulated(0.125F, {});
+        player.EndMove(move, motion, false, clues);
+        return said.Take().find("unclaimed") == std::string::npos;
+    }
+
+    void Spawn(const NewPawn& pawn) {
+        player.SpawnPawn(pawn);
+        said.Take();
     }
 
     std::string Run(const std::vector<RunningSource>& sources) {
@@ -168,7 +185,60 @@ TEST(AForcedUpdateIsReportedOnlyIfItRan) {
     EXPECT(scene.Step() == "forced 0.25; move");
 }
 
-TEST(APlayerJoinsAgainOnlyForAnotherProfile) {
+TEST(AClaimHasNoLocationWhileThePawnIsOnAFloorThatItDoesNotName) {
+    Scene scene;
+    scene.motion.location = {4000, 0, 90};
+    scene.Step();
+    BaseClues on_floor;
+    on_floor.is_pawn_on_one = true;
+    EXPECT(!scene.PassesOn({0, 0, 90}, on_floor));
+    EXPECT(scene.PassesOn({4001, 0, 90}, on_floor));
+    EXPECT(scene.PassesOn({std::numeric_limits<double>::quiet_NaN(), 0, 90}, on_floor));
+}
+
+TEST(ClaimsStayRelativeAfterTheFloorHasGoneUntilTheyLeapBackToTheWorld) {
+    Scene scene;
+    scene.motion.location = {0, 0, 390};
+    scene.Step();
+    BaseClues off_centre;
+    off_centre.body_centre = {0, 0, -400};
+    EXPECT(scene.PassesOn({0, 0, 490}, off_centre, {7, 0}));
+    // The pawn falls right past the numbers that the client goes on sending.
+    for (const double height : {380.0, 200.0, 100.0, -100.0}) {
+        scene.motion.location.z = height;
+        EXPECT(!scene.PassesOn({5, 0, 90}));
+    }
+    EXPECT(scene.PassesOn({5, 0, 385}));
+    EXPECT(scene.PassesOn({5, 0, 90}));
+}
+
+TEST(ACheatCannotPassForStandingOnALostFloorForLongOrOnANewPawn) {
+    Scene scene;
+    scene.motion.location = {4000, 0, 90};
+    EXPECT(scene.PassesOn({0, 0, 90}, {}, {7, 0}));
+    int withheld = 0;
+    while (withheld < 100 && !scene.PassesOn({0, 0, 90})) {
+        ++withheld;
+    }
+    EXPECT(withheld == 3 * 8);
+
+    EXPECT(scene.PassesOn({0, 0, 90}, {}, {7, 0}));
+    scene.player.SpawnPawn({});
+    EXPECT(scene.PassesOn({0, 0, 90}));
+}
+
+TEST(AClientThatLandsOnAnUnnamedFloorFirstIsToldFromATeleport) {
+    for (const double distance : {40.0, 900.0}) {
+        Scene scene;
+        scene.motion.location = {4000, 0, 130};
+        BaseClues floors;
+        floors.least_distance = [&] { return distance; };
+        EXPECT(scene.PassesOn({3950, 0, 130}, floors));
+        EXPECT(scene.PassesOn({0, 0, 90}, floors) == (distance > 100));
+    }
+}
+
+TEST(APlayerJoinsWithEachPawn) {
     Transcript said;
     PlayerReporter player("ann", {}, said.Sink());
     NewPawn pawn;
@@ -176,12 +246,12 @@ TEST(APlayerJoinsAgainOnlyForAnotherProfile) {
         pawn.profile = profile;
         player.SpawnPawn(pawn);
     }
-    EXPECT(
-        said.Take() ==
-        "join ann scout; spawn 0,0,0; despawn; spawn 0,0,0; despawn; join ann tank; spawn 0,0,0");
+    EXPECT(said.Take() ==
+           "join ann scout; spawn 0,0,0; despawn; join ann scout; spawn 0,0,0; "
+           "despawn; join ann tank; spawn 0,0,0");
 }
 
-TEST(ANewPawnStartsAfreshButForTimeDilation) {
+TEST(ANewPawnStartsAfresh) {
     Scene scene;
     scene.conditions.settings.Set(Key::max_walk_speed, 900);
     scene.conditions.grants = {"fuel"};
@@ -192,19 +262,23 @@ TEST(ANewPawnStartsAfreshButForTimeDilation) {
            "set max_walk_speed=900; +fuel; gravity 1,0,0; dilation 0.5; trust; suspend; move");
     EXPECT(scene.Step() == "move");
 
-    scene.player.SpawnPawn({});
-    EXPECT(
-        scene.Step() ==
-        "despawn; spawn 0,0,0; set max_walk_speed=900; +fuel; gravity 1,0,0; trust; suspend; move");
+    scene.Spawn({});
+    EXPECT(scene.Step() ==
+           "set max_walk_speed=900; +fuel; gravity 1,0,0; dilation 0.5; trust; suspend; move");
+
+    // The service keeps a dilation from one pawn to the next.
+    scene.Spawn({});
+    scene.conditions = {};
+    EXPECT(scene.Step() == "dilation 1; move");
 }
 
 TEST(SettingsAreComparedWithTheProfileAndThenWithTheLastReport) {
     Scene scene;
     NewPawn scout;
     scout.profile_settings.Set(Key::max_walk_speed, 500);
-    scene.player.SpawnPawn(scout);
+    scene.Spawn(scout);
     scene.conditions.settings = scout.profile_settings;
-    EXPECT(scene.Step() == "despawn; spawn 0,0,0; move");
+    EXPECT(scene.Step() == "move");
 
     scene.conditions.settings.Set(Key::max_walk_speed, 600);
     scene.conditions.settings.Set(Key::can_crouch, true);
@@ -213,11 +287,28 @@ TEST(SettingsAreComparedWithTheProfileAndThenWithTheLastReport) {
     EXPECT(scene.Step() == "set max_walk_speed=500; move");
 }
 
-TEST(AnUnreportedKeyIsLeftToTheProfile) {
+TEST(AnUnreportedKeyIsLeftToTheProfileIfThereIsOne) {
     Scene scene(KeySet().set(static_cast<std::size_t>(Key::max_walk_speed)));
     scene.conditions.settings.Set(Key::max_walk_speed, 900);
     scene.conditions.settings.Set(Key::air_control, 1);
+    EXPECT(scene.Step() == "set max_walk_speed=900 air_control=1; move");
+
+    NewPawn scout;
+    scout.profile = "scout";
+    scene.Spawn(scout);
     EXPECT(scene.Step() == "set air_control=1; move");
+}
+
+TEST(ASubclassesOwnValueOfAnUnreportedKeyIsReportedOnce) {
+    Scene scene(KeySet().set(static_cast<std::size_t>(Key::max_walk_speed)));
+    NewPawn fast_scout;
+    fast_scout.profile = "scout";
+    fast_scout.class_settings.Set(Key::max_walk_speed, 700);
+    scene.Spawn(fast_scout);
+    scene.conditions.settings = fast_scout.class_settings;
+    EXPECT(scene.Step() == "set max_walk_speed=700; move");
+    scene.conditions.settings.Set(Key::max_walk_speed, 900);
+    EXPECT(scene.Step() == "move");
 }
 
 TEST(ASettingOutOfRangeIsLimitedAndSuspendsIfThatChangesItsMeaning) {
@@ -319,6 +410,17 @@ TEST(ADoorIsRemovedWhileItDoesNotBlock) {
     door.Report(BodyAt(0), said.Sink());
     door.Report(BodyAt(0), said.Sink());
     EXPECT(said.Take() == "place 0,0,0");
+}
+
+TEST(AnObjectBlocksOnlyACapsuleThatBlocksItToo) {
+    // The engine's WorldStatic is channel 0, Pawn 2, and a game's own begin at 14.
+    const CollisionFilter wall{0, ~0ULL};
+    const CollisionFilter debris{14, ~0ULL};
+    const CollisionFilter net{0, 1U << 15U};
+    const CollisionFilter nimble{2, 0b101};
+    const CollisionFilter golem{15, ~0ULL};
+    EXPECT(BlocksAny(wall, {nimble}) && !BlocksAny(debris, {nimble}) && !BlocksAny(net, {nimble}));
+    EXPECT(BlocksAny(debris, {nimble, golem}) && BlocksAny(net, {golem}));
 }
 
 TEST(ShapesAreMadeSolid) {

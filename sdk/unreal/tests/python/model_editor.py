@@ -7,7 +7,9 @@ import contextlib
 import enum
 from types import SimpleNamespace as Record
 
-CollisionChannel = enum.Enum("CollisionChannel", "ECC_PAWN ECC_VISIBILITY")
+CollisionChannel = enum.Enum(
+    "CollisionChannel", "ECC_PAWN ECC_VISIBILITY ECC_WORLD_STATIC ECC_DEBRIS"
+)
 CollisionResponseType = enum.Enum("CollisionResponseType", "ECR_IGNORE ECR_BLOCK")
 CollisionEnabled = enum.Enum(
     "CollisionEnabled", "PHYSICS_ONLY QUERY_ONLY QUERY_AND_PHYSICS QUERY_AND_PROBE"
@@ -88,6 +90,7 @@ class StaticMesh(Object):
 class PrimitiveComponent(Object):
     is_editor_only = False
     blocks = (CollisionChannel.ECC_PAWN, CollisionChannel.ECC_VISIBILITY)
+    collision_object_type = CollisionChannel.ECC_WORLD_STATIC
     can_character_step_up_on = CanBeCharacterBase.ECB_YES
     mobility = ComponentMobility.STATIC
     world_transform = transform()
@@ -148,7 +151,11 @@ class Actor(Object):
         return [it for it in self.components if isinstance(it, kind)]
 
 
-class Character(Actor): ...
+class Character(Actor):
+    capsule_component = CapsuleComponent(
+        collision_object_type=CollisionChannel.ECC_PAWN,
+        blocks=set(CollisionChannel) - {CollisionChannel.ECC_VISIBILITY},
+    )
 
 
 class Brush(Actor): ...
@@ -190,7 +197,7 @@ def collect_garbage(): ...
 
 
 def get_default_object(kind):
-    return kind
+    return kind("Default") if isinstance(kind, type) else kind
 
 
 get_editor_subsystem = get_default_object

@@ -127,6 +127,34 @@ def test_bodies_surfaces_and_volumes_keep_their_settings(level):
     assert (pool["water"], pool["priority"], pool["terminal_velocity"]) == (True, 2, 500)
 
 
+def test_a_component_is_solid_only_if_it_and_a_capsule_block_each_other(level):
+    channel = ue.CollisionChannel
+
+    def character(object_type, *blocks):
+        capsule = ue.CapsuleComponent(collision_object_type=object_type, blocks=blocks)
+        return type("Hero", (ue.Character,), {"capsule_component": capsule})
+
+    def exported(**options):
+        export_level(load_all=False, **options)
+        return sorted(it["location"][0] for it in json.loads(level.read_text())["instances"])
+
+    ball = setup(sphere_elems=[ue.Element(radius=150)])
+    ue.state.actors = [
+        mesh_actor("Wall", ball, 1000, blocks=list(channel)),
+        mesh_actor("Rubble", ball, 2000, collision_object_type=channel.ECC_DEBRIS),
+        mesh_actor("Net", ball, 3000, blocks=[channel.ECC_DEBRIS]),
+    ]
+    nimble = character(channel.ECC_PAWN, channel.ECC_WORLD_STATIC)
+    golem = character(channel.ECC_DEBRIS, channel.ECC_WORLD_STATIC)
+
+    assert exported() == [1000, 2000]
+    assert exported(characters=[nimble]) == [1000]
+    assert exported(characters=[nimble, golem]) == [1000, 3000]
+    assert exported(pawn_channel=channel.ECC_DEBRIS) == [1000, 3000]
+    with pytest.raises(TypeError, match="not a class of character"):
+        exported(characters=[ue.Volume])
+
+
 def test_the_editors_order_of_actors_changes_nothing(level):
     export_level(load_all=False)
     first = level.read_text()

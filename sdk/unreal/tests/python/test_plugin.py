@@ -72,6 +72,13 @@ def test_the_plugin_and_the_exporter_mean_the_same_lift(surefoot, level):
     assert rider["verdicts"]["clean"] == rider["moves"] == 256
 
 
+def test_a_floor_that_is_destroyed_under_a_player_is_no_teleport(surefoot, level):
+    faller = judge(surefoot, level, "trapdoor", "told")
+
+    assert faller["incidents"] == []
+    assert faller["verdicts"]["unverified"] == 16
+
+
 def test_no_setting_gets_a_batch_refused(surefoot, level):
     assert judge(surefoot, level, "extremes", "told")["moves"] == 2
 

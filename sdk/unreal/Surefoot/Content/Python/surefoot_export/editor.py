@@ -16,7 +16,11 @@ from .shapes import UnusableShapeError
 
 
 def export_open_level(
-    path: str | Path | None, pawn_channel: object, grip_channel: object, load_all: bool
+    path: str | Path | None,
+    characters: list[object],
+    pawn_channel: object,
+    grip_channel: object,
+    load_all: bool,
 ) -> list[str]:
     world = unreal.get_editor_subsystem(unreal.UnrealEditorSubsystem).get_editor_world()
     if world is None:
@@ -29,9 +33,8 @@ def export_open_level(
 
     report = Report()
     level = Level(report)
-    if pawn_channel is None:
-        pawn_channel = unreal.CollisionChannel.ECC_PAWN
-    sorter = _Sorter(level, report, pawn_channel, grip_channel)
+    capsules = [_Capsule(it, pawn_channel) for it in characters or [unreal.Character]]
+    sorter = _Sorter(level, report, capsules, grip_channel)
     actors = _in_order(unreal.GameplayStatics.get_all_actors_of_class(world, unreal.Actor))
     with unreal.ScopedSlowTask(len(actors), "Exporting collision for Surefoot") as task:
         task.make_dialog(True)
@@ -48,14 +51,30 @@ def export_open_level(
     return missing
 
 
+class _Capsule:
+    def __init__(self, character: object, object_type: object) -> None:
+        default = unreal.get_default_object(character)
+        if not isinstance(default, unreal.Character):
+            raise TypeError(f"characters has {character!r}, which is not a class of character")
+        self._component = default.get_editor_property("capsule_component")
+        own_type = self._component.get_collision_object_type()
+        self._object_type = own_type if object_type is None else object_type
+
+    def is_blocked_by(self, component: Any) -> bool:
+        """The weaker of two responses holds, so each must block the other's object type."""
+        return _blocks(component, self._object_type) and _blocks(
+            self._component, component.get_collision_object_type()
+        )
+
+
 class _Sorter:
     def __init__(
-        self, level: Level, report: Report, pawn_channel: object, grip_channel: object
+        self, level: Level, report: Report, capsules: list[_Capsule], grip_channel: object
     ) -> None:
         self._level = level
         self._report = report
         self._shapes = ShapeReader(report)
-        self._pawn_channel = pawn_channel
+        self._capsules = capsules
         self._grip_channel = grip_channel
         # Every level has a builder brush, which is no part of it. The editor does not list that.
         listed = unreal.get_editor_subsystem(unreal.EditorActorSubsystem).get_all_level_actors()
@@ -81,7 +100,7 @@ class _Sorter:
         is_volume = isinstance(actor, unreal.PhysicsVolume) and component == actor.root_component
         if is_volume:
             self._level.add_volume(self._volume(actor, component, label))
-        if _blocks(component, self._pawn_channel):
+        if any(capsule.is_blocked_by(component) for capsule in self._capsules):
             self._level.add_solid(self._solid(actor, component, label))
         elif not is_volume:
             self._report.add(Finding.LEFT_OUT, label, "it does not block pawns")

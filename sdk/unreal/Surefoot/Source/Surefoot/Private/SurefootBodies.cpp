@@ -9,6 +9,8 @@
 #include "Engine/World.h"
 #include "EngineUtils.h"
 #include "GameFramework/Character.h"
+#include "SurefootBases.h"
+#include "SurefootCollisionFilters.h"
 #include "SurefootConversions.h"
 #include "SurefootModule.h"
 
@@ -16,11 +18,6 @@ using surefoot::unreal::RuntimeBodyNumbers;
 
 namespace
 {
-bool BlocksPawns(const UPrimitiveComponent& Component)
-{
-	return Component.IsRegistered() && Component.IsQueryCollisionEnabled() && Component.GetCollisionResponseToChannel(ECC_Pawn) == ECR_Block;
-}
-
 bool IsOfCharacter(const UPrimitiveComponent& Component)
 {
 	return Cast<ACharacter>(Component.GetOwner()) != nullptr;
@@ -32,11 +29,11 @@ bool IsFromMap(const AActor* Actor)
 	return Actor != nullptr && (Actor->IsNetStartupActor() || Actor->HasAnyFlags(RF_WasLoaded));
 }
 
-/** Whether the exporter has made it a body of the level. */
-bool IsExportedBody(const UPrimitiveComponent& Component)
+/** Whether the exporter makes it a body of the level, if it blocks pawns. */
+bool IsExportable(const UPrimitiveComponent& Component)
 {
 	const bool bReadable = Component.IsA<UStaticMeshComponent>() || Component.IsA<UShapeComponent>() || Component.IsA<UBrushComponent>();
-	return bReadable && IsFromMap(Component.GetOwner()) && Component.Mobility == EComponentMobility::Movable && !IsOfCharacter(Component) && BlocksPawns(Component);
+	return bReadable && IsFromMap(Component.GetOwner()) && Component.Mobility == EComponentMobility::Movable && !IsOfCharacter(Component);
 }
 
 /** The mesh of a component that is nothing but one mesh. */
@@ -61,6 +58,7 @@ FVector VelocityOf(UPrimitiveComponent& Component)
 FSurefootBodies::FSurefootBodies(UWorld& InWorld, surefoot::unreal::EventSink InSink)
 	: World(&InWorld)
 	, Sink(std::move(InSink))
+	, Capsules(ReadPlayerCapsules(InWorld))
 {
 	for (TActorIterator<AActor> It(&InWorld); It; ++It)
 	{
@@ -134,6 +132,31 @@ surefoot::BodyId FSurefootBodies::IdentifyBase(const UPrimitiveComponent& Base, 
 	return {Body->PlayerNumber != 0 ? Body->PlayerNumber : Body->Number, 0};
 }
 
+double FSurefootBodies::LeastDistance(const FVector& Relative, const AActor& Pawn) const
+{
+	double Least = TNumericLimits<double>::Max();
+	for (const TPair<FObjectKey, FBody>& Entry : Bodies)
+	{
+		const UPrimitiveComponent* Base = IfDynamic(Entry.Value.Component.Get());
+		if (Base != nullptr && Base->GetOwner() != &Pawn)
+		{
+			const FVector Claim = Base->GetComponentTransform().TransformPositionNoScale(Relative);
+			Least = FMath::Min(Least, FVector::Dist(Claim, Pawn.GetActorLocation()));
+		}
+	}
+	return Least;
+}
+
+bool FSurefootBodies::WouldBlockPawns(const UPrimitiveComponent& Component) const
+{
+	return surefoot::unreal::BlocksAny(ReadFilter(Component), Capsules);
+}
+
+bool FSurefootBodies::BlocksPawns(const UPrimitiveComponent& Component) const
+{
+	return Component.IsRegistered() && Component.IsQueryCollisionEnabled() && WouldBlockPawns(Component);
+}
+
 void FSurefootBodies::TrackActor(const AActor& Actor, bool bAtRest)
 {
 	const TInlineComponentArray<UPrimitiveComponent*> Components(&Actor);
@@ -143,7 +166,7 @@ void FSurefootBodies::TrackActor(const AActor& Actor, bool bAtRest)
 		// A character's sweeps ignore its other components, which a body could not express.
 		const bool bCarried = IsOfCharacter(*Component) && Component != Actor.GetRootComponent();
 		// Its collision may be off for now, and switched on later.
-		if (!bFixedInLevel && !bCarried && Component->GetCollisionResponseToChannel(ECC_Pawn) == ECR_Block)
+		if (!bFixedInLevel && !bCarried && WouldBlockPawns(*Component))
 		{
 			Add(*Component, bAtRest);
 		}
@@ -169,7 +192,7 @@ FSurefootBodies::FBody& FSurefootBodies::Add(UPrimitiveComponent& Component, boo
 	}
 	FBody Body;
 	Body.Component = &Component;
-	if (IsExportedBody(Component))
+	if (IsExportable(Component) && BlocksPawns(Component))
 	{
 		Body.Number = surefoot::unreal::LevelBodyNumber(ToSdk(Component.GetOwner()->GetName()), ToSdk(Component.GetName()));
 		Body.ShapeNumber = Body.Number;
@@ -207,7 +230,7 @@ uint32 FSurefootBodies::FindTwin(const UPrimitiveComponent& Component) const
 	return 0;
 }
 
-std::optional<surefoot::PlaceBody> FSurefootBodies::Read(const FBody& Body)
+std::optional<surefoot::PlaceBody> FSurefootBodies::Read(const FBody& Body) const
 {
 	UPrimitiveComponent* Component = Body.Component.Get();
 	if (Component == nullptr || Body.PlayerNumber != 0 || !BlocksPawns(*Component))

@@ -5,9 +5,11 @@
 #include "UObject/WeakObjectPtrTemplates.h"
 
 #include <optional>
+#include <vector>
 
 #include "Plain/body_numbers.h"
 #include "Plain/body_reporter.h"
+#include "Plain/collision_filter.h"
 
 class AActor;
 class ULevel;
@@ -33,6 +35,8 @@ public:
 
 	/** Also takes a location from the component's frame into the body's. */
 	surefoot::BodyId IdentifyBase(const UPrimitiveComponent& Base, FName Bone, FVector& InOutLocation) const;
+	/** How near to a pawn a location comes, in cm, if it is relative to whichever movable body suits it best. */
+	double LeastDistance(const FVector& Relative, const AActor& Pawn) const;
 
 private:
 	struct FBody
@@ -49,14 +53,19 @@ private:
 		surefoot::unreal::BodyReporter Reporter{std::nullopt};
 	};
 
+	/** By its responses alone, whether or not its collision is on. */
+	bool WouldBlockPawns(const UPrimitiveComponent& Component) const;
+	bool BlocksPawns(const UPrimitiveComponent& Component) const;
 	void TrackActor(const AActor& Actor, bool bAtRest);
 	void OnLevelAdded(ULevel* Level, UWorld* AddedTo);
 	FBody& Add(UPrimitiveComponent& Component, bool bAtRest);
 	uint32 FindTwin(const UPrimitiveComponent& Component) const;
-	static std::optional<surefoot::PlaceBody> Read(const FBody& Body);
+	std::optional<surefoot::PlaceBody> Read(const FBody& Body) const;
 
 	TWeakObjectPtr<UWorld> World;
 	surefoot::unreal::EventSink Sink;
+	/** Of the classes that players have. Never empty. */
+	std::vector<surefoot::unreal::CollisionFilter> Capsules;
 	surefoot::unreal::RuntimeBodyNumbers RuntimeNumbers;
 	TMap<FObjectKey, FBody> Bodies;
 	/** Looked at in the next tick, by when their construction scripts have run. */

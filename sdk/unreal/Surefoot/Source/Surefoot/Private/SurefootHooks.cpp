@@ -10,6 +10,7 @@
 #include "SurefootRootMotion.h"
 #include "SurefootStream.h"
 
+using surefoot::unreal::BaseClues;
 using surefoot::unreal::PawnMotion;
 using surefoot::unreal::PlayerReporter;
 
@@ -31,8 +32,7 @@ surefoot::MoveKind KindOf(const FCharacterNetworkMoveData& MoveData)
 	return MoveData.NetworkMoveType == EType::PendingMove ? surefoot::MoveKind::Pending : surefoot::MoveKind::New;
 }
 
-/** Call it once the server has run the move. */
-surefoot::Move ReadMove(const UCharacterMovementComponent& Movement, const FCharacterNetworkMoveData& MoveData, const FSurefootBodies& Bodies)
+surefoot::Move ReadMove(const FCharacterNetworkMoveData& MoveData, const FSurefootBodies& Bodies, BaseClues& OutClues)
 {
 	const FRotator& Look = MoveData.ControlRotation;
 	surefoot::Move Move;
@@ -49,13 +49,9 @@ surefoot::Move ReadMove(const UCharacterMovementComponent& Movement, const FChar
 	{
 		Move.acceleration = ToSdk(Base->GetComponentQuat().RotateVector(MoveData.Acceleration));
 		Move.base = Bodies.IdentifyBase(*Base, MoveData.MovementBaseBoneName, Claim);
-		Move.location = ToSdk(Claim);
+		OutClues.body_centre = ToSdk(FVector(MoveData.Location) - Claim);
 	}
-	// A base that has no network id arrives as none, with a location that is still relative to it.
-	else if (!IsOnDynamicBase(Movement))
-	{
-		Move.location = ToSdk(Claim);
-	}
+	Move.location = ToSdk(Claim);
 	return Move;
 }
 
@@ -92,9 +88,16 @@ void FSurefootHooks::ServerMove_PerformMovement(UCharacterMovementComponent& Mov
 			Custom.Add(surefoot::CustomData{Piece.Name, ToSdk(Piece.Value.Get<FVector>())});
 		}
 	}
-	surefoot::Move Move = ReadMove(Movement, MoveData, Stream->GetBodies());
+	const FSurefootBodies& Bodies = Stream->GetBodies();
+	BaseClues Clues;
+	Clues.is_pawn_on_one = IsOnDynamicBase(Movement);
+	if (Movement.HasValidData())
+	{
+		Clues.least_distance = [&] { return Bodies.LeastDistance(MoveData.Location, *Movement.GetCharacterOwner()); };
+	}
+	surefoot::Move Move = ReadMove(MoveData, Bodies, Clues);
 	Move.custom = {Custom.GetData(), static_cast<std::size_t>(Custom.Num())};
-	Reporter->EndMove(Move, ReadMotion(Movement), HasQueuedCorrection(Movement, MoveData.TimeStamp));
+	Reporter->EndMove(Move, ReadMotion(Movement), HasQueuedCorrection(Movement, MoveData.TimeStamp), Clues);
 }
 
 bool FSurefootHooks::ForcePositionUpdate(UCharacterMovementComponent& Movement, float DeltaTime, TFunctionRef<bool()> CallSuper)

@@ -175,6 +175,7 @@ void FSurefootStream::SpawnPawn(FRemotePlayer& Player, ACharacter& Character)
 		// The profile describes the listed class, so what a subclass overrides must be reported.
 		Pawn.profile_settings = ReadClassSettings(*CastChecked<ACharacter>(ListedClass->GetDefaultObject()));
 	}
+	Pawn.class_settings = ReadClassSettings(Character);
 	Pawn.location = ToSdk(Character.GetActorLocation());
 	Pawn.yaw = static_cast<float>(Character.GetActorRotation().Yaw);
 	Pawn.body = Bodies.GiveToPlayer(*Character.GetCapsuleComponent());

@@ -32,7 +32,7 @@ public:
 	UPROPERTY(Config, EditAnywhere, Category = "Movement")
 	bool bReportsAllEffects = false;
 
-	/** Settings, such as MaxWalkSpeed, that predicted code writes and the profile already explains. Their changes are not reported. */
+	/** Settings, such as MaxWalkSpeed, that predicted code writes and the profile already explains. Their changes are not reported, unless the class has no profile. */
 	UPROPERTY(Config, EditAnywhere, Category = "Movement")
 	TArray<FString> UnreportedParameters;
 

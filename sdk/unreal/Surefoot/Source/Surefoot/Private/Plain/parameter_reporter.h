@@ -12,10 +12,10 @@ using KeySet = std::bitset<kMovementKeys.size()>;
 
 class ParameterReporter {
 public:
-    explicit ParameterReporter(KeySet unreported) : unreported_(unreported) {}
-
-    /// The service gives a new pawn its profile's settings.
-    void Reset(const MovementSettings& profile);
+    /// The service gives a new pawn its profile's settings. An `unreported` key is taken to keep
+    /// the value that it has in the pawn's `own_class`.
+    void Reset(const MovementSettings& profile, const MovementSettings& own_class,
+               KeySet unreported);
 
     void Report(const MovementSettings& now, const EventSink& sink);
 
@@ -24,6 +24,7 @@ public:
 
 private:
     KeySet unreported_;
+    MovementSettings own_class_;
     /// What the service takes the pawn to have.
     MovementSettings known_;
     bool is_beyond_replay_ = false;

@@ -32,21 +32,25 @@ bool IsGamesChange(std::uint8_t from, std::uint8_t to) {
 }  // namespace
 
 PlayerReporter::PlayerReporter(std::string player, KeySet unreported_keys, EventSink sink)
-    : player_(std::move(player)), sink_(std::move(sink)), parameters_(unreported_keys) {}
+    : player_(std::move(player)), sink_(std::move(sink)), unreported_keys_(unreported_keys) {}
 
 void PlayerReporter::SpawnPawn(const NewPawn& pawn) {
     DespawnPawn();
-    if (known_.profile != pawn.profile) {
-        sink_(Join{player_, pawn.profile});
-    }
+    sink_(Join{player_, pawn.profile});
     sink_(Spawn{pawn.location, pawn.yaw, pawn.body});
 
     Known fresh;
-    fresh.profile = pawn.profile;
+    fresh.has_joined = true;
     fresh.motion.location = pawn.location;
-    fresh.time_dilation = known_.time_dilation;  // It outlasts a pawn.
+    // It outlasts a pawn, but not a player who has been left out.
+    if (known_.time_dilation != 1.0F) {
+        fresh.time_dilation.reset();
+    }
     known_ = std::move(fresh);
-    parameters_.Reset(pawn.profile_settings);
+    // With no profile, nothing explains what predicted code writes.
+    parameters_.Reset(pawn.profile_settings, pawn.class_settings,
+                      pawn.profile.empty() ? KeySet() : unreported_keys_);
+    claim_frame_ = {};
     sources_.Reset();
     has_pawn_ = true;
 }
@@ -59,7 +63,7 @@ void PlayerReporter::DespawnPawn() {
 
 void PlayerReporter::LeaveMatch() {
     DespawnPawn();
-    if (known_.profile) {
+    if (known_.has_joined) {
         sink_(Leave{});
     }
     known_ = {};
@@ -71,15 +75,10 @@ void PlayerReporter::BeginStep(const PawnMotion& motion, const PawnConditions& c
     step_ = Step{};
 }
 
-void PlayerReporter::EndMove(Move move, const std::optional<PawnMotion>& after, bool corrected) {
+void PlayerReporter::EndMove(Move move, const std::optional<PawnMotion>& after, bool corrected,
+                             const BaseClues& bases) {
     if (!step_) {
         return;
-    }
-    if (move.kind != MoveKind::New) {
-        // The engine leaves out the base of these, so their location has no known frame.
-        move.location.reset();
-        move.packed_mode.reset();
-        move.base = {};
     }
     if (step_->seconds) {
         move.delta_time = *step_->seconds;
@@ -87,6 +86,14 @@ void PlayerReporter::EndMove(Move move, const std::optional<PawnMotion>& after, 
         if (after && !step_->has_teleported) {
             move.outcome = {after->location, after->velocity, after->packed_mode, corrected};
         }
+    }
+    if (move.kind != MoveKind::New) {
+        // The engine leaves out the base of these, so their location has no known frame.
+        move.location.reset();
+        move.packed_mode.reset();
+        move.base = {};
+    } else if (claim_frame_.IsUnknown(move, after.value_or(known_.motion).location, bases)) {
+        move.location.reset();
     }
     EndStep(move, after);
 }
@@ -167,7 +174,7 @@ void PlayerReporter::RunsSources(const std::vector<RunningSource>& running) {
 void PlayerReporter::OfferRoundTrip(double now, float seconds) {
     const bool is_due = !round_trip_time_ || now - *round_trip_time_ >= 1;
     // The engine has 0 until it has measured one.
-    if (known_.profile && is_due && seconds > 0) {
+    if (known_.has_joined && is_due && seconds > 0) {
         round_trip_time_ = now;
         sink_(RoundTrip{std::min(seconds, kLongestRoundTrip)});
     }

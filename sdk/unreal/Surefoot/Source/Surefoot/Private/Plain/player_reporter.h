@@ -11,6 +11,7 @@
 #include <string>
 #include <vector>
 
+#include "claim_frame.h"
 #include "event_sink.h"
 #include "movement_settings.h"
 #include "parameter_reporter.h"
@@ -38,19 +39,22 @@ struct PawnConditions {
 };
 
 struct NewPawn {
+    /// Empty if its class has none.
     std::string profile;
     /// What that profile is taken to say.
     MovementSettings profile_settings;
     Vector location;
     float yaw = 0;
     std::uint32_t body = 0;
+    /// The defaults of its own class, which may be a subclass of the profile's.
+    MovementSettings class_settings;
 };
 
 class PlayerReporter {
 public:
     PlayerReporter(std::string player, KeySet unreported_keys, EventSink sink);
 
-    /// The player joins with their first pawn.
+    /// The player joins with each pawn, since the core leaves out one whose join was refused.
     void SpawnPawn(const NewPawn& pawn);
     void DespawnPawn();
     void LeaveMatch();
@@ -58,7 +62,8 @@ public:
     /// Starts a move or a forced update, and reports what the game has done since the last step.
     void BeginStep(const PawnMotion& motion, const PawnConditions& conditions);
     /// `move` is as the client sent it. `after` is absent if the move destroyed the pawn.
-    void EndMove(Move move, const std::optional<PawnMotion>& after, bool corrected);
+    void EndMove(Move move, const std::optional<PawnMotion>& after, bool corrected,
+                 const BaseClues& bases = {});
     void EndForcedUpdate(float seconds, const std::optional<PawnMotion>& after);
 
     /// The pawn's base carried it between steps, which the service works out by itself.
@@ -91,7 +96,9 @@ private:
 
     std::string player_;
     EventSink sink_;
+    KeySet unreported_keys_;
     ParameterReporter parameters_;
+    ClaimFrame claim_frame_;
     SourceReporter sources_;
     std::optional<Step> step_;
     bool has_pawn_ = false;
@@ -100,11 +107,12 @@ private:
 
     /// What the service has been told.
     struct Known {
-        std::optional<std::string> profile;
+        bool has_joined = false;
         PawnMotion motion;
         std::set<std::string> grants;
         Vector gravity_direction = {0, 0, -1};
-        float time_dilation = 1;
+        /// Absent if that depends on whether a join was refused.
+        std::optional<float> time_dilation = 1.0F;
         bool is_trusted = false;
         bool is_suspended = false;
     } known_;
