@@ -163,9 +163,11 @@ impl fmt::Display for Verification {
         writeln!(out, "Re-run   {}\n", self.rerun)?;
 
         let moves = counted(self.moves.into(), "move");
+        let is_unbroken = (f64::from(to - from) - seconds).abs() < 1.0;
+        let reset = if is_unbroken { "" } else { ", which was reset or leapt on the way" };
         writeln!(
             out,
-            "Re-ran {moves}: {seconds:.1} s of play, from {from:.2} s to {to:.2} s on the client's clock."
+            "Re-ran {moves}: {seconds:.1} s of play, from {from:.2} s to {to:.2} s on the client's clock{reset}."
         )?;
         match &self.carried_in {
             Some(Total { amount, unit, seconds }) if *amount > 0.0 => writeln!(
