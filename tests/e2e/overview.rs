@@ -44,12 +44,7 @@ async fn overview_when(
 }
 
 fn moves(verdicts: Option<VerdictCounts>) -> u64 {
-    let VerdictCounts {
-        clean,
-        desync,
-        violation,
-        unverified,
-    } = verdicts.unwrap();
+    let VerdictCounts { clean, desync, violation, unverified } = verdicts.unwrap();
     clean + desync + violation + unverified
 }
 
@@ -72,40 +67,23 @@ const EARLIER_PLAY: &str = r#"
 
 async fn assert_shows_earlier_play(client: &Client) {
     let hour = overview(client, 0).await;
-    let verdicts = VerdictCounts {
-        clean: 700,
-        desync: 3,
-        violation: 0,
-        unverified: 15,
-    };
+    let verdicts = VerdictCounts { clean: 700, desync: 3, violation: 0, unverified: 15 };
     assert_eq!(hour.verdicts, Some(verdicts));
     let busy = hour.activity.iter().filter(|step| moves(step.verdicts) > 0);
     let busy = Vec::from_iter(busy.map(|it| (it.time.unwrap().seconds, it.players, it.verdicts)));
-    assert_eq!(
-        (busy.len(), busy[1].0 - busy[0].0, busy[0].1, busy[1].1),
-        (2, 47 * 60, 1, 2)
-    );
+    assert_eq!((busy.len(), busy[1].0 - busy[0].0, busy[0].1, busy[1].1), (2, 47 * 60, 1, 2));
     let reasons = Vec::from_iter(hour.unverified.iter().map(|it| (&*it.reason, it.moves)));
     assert_eq!(reasons, [("joining", 9), ("gap", 6)]);
     assert_eq!((hour.compared_moves, hour.disagreed_moves), (600, 4));
 
     let day = overview(client, 1_440).await;
-    assert_eq!(
-        (day.verdicts.unwrap().clean, day.activity.len()),
-        (1_500, 96)
-    );
+    assert_eq!((day.verdicts.unwrap().clean, day.activity.len()), (1_500, 96));
     assert_eq!(day.activity.iter().map(|step| step.players).max(), Some(2));
     assert_eq!(overview(client, 2).await.compared_moves, 0);
 
-    let listed = call!(client, list_matches, ListMatchesRequest::default())
-        .unwrap()
-        .matches;
+    let listed = call!(client, list_matches, ListMatchesRequest::default()).unwrap().matches;
     assert_eq!(
-        (
-            listed[0].players,
-            listed[0].play_time,
-            moves(listed[0].verdicts)
-        ),
+        (listed[0].players, listed[0].play_time, moves(listed[0].verdicts)),
         (2, 240.0, 1_524)
     );
 }
@@ -113,32 +91,20 @@ async fn assert_shows_earlier_play(client: &Client) {
 #[tokio::test]
 async fn a_caller_learns_whose_token_it_holds() {
     let service = Service::start().await;
-    let (analyst, game) = (
-        service.client_as("Ada", "analyst"),
-        service.client_as("eu", "ingest"),
-    );
+    let (analyst, game) = (service.client_as("Ada", "analyst"), service.client_as("eu", "ingest"));
 
     let caller = call!(analyst, get_caller, GetCallerRequest {}).unwrap();
 
     assert_eq!((&*caller.name, &*caller.role), ("Ada", "analyst"));
     assert_eq!(caller.version, env!("CARGO_PKG_VERSION"));
-    assert_refused(
-        call!(game, get_caller, GetCallerRequest {}),
-        Code::PermissionDenied,
-        "analyst",
-    );
+    assert_refused(call!(game, get_caller, GetCallerRequest {}), Code::PermissionDenied, "analyst");
 }
 
 #[tokio::test]
 async fn an_idle_service_lists_every_step_up_to_the_present_and_has_no_concern() {
     let service = Service::start().await;
     let client = service.client();
-    let now = || {
-        SystemTime::now()
-            .duration_since(UNIX_EPOCH)
-            .unwrap()
-            .as_secs_f64()
-    };
+    let now = || SystemTime::now().duration_since(UNIX_EPOCH).unwrap().as_secs_f64();
 
     for (minutes, steps, seconds) in [(1, 1, 60.0), (0, 60, 60.0), (121, 61, 120.0)] {
         let (before, idle, after) = (now(), overview(&client, minutes).await, now());
@@ -147,17 +113,8 @@ async fn an_idle_service_lists_every_step_up_to_the_present_and_has_no_concern()
         assert!(idle.activity.len() == steps && whole.iter().all(|step| step.seconds == seconds));
         assert!((before..=after).contains(&(last.time.unwrap().seconds as f64 + last.seconds)));
         let verdicts = Some(VerdictCounts::default());
-        let empty = GetOverviewResponse {
-            verdicts,
-            ..Default::default()
-        };
-        assert_eq!(
-            GetOverviewResponse {
-                activity: Vec::new(),
-                ..idle
-            },
-            empty
-        );
+        let empty = GetOverviewResponse { verdicts, ..Default::default() };
+        assert_eq!(GetOverviewResponse { activity: Vec::new(), ..idle }, empty);
     }
     let too_long = call!(client, get_overview, GetOverviewRequest { minutes: 1_441 });
     assert_refused(too_long, Code::InvalidArgument, "minutes");
@@ -177,14 +134,8 @@ async fn so_is_play_that_the_previous_version_stored() {
     database.host.execute("CREATE DATABASE old").await;
     let url = database.host.database_url("old");
     let mut connection = PgConnection::connect(&url).await.unwrap();
-    surefoot_migrations::MIGRATOR
-        .run_to(4, &mut connection)
-        .await
-        .unwrap();
-    sqlx::raw_sql(EARLIER_PLAY)
-        .execute(&mut connection)
-        .await
-        .unwrap();
+    surefoot_migrations::MIGRATOR.run_to(4, &mut connection).await.unwrap();
+    sqlx::raw_sql(EARLIER_PLAY).execute(&mut connection).await.unwrap();
 
     let service = Host::new().with("DATABASE_URL", url).start().await;
 
@@ -206,10 +157,7 @@ async fn play_that_is_streamed_ahead_of_the_clock_counts_when_it_arrives() {
     let recent = overview(&client, 5).await;
 
     assert_eq!(moves(recent.verdicts), 100);
-    assert_eq!(
-        recent.activity.iter().map(|step| step.players).max(),
-        Some(2)
-    );
+    assert_eq!(recent.activity.iter().map(|step| step.players).max(), Some(2));
 }
 
 #[tokio::test]
@@ -217,22 +165,9 @@ async fn only_matches_that_are_being_sent_are_live() {
     let service = Service::start().await;
     let client = service.client();
     lay_floor(&client).await;
-    client
-        .submit(&Script::new("over").enter("old").stand(64).last())
-        .await
-        .unwrap();
+    client.submit(&Script::new("over").enter("old").stand(64).last()).await.unwrap();
     let mut script = Script::new("going");
-    client
-        .submit(
-            &script
-                .enter("ann")
-                .enter("bob")
-                .enter("cy")
-                .stand(64)
-                .batch(),
-        )
-        .await
-        .unwrap();
+    client.submit(&script.enter("ann").enter("bob").enter("cy").stand(64).batch()).await.unwrap();
 
     let live = overview_when(&client, |it| it.live_players > 0).await;
 
@@ -240,22 +175,11 @@ async fn only_matches_that_are_being_sent_are_live() {
     let span = "SELECT (extract(epoch FROM least(written_at - started_at, '30 s')) * 1e6)::bigint
                 FROM matches JOIN match_totals USING (match_key) WHERE match_id = 'going'";
     let seconds = (service.host.number(span).await as f64 / 1e6).max(1.0);
-    approx::assert_relative_eq!(
-        live.moves_per_second,
-        3.0 * 64.0 / seconds,
-        max_relative = 1e-6
-    );
+    approx::assert_relative_eq!(live.moves_per_second, 3.0 * 64.0 / seconds, max_relative = 1e-6);
 
     client.submit(&script.stand(6).last()).await.unwrap();
     let over = overview_when(&client, |it| it.live_matches == 0).await;
-    assert_eq!(
-        (
-            over.live_players,
-            over.moves_per_second,
-            moves(over.verdicts)
-        ),
-        (0, 0.0, 274)
-    );
+    assert_eq!((over.live_players, over.moves_per_second, moves(over.verdicts)), (0, 0.0, 274));
 }
 
 #[tokio::test]
@@ -267,22 +191,12 @@ async fn incidents_are_counted_by_standing_and_the_latest_that_stand_are_listed(
     // Too far apart to raise a fault.
     for (place, cheat) in (1..).zip(&cheats) {
         let mut script = Script::new(cheat);
-        script
-            .enter_at(cheat, f64::from(place) * 1_000.0)
-            .stand(32)
-            .shift(0, -5_000.0)
-            .stand(4);
+        script.enter_at(cheat, f64::from(place) * 1_000.0).stand(32).shift(0, -5_000.0).stand(4);
         client.submit(&script.last()).await.unwrap();
     }
     client.submit(&one_cheat("excused", "lucky")).await.unwrap();
-    let game = Game {
-        reports_outcomes: true,
-        ..Game::AS_UPLOADED
-    };
-    client
-        .submit(&game.run("honest", &players("runner", 3), 0.0))
-        .await
-        .unwrap();
+    let game = Game { reports_outcomes: true, ..Game::AS_UPLOADED };
+    client.submit(&game.run("honest", &players("runner", 3), 0.0)).await.unwrap();
     let aside = "UPDATE incidents SET shadow = true WHERE player = 'cheat13';
                  UPDATE incidents SET began_at = now() - interval '2 hours' WHERE player = 'cheat0';
                  INSERT INTO faults (level, build, level_hash, x, y, z, half_extent, max_spread, decision)
@@ -293,28 +207,10 @@ async fn incidents_are_counted_by_standing_and_the_latest_that_stand_are_listed(
 
     assert_eq!(
         recent.rules,
-        [RuleCount {
-            rule: "teleport".into(),
-            standing: 12,
-            held: 1,
-            shadow: 1
-        }]
+        [RuleCount { rule: "teleport".into(), standing: 12, held: 1, shadow: 1 }]
     );
-    let listed = recent
-        .latest_incidents
-        .iter()
-        .map(|incident| &incident.player);
-    assert!(
-        listed.eq(cheats[3..13].iter().rev()),
-        "{:?}",
-        recent.latest_incidents
-    );
-    assert_eq!(
-        (recent.open_faults, recent.verdicts.unwrap().violation),
-        (1, 15)
-    );
-    assert_eq!(
-        (recent.compared_moves, recent.disagreed_moves),
-        (3 * u64::from(RUN_MOVES), 0)
-    );
+    let listed = recent.latest_incidents.iter().map(|incident| &incident.player);
+    assert!(listed.eq(cheats[3..13].iter().rev()), "{:?}", recent.latest_incidents);
+    assert_eq!((recent.open_faults, recent.verdicts.unwrap().violation), (1, 15));
+    assert_eq!((recent.compared_moves, recent.disagreed_moves), (3 * u64::from(RUN_MOVES), 0));
 }

@@ -7,20 +7,14 @@ use crate::support::game::{Game, players};
 use crate::support::scene::{Script, floor, header, lay_floor, one_cheat};
 use crate::support::{Client, Service};
 
-const REPORTING: Game = Game {
-    reports_outcomes: true,
-    ..Game::AS_UPLOADED
-};
+const REPORTING: Game = Game { reports_outcomes: true, ..Game::AS_UPLOADED };
 
 /// A service on whose play nothing can be said against.
 async fn trusted() -> (Service, Client) {
     let service = Service::start().await;
     let client = service.client();
     lay_floor(&client).await;
-    client
-        .submit(&REPORTING.run("sound", &players("runner", 64), 0.0))
-        .await
-        .unwrap();
+    client.submit(&REPORTING.run("sound", &players("runner", 64), 0.0)).await.unwrap();
     assert_eq!(overview(&client, 30).await.concerns, []);
     (service, client)
 }
@@ -28,17 +22,9 @@ async fn trusted() -> (Service, Client) {
 /// Waits for exactly these kinds, each grave or not, and returns their sentences.
 async fn sentences(client: &Client, expected: &[(&str, bool)]) -> Vec<String> {
     let is_due = |it: &GetOverviewResponse| {
-        it.concerns
-            .iter()
-            .map(|it| (&*it.kind, it.grave))
-            .eq(expected.iter().copied())
+        it.concerns.iter().map(|it| (&*it.kind, it.grave)).eq(expected.iter().copied())
     };
-    overview_when(client, is_due)
-        .await
-        .concerns
-        .into_iter()
-        .map(|it| it.summary)
-        .collect()
+    overview_when(client, is_due).await.concerns.into_iter().map(|it| it.summary).collect()
 }
 
 #[tokio::test]
@@ -46,10 +32,7 @@ async fn without_outcomes_agreement_is_unknown() {
     let service = Service::start().await;
     let client = service.client();
     lay_floor(&client).await;
-    client
-        .submit(&Game::AS_UPLOADED.run("silent", &players("runner", 1), 0.0))
-        .await
-        .unwrap();
+    client.submit(&Game::AS_UPLOADED.run("silent", &players("runner", 1), 0.0)).await.unwrap();
 
     assert!(sentences(&client, &[("agreement", true)]).await[0].contains("unknown"));
 }
@@ -71,90 +54,45 @@ async fn one_build_that_disagrees_is_named_among_many_that_agree() {
     disagree(32).await;
 
     let said = sentences(&client, &[("agreement", true)]).await;
-    assert!(
-        said[0].contains("5.0% of moves on “floor” in build “beta”"),
-        "{said:?}"
-    );
+    assert!(said[0].contains("5.0% of moves on “floor” in build “beta”"), "{said:?}");
 }
 
 #[tokio::test]
 async fn levels_that_are_missing_approximate_or_too_small_are_named_gravest_first() {
     let (_service, client) = trusted().await;
-    let rough = LevelHeader {
-        approximate: true,
-        ..header("rough", LevelFormat::NativeJson)
-    };
+    let rough = LevelHeader { approximate: true, ..header("rough", LevelFormat::NativeJson) };
     client.upload_level(rough, &floor(0.0)).await.unwrap();
-    for (id, level, x) in [
-        ("a", "void", 0.0),
-        ("b", "void", 0.0),
-        ("c", "rough", 0.0),
-        ("d", "floor", 30_000.0),
-    ] {
+    for (id, level, x) in
+        [("a", "void", 0.0), ("b", "void", 0.0), ("c", "rough", 0.0), ("d", "floor", 30_000.0)]
+    {
         let mut script = Script::new(id);
         script.start.level = level.into();
-        client
-            .submit(&script.enter_at("ann", x).stand(2_048).last())
-            .await
-            .unwrap();
+        client.submit(&script.enter_at("ann", x).stand(2_048).last()).await.unwrap();
     }
 
-    let expected = [
-        ("approximate_level", true),
-        ("no_level", false),
-        ("unverified", false),
-    ];
+    let expected = [("approximate_level", true), ("no_level", false), ("unverified", false)];
     let said = sentences(&client, &expected).await;
 
-    assert!(
-        said[0].starts_with("1 match was") && said[0].contains("“rough”"),
-        "{said:?}"
-    );
-    assert!(
-        said[1].starts_with("2 matches had") && said[1].contains("“void”"),
-        "{said:?}"
-    );
+    assert!(said[0].starts_with("1 match was") && said[0].contains("“rough”"), "{said:?}");
+    assert!(said[1].starts_with("2 matches had") && said[1].contains("“void”"), "{said:?}");
     // 2,048 of 64 × 160 + 2 × 2,048.
-    assert!(
-        said[2].starts_with("14.3%") && said[2].contains("outside_level"),
-        "{said:?}"
-    );
+    assert!(said[2].starts_with("14.3%") && said[2].contains("outside_level"), "{said:?}");
 }
 
 #[tokio::test]
 async fn a_fault_is_grave_until_it_is_confirmed_and_matters_only_where_there_is_play() {
     let (service, client) = trusted().await;
-    let crated = Game {
-        crates: &[600.0],
-        ..REPORTING
-    };
-    client
-        .submit(&crated.run("crated", &players("climber", 4), 0.0))
-        .await
-        .unwrap();
+    let crated = Game { crates: &[600.0], ..REPORTING };
+    client.submit(&crated.run("crated", &players("climber", 4), 0.0)).await.unwrap();
     let faults = client.review().await.len() as u64;
 
     let said = sentences(&client, &[("fault", true)]).await;
-    assert!(
-        said[0].starts_with(&format!("{faults} suspected")),
-        "{said:?}"
-    );
-    service
-        .host
-        .execute("UPDATE faults SET decision = 'confirmed'")
-        .await;
+    assert!(said[0].starts_with(&format!("{faults} suspected")), "{said:?}");
+    service.host.execute("UPDATE faults SET decision = 'confirmed'").await;
     sentences(&client, &[("fault", false)]).await;
-    service
-        .host
-        .execute("UPDATE faults SET build = 'retired'")
-        .await;
+    service.host.execute("UPDATE faults SET build = 'retired'").await;
 
-    assert_eq!(
-        overview_when(&client, |it| it.concerns.is_empty())
-            .await
-            .open_faults,
-        faults
-    );
+    assert_eq!(overview_when(&client, |it| it.concerns.is_empty()).await.open_faults, faults);
 }
 
 #[tokio::test]
@@ -173,8 +111,5 @@ async fn a_rule_that_reviewers_often_overrule_is_doubted_while_it_accuses() {
 
     let said = sentences(&client, &[("dismissals", true)]).await;
 
-    assert!(
-        said[0].contains("3 of the 15 `teleport` incidents"),
-        "{said:?}"
-    );
+    assert!(said[0].contains("3 of the 15 `teleport` incidents"), "{said:?}");
 }

@@ -41,7 +41,9 @@ const HISTORY: &str = r#"
            '{"gap": 2}', array_fill(259, '{24}'),
            place || place || place || place || place || place
     FROM minutes, generate_series(1, 64) seat,
-         LATERAL (SELECT ARRAY[seat, 3e4 * random(), 3e4 * random(), 90, 1, 2]::real[] OFFSET 0) p (place)
+         LATERAL (SELECT ARRAY[seat, (match_key + 1009 * seat) * 7919 % 30000,
+                               (seat * 467 + extract(epoch FROM minute)) % 30000, 90, 1, 2]::real[]
+                  OFFSET 0) AS p (place)
     WHERE started_at > now() - interval '1 hour';
     INSERT INTO incidents (match_started_at, began_at, match_key, number, moves, measured, allowed,
                            from_timestamp, to_timestamp, player, rule, unit, summary)
@@ -59,10 +61,7 @@ async fn timed<T>(what: &str, call: impl AsyncFn() -> T) -> T {
     let (answer, first) = (call().await, began.elapsed());
     call().await;
     call().await;
-    println!(
-        "{what}: {first:.0?}, then {:.0?}",
-        (began.elapsed() - first) / 2
-    );
+    println!("{what}: {first:.0?}, then {:.0?}", (began.elapsed() - first) / 2);
     answer
 }
 
@@ -86,35 +85,22 @@ async fn a_hundred_thousand_players_an_hour() {
         ("AB", "", 0, 100),
         ("none", "", 0, 0),
     ] {
+        let what = format!("{expected} matches with {search:?} on {level:?}");
         let (search, level) = (search.into(), level.into());
-        let request = ListMatchesRequest {
-            search,
-            level,
-            page_size,
-            ..Default::default()
-        };
+        let request = ListMatchesRequest { search, level, page_size, ..Default::default() };
         let list = async || call!(client, list_matches, request.clone()).unwrap();
-        assert_eq!(
-            timed(&format!("{request:?}"), list).await.matches.len(),
-            expected
-        );
+        assert_eq!(timed(&what, list).await.matches.len(), expected);
     }
     // The MD5 of 777.
-    let request = GetMatchRequest {
-        match_id: "match-f1c1592588411002af340cbaedd6fc33".into(),
-    };
+    let request = GetMatchRequest { match_id: "match-f1c1592588411002af340cbaedd6fc33".into() };
     let get = async || call!(client, get_match, request.clone()).unwrap();
     assert_eq!(timed("one match", get).await.players.len(), 64);
-    let filter = GetCorrectionStatisticsRequest {
-        level: "level-3".into(),
-        ..Default::default()
-    };
-    let request = GetCorrectionMapRequest {
-        filter: Some(filter),
-        cell_size: 0.0,
-    };
+    let filter = GetCorrectionStatisticsRequest { level: "level-3".into(), ..Default::default() };
+    let request = GetCorrectionMapRequest { filter: Some(filter), cell_size: 0.0 };
     let map = async || call!(client, get_correction_map, request.clone()).unwrap();
-    assert!(timed("heat map", map).await.cells.len() > 10_000);
+    let cells = timed("heat map", map).await.cells;
+    let episodes: u64 = cells.iter().map(|cell| cell.episodes).sum();
+    assert!(cells.len() > 1_000 && episodes > 100_000, "{episodes} in {} cells", cells.len());
     let list = async || call!(client, list_levels, ListLevelsRequest::default()).unwrap();
     assert_eq!(timed("levels", list).await.levels[0].matches, 150_000);
 }
@@ -126,17 +112,10 @@ async fn a_preview_of_the_largest_landscape_with_a_million_instances() {
     let heights = (0..columns * columns).map(|at| ((at % columns + at / columns) % 200) as f32);
     let (spacing, heights) = (DVec2::splat(100.0), heights.collect());
     level.place(
-        Shape::Heightfield {
-            columns,
-            spacing,
-            heights,
-            holes: Vec::new(),
-        },
+        Shape::Heightfield { columns, spacing, heights, holes: Vec::new() },
         DAffine3::IDENTITY,
     );
-    let rock = level.add_shape(Shape::Box {
-        half_extent: DVec3::splat(150.0),
-    });
+    let rock = level.add_shape(Shape::Box { half_extent: DVec3::splat(150.0) });
     let places = (0..1_000_000).map(|at| DVec3::new((at % 1_000).into(), (at / 1_000).into(), 0.0));
     let rocks = places.map(|at| Instance::new(rock, DAffine3::from_translation(at * 812.0)));
     level.instances.extend(rocks);
@@ -144,22 +123,13 @@ async fn a_preview_of_the_largest_landscape_with_a_million_instances() {
     drop(level);
     let service = Service::start().await;
     let client = service.client();
-    let header = LevelHeader {
-        size: file.len() as u64,
-        ..header("huge", LevelFormat::NativeBinary)
-    };
-    let chunks = file
-        .chunks(1 << 20)
-        .map(|chunk| upload_level_request::Part::Chunk(chunk.into()));
-    let parts = [upload_level_request::Part::Header(header)]
-        .into_iter()
-        .chain(chunks);
+    let header =
+        LevelHeader { size: file.len() as u64, ..header("huge", LevelFormat::NativeBinary) };
+    let chunks = file.chunks(1 << 20).map(|chunk| upload_level_request::Part::Chunk(chunk.into()));
+    let parts = [upload_level_request::Part::Header(header)].into_iter().chain(chunks);
     let hash = client.upload_parts(parts.collect()).await.unwrap().hash;
 
-    let request = GetLevelPreviewRequest {
-        hash,
-        max_triangles: u32::MAX,
-    };
+    let request = GetLevelPreviewRequest { hash, max_triangles: u32::MAX };
     let draw = async || call!(client, get_level_preview, request.clone()).unwrap();
     let triangles = timed("preview", draw).await.triangles.unwrap();
 

@@ -1,9 +1,9 @@
 //! Reasons not to take a period's findings at face value.
 
 use surefoot_judge::Reason;
-use surefoot_proto::v1::{Concern, GetOverviewResponse};
+use surefoot_proto::v1::{Concern, DismissalRate, GetOverviewResponse};
 
-use crate::server::store::overview::{Dismissals, Recent, Venue, moves_in};
+use crate::server::store::overview::{Recent, Venue, moves_in};
 
 /// A share of fewer moves than this says nothing.
 const FEWEST_MOVES: u64 = 500;
@@ -19,10 +19,14 @@ const OFTEN_DISMISSED: u64 = 20;
 const FEWEST_DECISIONS: u64 = 10;
 
 /// Gravest first.
-pub(super) fn concerns(Recent { overview, venues, dismissals }: &Recent) -> Vec<Concern> {
+pub(super) fn concerns(
+    Recent { overview, venues }: &Recent,
+    rates: &[DismissalRate],
+) -> Vec<Concern> {
     let mut all = Vec::from_iter(poor_agreement(overview, venues));
     all.extend(faults(venues));
-    all.extend(dismissals.iter().filter_map(often_dismissed));
+    let accuses = |rule: &str| overview.rules.iter().any(|it| it.rule == rule && it.standing > 0);
+    all.extend(rates.iter().filter(|rate| accuses(&rate.rule)).filter_map(often_dismissed));
     all.extend(approximate_levels(venues));
     all.extend(unknown_agreement(overview));
     all.extend(missing_levels(venues));
@@ -75,7 +79,8 @@ fn faults(venues: &[Venue]) -> Option<Concern> {
     Some(concern("fault", suspected > 0, format!("{faults} incidents back on {places}: {remedy}.")))
 }
 
-fn often_dismissed(&Dismissals { ref rule, decided, dismissed }: &Dismissals) -> Option<Concern> {
+fn often_dismissed(rate: &DismissalRate) -> Option<Concern> {
+    let (rule, decided, dismissed) = (&rate.rule, rate.decided, rate.dismissed + rate.game_bugs);
     (decided >= FEWEST_DECISIONS && reaches(dismissed, decided, OFTEN_DISMISSED)).then(|| {
         let summary = format!(
             "Reviewers have cleared {dismissed} of the {decided} `{rule}` incidents that they \

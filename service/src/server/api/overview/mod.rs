@@ -99,9 +99,10 @@ impl OverviewService for Overview {
                 Err(Refusal::invalid("minutes", format_args!("must be at most {LONGEST_PERIOD}")))?
             }
         };
-        let overview = self.overviews.get(minutes, async {
-            let recent = self.shared.reports.recent(minutes).await?;
-            Ok(GetOverviewResponse { concerns: concerns(&recent), ..recent.overview })
+        let store = self.shared.reports.clone();
+        let overview = self.overviews.poll(minutes, async move {
+            let (recent, rates) = (store.recent(minutes).await?, store.dismissal_rates().await?);
+            Ok(GetOverviewResponse { concerns: concerns(&recent, &rates), ..recent.overview })
         });
         Ok(Response::new(overview.await?))
     }

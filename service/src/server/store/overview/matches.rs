@@ -105,8 +105,12 @@ fn push_search(query: &mut QueryBuilder<Postgres>, search: &str) {
     let forms = |letter: char| [letter].into_iter().chain(letter.to_uppercase().take(1));
     let capitals = search.chars().flat_map(forms).filter(|form| !form.is_ascii());
     let (capitals, smalls): (String, String) = capitals.map(|form| (form, lower(form))).unzip();
-    query.push(r#" AND strpos(translate(lower(match_id COLLATE "C"), "#).push_bind(capitals);
-    query.push(", ").push_bind(smalls).push("), ");
+    if capitals.is_empty() {
+        query.push(r#" AND strpos(lower(match_id COLLATE "C"), "#);
+    } else {
+        query.push(r#" AND strpos(translate(lower(match_id COLLATE "C"), "#).push_bind(capitals);
+        query.push(", ").push_bind(smalls).push("), ");
+    }
     query.push_bind(String::from_iter(search.chars().map(lower))).push(") > 0");
 }
 

@@ -12,7 +12,7 @@ use surefoot_proto::v1::VerdictCounts;
 
 pub(in crate::server) use self::activity::{LONGEST_PERIOD, moves_in};
 pub(in crate::server) use self::matches::MatchFilter;
-pub(in crate::server) use self::recent::{Dismissals, Recent, Venue};
+pub(in crate::server) use self::recent::{Recent, Venue};
 use super::Store;
 use super::reading::count;
 

@@ -16,8 +16,6 @@ pub(in crate::server) struct Recent {
     pub(in crate::server) overview: GetOverviewResponse,
     /// Busiest first.
     pub(in crate::server) venues: Vec<Venue>,
-    /// For the rules that have an incident standing in the period.
-    pub(in crate::server) dismissals: Vec<Dismissals>,
 }
 
 /// The period's matches on one version of a level, in one build.
@@ -38,17 +36,6 @@ pub(in crate::server) struct Venue {
     #[sqlx(try_from = "i64")]
     pub(in crate::server) confirmed_faults: u64,
     first_start: Time,
-}
-
-/// What reviewers have ever made of one rule's incidents.
-#[derive(sqlx::FromRow)]
-pub(in crate::server) struct Dismissals {
-    pub(in crate::server) rule: String,
-    #[sqlx(try_from = "i64")]
-    pub(in crate::server) decided: u64,
-    /// Those that were overturned or put down to a bug in the game too.
-    #[sqlx(try_from = "i64")]
-    pub(in crate::server) dismissed: u64,
 }
 
 impl Store {
@@ -75,8 +62,7 @@ impl Store {
                 disagreed_moves: venues.iter().map(|venue| venue.disagreed).sum(),
                 ..present(&mut snapshot).await?
             };
-            let dismissals = dismissals(&mut snapshot, &overview.rules).await?;
-            Ok(Recent { overview, venues, dismissals })
+            Ok(Recent { overview, venues })
         })
         .await
     }
@@ -192,18 +178,4 @@ impl Incidents<'_> {
         let query = query.bind(self.matches).bind(self.first_start).bind(self.since);
         query.bind(INCIDENTS_LISTED).try_map(|row| incident(&row)).fetch_all(snapshot).await
     }
-}
-
-async fn dismissals(
-    snapshot: &mut PgConnection,
-    rules: &[RuleCount],
-) -> sqlx::Result<Vec<Dismissals>> {
-    let accusing = rules.iter().filter(|it| it.standing > 0).map(|it| it.rule.as_str());
-    let accusing = Vec::from_iter(accusing);
-    let query = sqlx::query_as(
-        "SELECT rule, count(*) AS decided,
-                count(*) FILTER (WHERE decision NOT IN ('confirmed', 'upheld')) AS dismissed
-         FROM decided_incidents WHERE rule = ANY ($1) GROUP BY rule ORDER BY dismissed DESC, rule",
-    );
-    query.bind(accusing).fetch_all(snapshot).await
 }
