@@ -38,12 +38,15 @@ pub(super) fn with_terms(
     players: Option<&[String]>,
 ) -> QueryBuilder<Postgres> {
     let mut query = QueryBuilder::new("WITH moment AS (SELECT coalesce(");
-    query
-        .push_bind(as_of)
-        .push(", now()) AS as_of), standing AS (SELECT * FROM standing_incidents");
-    if let Some(players) = players {
-        query.push(" WHERE player = ANY (").push_bind(players).push(")");
-    }
+    query.push_bind(as_of).push(", now()) AS as_of), standing AS (");
+    match players {
+        None => query.push("TABLE standing_incidents"),
+        // The offset keeps it a search for each. For hundreds, Postgres would read every incident.
+        Some(players) => query.push("SELECT theirs.* FROM unnest(").push_bind(players).push(
+            ") AS wanted,
+             LATERAL (SELECT * FROM standing_incidents WHERE player = wanted OFFSET 0) AS theirs",
+        ),
+    };
     query.push(format_args!(
         "), evidence AS (
              SELECT player, match_id, rule, as_of, count(*) AS incidents,
