@@ -158,24 +158,22 @@ async fn a_long_export_comes_in_parts_and_a_bad_request_is_refused() {
     let service = Service::start().await;
     let client = service.client();
     lay_floor(&client).await;
-    let mut script = Script::new("m");
-    script.enter("eve").stand(32);
-    for jump in 0..400 {
-        script.shift(0, if jump % 2 == 0 { 5_000.0 } else { -5_000.0 }).stand(40);
-        if jump % 200 == 0 {
-            client.submit(&script.batch()).await.unwrap();
-        }
-    }
-    client.submit(&script.last()).await.unwrap();
+    client.submit(&one_cheat("m", "eve")).await.unwrap();
+    let copies = "
+        INSERT INTO incidents (match_started_at, began_at, match_key, number, moves, measured,
+                               allowed, from_timestamp, to_timestamp, player, rule, unit, summary)
+        SELECT match_started_at, began_at, match_key, copy, moves, measured, allowed,
+               from_timestamp, to_timestamp, player, rule, unit, summary
+        FROM incidents, generate_series(1, 1199) AS copy";
+    service.host.execute(copies).await;
     let (html, reviewer) = (AuditFormat::Html, AuditEdition::Reviewer);
 
     let parts = export(&client, about("eve"), html, reviewer).await.unwrap();
     let names = Vec::from_iter(parts.iter().map(|it| (&*it.file_name, &*it.media_type)));
     assert_eq!(names[..2], [("audit-eve-reviewer.html", "text/html; charset=utf-8"), ("", "")]);
     let page = text_of(&parts);
-    assert!(page.ends_with("</html>\n"));
-    let incidents = client.report("eve").await.unwrap().incident_count;
-    assert_eq!(page.matches("<h3>Teleport</h3>").count() as u64, incidents);
+    assert!(page.contains("The latest 1,000 of 1,200 incidents") && page.ends_with("</html>\n"));
+    assert_eq!(page.matches("<h3>Teleport</h3>").count(), 1_000);
 
     assert_refused(export(&client, about("eve"), html, 3).await, Code::InvalidArgument, "edition");
     assert_refused(

@@ -39,6 +39,8 @@ pub(crate) enum Block {
     /// Its first row is its heading.
     Table(Grid),
     Entries(Vec<Entry>),
+    /// Entries that follow from one another.
+    Timeline(Vec<Entry>),
     Plot(Plot),
 }
 
@@ -102,7 +104,9 @@ impl fmt::Display for Section {
             }
             Block::Terms(terms) => table_of(terms).fmt(out),
             Block::Table(grid) => grid.fmt(out),
-            Block::Entries(entries) => entries.iter().try_for_each(|entry| entry.fmt(out)),
+            Block::Entries(entries) | Block::Timeline(entries) => {
+                entries.iter().try_for_each(|entry| entry.fmt(out))
+            }
             Block::Plot(_) => Ok(()),
         })
     }

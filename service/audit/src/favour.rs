@@ -63,7 +63,7 @@ fn clean_matches(report: &v1::PlayerReport) -> Option<String> {
     let clean = Vec::from_iter(report.matches.iter().filter(is_clean));
     (report.incident_count > 0 && !clean.is_empty()).then(|| {
         format!(
-            "No incident stands in {} of the {} listed, with {} of play.",
+            "In {} of the {} listed, with {} of play, no incident stands.",
             count(clean.len() as u64),
             counted(report.matches.len() as u64, "match"),
             duration(clean.iter().map(|played| played.play_time).sum()),

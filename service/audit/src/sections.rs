@@ -3,7 +3,7 @@
 use surefoot_proto::v1::CaseState;
 
 use crate::context::{Case, Link, MatchPlayed, State};
-use crate::document::{Bar, Block, Column, Entry, Fact, Plot, Section, Tone};
+use crate::document::{Block, Column, Entry, Fact, Plot, Section, Tone};
 use crate::parts::{Table, Verdicts};
 use crate::wording::{capitalised, count, counted, duration, how_many, percent, readable};
 
@@ -23,7 +23,7 @@ impl Outline<'_> {
         let played = duration(self.play_time);
         let cleared = self.decisions.iter().flatten().filter(|it| it.clears()).count() as u64;
         let is_confirmed = self.decisions.iter().flatten().any(|it| !it.clears());
-        let (mut finding, tone) = match self.incidents {
+        let (mut finding, mut tone) = match self.incidents {
             0 if self.verdicts.total() == 0 => ("No play is on record.".to_owned(), Tone::Open),
             0 if self.verified_share < 0.5 => {
                 ("No incident stands, but most moves could not be verified.".to_owned(), Tone::Open)
@@ -35,16 +35,23 @@ impl Outline<'_> {
                 match cleared {
                     0 => (format!("{found}."), tone),
                     _ if cleared == all => {
-                        (format!("{found}; review left none standing."), Tone::For)
+                        (format!("{found}; none stands after review."), Tone::For)
                     }
-                    _ => (format!("{found}; review set {} aside.", count(cleared)), tone),
+                    _ => (format!("{found}; review cleared {} of them.", count(cleared)), tone),
                 }
             }
         };
         if let Some(Case { state, .. }) = self.case {
-            let is_open =
-                matches!(state.0, CaseState::New | CaseState::InReview | CaseState::Appealed);
-            finding += &format!(" The case {} {state}.", if is_open { "is" } else { "was" });
+            let subject = match state.0 {
+                CaseState::Upheld | CaseState::Overturned => "The decision was",
+                CaseState::Confirmed | CaseState::Dismissed | CaseState::GameBug => "The case was",
+                _ => "The case is",
+            };
+            finding += &format!(" {subject} {state}.");
+            // The case may rest on play outside the period.
+            if tone == Tone::For && !state.clears() {
+                tone = Tone::Open;
+            }
         }
         (finding, tone)
     }
@@ -74,7 +81,7 @@ pub(crate) fn in_favour(points: &[String]) -> Section {
 pub(crate) fn play(verdicts: Verdicts, matches: &[MatchPlayed]) -> Section {
     let [clean, desync, violation, unverified] = verdicts.cells();
     let mut blocks = vec![Block::Paragraph(format!(
-        "Of {}, {clean} were clean, {desync} desync, {violation} violation and {unverified} \
+        "{} by verdict: {clean} clean, {desync} desync, {violation} violation, {unverified} \
          unverified.",
         counted(verdicts.total(), "move")
     ))];
@@ -102,11 +109,12 @@ pub(crate) fn listing(
     thing: &str,
 ) -> Option<Section> {
     let lead = format!("{}{about}", how_many(entries.len(), all, thing));
-    let blocks = vec![Block::Paragraph(lead), Block::Entries(entries)];
+    let lead = (all > 1 || about != STANDING).then_some(Block::Paragraph(lead));
+    let blocks = lead.into_iter().chain([Block::Entries(entries)]).collect();
     (all > 0).then_some(Section { heading, blocks })
 }
 
-pub(crate) const STANDING: &str = ", oldest first.";
+pub(crate) const STANDING: &str = ", in order of time.";
 pub(crate) const HELD: &str = " held back. A fault in the level or in the movement settings may be \
                                the cause, so nothing here counts against the player.";
 
@@ -124,15 +132,7 @@ pub(crate) fn whereabouts(time: &Option<String>, match_id: &str) -> String {
 pub(crate) fn circumstances(network: Option<Link>, approximate_level: bool) -> Vec<Fact> {
     let link = network.map_or("not recorded".to_owned(), |link| link.to_string());
     let level = approximate_level.then(|| ("Level", "an approximate copy".to_owned()));
-    [("Link", link)].into_iter().chain(level).collect()
-}
-
-/// From each cause's label and episodes a minute.
-pub(crate) fn plot_of_causes<'a>(causes: impl Iterator<Item = (&'a str, f64)>) -> Option<Block> {
-    let bar = |(cause, value)| Bar { label: capitalised(cause), value, is_the_players: true };
-    let bars = Vec::from_iter(causes.map(bar));
-    let caption = "Corrections a minute, by likely cause";
-    (bars.len() > 1).then_some(Block::Plot(Plot::Bars { caption, bars }))
+    [("Network", link)].into_iter().chain(level).collect()
 }
 
 pub(crate) fn corrections_lead(episodes: u64, per_minute: f64) -> Block {
@@ -169,7 +169,7 @@ pub(crate) fn history(steps: Vec<Entry>) -> Section {
     let block = if steps.is_empty() {
         Block::Paragraph("No case has been opened on this player.".to_owned())
     } else {
-        Block::Entries(steps)
+        Block::Timeline(steps)
     };
     Section { heading: "Review history", blocks: vec![block] }
 }
@@ -201,6 +201,8 @@ pub(crate) fn glossary(about_edition: &str) -> Section {
         ("Violation", "No legal input could have made it, or it claims something false."),
         ("Unverified", "Something needed to check it is missing. It counts neither way."),
         ("Incident", "One cause of violations, however many moves it lasted."),
+        ("Advantage", "What was attempted, and how much of it the game server let stand."),
+        ("Network", "The player's connection in the seconds around an incident."),
     ];
     let lead = format!(
         "Surefoot replays each move against the level and the game's movement settings. It can be \

@@ -80,6 +80,7 @@ pub(crate) const REVIEWER_COLUMNS: &[Column] = &[
     ("rank", &["/rank"]),
     ("points", &["/risk/score", "/points"]),
     ("author", &["/author"]),
+    ("comment", &["/comment"]),
 ];
 
 pub(crate) fn write(json: &str, own_columns: &[Column]) -> io::Result<String> {
@@ -96,10 +97,12 @@ pub(crate) fn write(json: &str, own_columns: &[Column]) -> io::Result<String> {
             Some(record) => std::slice::from_ref(record),
         };
         for record in records {
-            let cells = columns().map(|(_, pointers)| {
+            let cells = Vec::from_iter(columns().map(|(_, pointers)| {
                 pointers.iter().find_map(|it| cell(record.pointer(it)?)).unwrap_or_default()
-            });
-            table.write_record([kind.to_owned(), player.clone()].into_iter().chain(cells))?;
+            }));
+            if cells.iter().any(|cell| !cell.is_empty()) {
+                table.write_record([kind.to_owned(), player.clone()].into_iter().chain(cells))?;
+            }
         }
     }
     let bytes = table.into_inner().map_err(csv::IntoInnerError::into_error)?;

@@ -65,6 +65,7 @@ fn block(block: &Block) -> Markup {
         Block::Terms(terms) => facts("facts", terms),
         Block::Table(grid) => table(grid),
         Block::Entries(entries) => html! { @for it in entries { (entry(it)) } },
+        Block::Timeline(steps) => html! { div.timeline { @for it in steps { (entry(it)) } } },
         Block::Plot(plot) => plots::figure(plot),
     }
 }

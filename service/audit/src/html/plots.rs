@@ -70,10 +70,14 @@ fn shares(verdicts: Verdicts) -> Markup {
 }
 
 fn matches(columns: &[Column]) -> Markup {
-    const LEFT: f64 = 64.0;
+    const LEFT: f64 = 76.0;
     const TOP: f64 = 28.0;
     const BASE: f64 = 108.0;
-    let caption = "Time played in each match, by verdict. A dot marks a match with incidents";
+    let caption = if columns.iter().any(|column| column.incidents > 0) {
+        "Time played in each match listed. A dot marks a match with incidents"
+    } else {
+        "Time played in each match listed"
+    };
     let longest = columns.iter().map(|it| it.play_time).fold(1.0, f64::max);
     let pitch = (WIDTH - LEFT) / columns.len() as f64;
     let width = (pitch * 0.72).min(48.0);

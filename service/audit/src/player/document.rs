@@ -1,8 +1,7 @@
 //! Lays out the player's edition.
 
 use super::{Incident, Outcome, Statement};
-use crate::document::{Block, Document, Entry, Section, Tone};
-use crate::parts::Table;
+use crate::document::{Bar, Block, Document, Entry, Plot, Section, Tone};
 use crate::sections::{self, HELD, Outline, STANDING, listing};
 use crate::wording::{capitalised, count, counted};
 
@@ -51,16 +50,21 @@ impl Statement {
     fn corrections(&self) -> Section {
         let (total, causes) = (&self.corrections.total, &self.corrections.by_cause);
         let mut blocks = vec![sections::corrections_lead(total.episodes, total.per_minute)];
-        blocks
-            .extend(sections::plot_of_causes(causes.iter().map(|it| (&*it.label, it.per_minute))));
         if !causes.is_empty() {
-            let mut table = Table::new(b"<>>").indented();
-            table.row(["Likely cause", "Corrections", "Per minute"]);
-            for cause in causes {
-                let rate = format!("{:.2}", cause.per_minute);
-                table.row([&capitalised(&cause.label), &count(cause.episodes), &rate]);
-            }
-            blocks.push(Block::Table(table.into_grid()));
+            let counts = causes
+                .iter()
+                .map(|it| format!("{} ({})", it.label.replace('_', " "), count(it.episodes)));
+            let counts = Vec::from_iter(counts).join(", ");
+            blocks.push(Block::Paragraph(format!("Likely causes: {counts}.")));
+        }
+        if causes.len() > 1 {
+            let bars = causes.iter().map(|cause| Bar {
+                label: capitalised(&cause.label),
+                value: cause.per_minute,
+                is_the_players: true,
+            });
+            let caption = "Corrections a minute, by likely cause";
+            blocks.push(Block::Plot(Plot::Bars { caption, bars: bars.collect() }));
         }
         Section { heading: "Corrections", blocks }
     }
@@ -71,10 +75,9 @@ impl Incident {
         let mut facts =
             vec![("Advantage", self.advantage()), ("Extent", counted(self.moves.into(), "move"))];
         facts.extend(sections::circumstances(self.network, self.approximate_level));
-        let whereabouts = sections::whereabouts(&self.time, &self.match_id);
         Entry {
             title: capitalised(&self.rule),
-            whereabouts: format!("{whereabouts}, number {}", self.number),
+            whereabouts: sections::whereabouts(&self.time, &self.match_id),
             status: Some(status),
             sentence: self.description.to_owned(),
             facts,
@@ -95,7 +98,7 @@ impl Incident {
             (Outcome::Gained, Some(attempted), Some(gained)) => {
                 format!("gained {gained} of the {attempted} attempted")
             }
-            (Outcome::Gained, ..) => "gained: the server did not correct all of it".to_owned(),
+            (Outcome::Gained, ..) => "the server let some or all of it stand".to_owned(),
             (Outcome::Attempted, Some(attempted), _) => {
                 format!("attempted {attempted}, and the server corrected all of it")
             }

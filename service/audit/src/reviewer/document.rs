@@ -125,7 +125,8 @@ fn entry(incident: &Incident, status: (String, Tone)) -> Entry {
     let network = incident.context.and_then(|context| context.network);
     facts.extend(sections::circumstances(network, incident.approximate_level));
     let match_id = incident.match_id.as_deref().unwrap_or_default();
-    let number = incident.context.map(|it| format!(", number {}", it.number)).unwrap_or_default();
+    let number =
+        incident.context.map(|it| format!(", as incident {}", it.number)).unwrap_or_default();
     Entry {
         title: capitalised(&incident.rule),
         whereabouts: sections::whereabouts(&incident.time, match_id) + &number,

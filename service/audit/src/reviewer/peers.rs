@@ -74,7 +74,7 @@ impl fmt::Display for Peers {
         write!(
             out,
             ", the median was {median:.2} corrections a minute and the 90th percentile {p90:.2}. \
-             The player's {per_minute:.2} is higher than {} of them.",
+             The player's {per_minute:.2} is above the rate of {} of them.",
             percent(self.rank)
         )
     }

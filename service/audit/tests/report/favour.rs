@@ -16,7 +16,7 @@ fn each_point_is_a_fact_of_the_report() {
         in_favour(&audit()),
         [
             "In 10 min 0 s of play, 99.4% of verified moves were legal.",
-            "No incident stands in 1 of the 2 matches listed, with 5 min 0 s of play.",
+            "In 1 of the 2 matches listed, with 5 min 0 s of play, no incident stands.",
             "1 incident is held back, since a fault in the level or in the movement settings may \
              be the cause.",
             "The game server corrected 1 of the 2 incidents, so that nothing was gained there.",
@@ -41,11 +41,11 @@ fn play_that_was_not_verified_is_not_called_clean() {
     let report = report_in(&mut audit);
     (report.verdicts, report.verified_share) = (verdicts([10, 0, 0, 990]), 0.01);
     report.matches[0].verdicts = verdicts([0, 0, 0, 500]);
-    assert!(!says(&audit, "No incident") && !says(&audit, "legal"));
+    assert!(!says(&audit, "o incident stands") && !says(&audit, "legal"));
 
     report_in(&mut audit).incidents.clear();
     report_in(&mut audit).incident_count = 0;
-    assert!(!says(&audit, "No incident") && !says(&audit, "median"));
+    assert!(!says(&audit, "o incident stands") && !says(&audit, "median"));
     let page = written(&audit, AuditFormat::Html, AuditEdition::Player);
     assert!(page.contains("most moves could not be verified"));
 }

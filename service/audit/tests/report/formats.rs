@@ -117,3 +117,21 @@ fn an_empty_report_and_impossible_measures_draw_nothing_undefined() {
         }
     }
 }
+
+#[test]
+fn the_finding_says_what_review_made_of_the_incidents() {
+    let mut audit = audit();
+    let page = |audit: &_| written(audit, AuditFormat::Html, AuditEdition::Player);
+    assert!(page(&audit).contains("\"finding against\">Found 2 incidents"));
+
+    audit.incidents[0].set_decision(CaseState::Overturned);
+    audit.case.as_mut().unwrap().set_state(CaseState::Overturned);
+    assert!(
+        page(&audit).contains("open\">Found 2 incidents in 10 min 0 s of play; review cleared 1")
+    );
+
+    audit.incidents.push(IncidentContext { number: 1, ..audit.incidents[0].clone() });
+    let cleared = "for\">Found 2 incidents in 10 min 0 s of play; none stands after review. The \
+                   decision was overturned on appeal.";
+    assert!(page(&audit).contains(cleared));
+}

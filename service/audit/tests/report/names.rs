@@ -67,8 +67,8 @@ fn a_name_adds_no_element_or_attribute_to_the_page() {
     let tags = |name, edition| {
         let page = written(&all_called(name), AuditFormat::Html, edition);
         let tags = page.split('<').skip(1).map(|it| it.split_once('>').unwrap().0.to_owned());
-        // The only class that depends on a text's length.
-        BTreeSet::from_iter(tags.map(|tag| tag.replace("long", "").replace(" class=\"\"", "")))
+        // A cell's classes depend on its text's length.
+        BTreeSet::from_iter(tags.filter(|tag| !tag.starts_with("td class=")))
     };
     for edition in EDITIONS {
         for name in NAMES {
