@@ -49,6 +49,13 @@ function grounds({ verdicts, comparedMoves, disagreedMoves }: GetOverviewRespons
   return `${verified} The game servers agreed with the reference on ${agreed} of ${plural(comparedMoves, "outcome")}.`;
 }
 
+/** The service puts commands between backticks. */
+function withCommands(sentence: string) {
+  return sentence
+    .split(/`(surefoot [a-z -]+)`/)
+    .map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part));
+}
+
 function Answer({ day }: { day: GetOverviewResponse }) {
   const { tone, mark, answer } = judge(day);
   return (
@@ -67,7 +74,7 @@ function Answer({ day }: { day: GetOverviewResponse }) {
             {day.concerns.map(({ grave, summary }, index) => (
               <li key={index}>
                 <Badge tone={grave ? "bad" : "warn"}>{grave ? "May accuse" : "May miss"}</Badge>
-                {visible(summary)}
+                <span>{withCommands(visible(summary))}</span>
               </li>
             ))}
           </ul>

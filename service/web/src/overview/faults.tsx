@@ -75,7 +75,7 @@ export function FaultTable({ faults }: { faults: Fault[] }) {
       rows={faults}
       rowKey={({ id }) => String(id)}
       columns={[
-        { title: "No.", kind: "number", cell: ({ id }) => String(id) },
+        { title: "No.", cell: ({ id }) => String(id) },
         { title: "Fault", kind: "wide", cell: (fault) => <Description fault={fault} /> },
         { title: "Holds back", kind: "number", cell: (fault) => count(fault.heldIncidents) },
       ]}

@@ -20,7 +20,7 @@ export function Peers({ peers, corrections }: Props) {
         {peers?.players ? (
           <Comparison peers={peers} />
         ) : (
-          <p class="muted">Nobody with a like round trip played in this period.</p>
+          <p class="muted">Nobody with a like round trip played enough in this period.</p>
         )}
         {causes.length > 0 && (
           <p class="muted small">
