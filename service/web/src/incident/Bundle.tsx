@@ -8,8 +8,8 @@ import { Loaded, Problem } from "../ui/states";
 
 /** The name is pasted into a shell, so it has nothing that a shell or a command would act on. */
 function fileName({ matchId, player, number }: Incident): string {
-  const plain = (id: string) => id.replace(/[^\w-]+/g, "_").slice(0, 60);
-  return `incident-${plain(player)}-${plain(matchId)}-${number}.sfb`;
+  const plain = (id: string) => id.replace(/[^\w.-]+/g, "_").slice(0, 60);
+  return `incident-${plain(player)}-${plain(matchId)}-${number}.sfevidence`;
 }
 
 export function Bundle({ incident }: { incident: Incident }) {

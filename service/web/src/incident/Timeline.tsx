@@ -44,6 +44,13 @@ export function Timeline({ story, clock }: { story: Story; clock: Clock }) {
   return (
     <section aria-label="Timeline">
       <div class="timeline">
+        <div class="timeline-underlay">
+          {" "}
+          <div
+            class="timeline-incident"
+            style={{ left: percent(begin), width: percent(end - begin) }}
+          />
+        </div>
         <Ruler span={span} />
         {charts.map((graph) => (
           <Chart key={graph.title} graph={graph} times={times} span={span} clock={clock} />
@@ -69,10 +76,6 @@ export function Timeline({ story, clock }: { story: Story; clock: Clock }) {
           }}
           onPointerMove={scrub}
         >
-          <div
-            class="timeline-incident"
-            style={{ left: percent(begin), width: percent(end - begin) }}
-          />
           <Cursor span={span} clock={clock} />
         </div>
       </div>
@@ -97,7 +100,7 @@ function Ruler({ span }: { span: Span }) {
   );
   return (
     <div class="timeline-row" aria-hidden="true">
-      <span class="timeline-head muted small">From the first violation</span>
+      <span class="timeline-head muted small">0 is the first violation</span>
       <div class="timeline-ruler">
         {ticks.map((tick) => (
           <span key={tick} style={{ left: percent(share(tick, span)) }}>

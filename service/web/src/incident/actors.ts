@@ -23,7 +23,7 @@ import {
   WORLD_ORIGIN,
 } from "../scene/space";
 import { lastUpTo } from "./clock";
-import type { Track } from "./track";
+import type { Sample, Track } from "./track";
 
 export interface Pen {
   colour: Color;
@@ -58,28 +58,38 @@ export function strokes(ends: Vector3[], { colour, width, dash, order }: Pen): L
   return lines.computeLineDistances();
 }
 
-/** A track's path: bold as far as the cursor, fine beyond it, and dotted where it leaps. */
+/** A path: bold as far as the cursor, fine beyond it, and dotted where it leaps. */
 export class Trail extends Group {
   private readonly past: LineSegments2;
   /** The frame at which each of `past`'s lines ends. */
   private readonly arrivals: number[] = [];
 
-  constructor({ samples }: Track, origin: Point, pen: Pen) {
+  /** With `only`, just the ways to those samples are drawn, and leaps among them as any other. */
+  constructor({ samples }: Track, origin: Point, pen: Pen, only?: (sample: Sample) => boolean) {
     super();
     const travelled: Vector3[] = [];
     const leapt: Vector3[] = [];
-    samples.forEach(({ point, leap, index }, at) => {
-      const [from, to] = [toScene(samples[at - 1]?.point ?? point, origin), toScene(point, origin)];
+    samples.forEach((sample, at) => {
+      const [from, to] = [
+        toScene((samples[at - 1] ?? sample).point, origin),
+        toScene(sample.point, origin),
+      ];
       // A line of no length has no direction to be widened across.
-      if (from.equals(to)) return;
-      (leap ? leapt : travelled).push(from, to);
-      if (!leap) this.arrivals.push(index);
+      if (from.equals(to) || !(only ? only(sample) : !sample.relocated)) return;
+      const dotted = sample.leap && !only;
+      (dotted ? leapt : travelled).push(from, to);
+      if (!dotted) this.arrivals.push(sample.index);
     });
     this.past = strokes(travelled, pen);
+    // Fine lines would blur into one colour, so there the widest covers the rest.
     this.add(
       this.past,
-      strokes(travelled, { ...pen, width: 1.25, order: pen.order - 10 }),
-      strokes(leapt, { ...pen, width: Math.min(pen.width, 2.5), dash: 12 }),
+      strokes(travelled, {
+        ...pen,
+        width: Math.max(pen.width * 0.45, 1),
+        order: 10 + pen.width / 10,
+      }),
+      strokes(leapt, { ...pen, width: Math.max(pen.width * 0.6, 1), dash: 25 }),
     );
   }
 
@@ -99,19 +109,20 @@ const CAPSULE_VERTEX = /* glsl */ `
   }`;
 
 const CAPSULE_FRAGMENT = /* glsl */ `
-  uniform vec3 colour;
+  uniform vec3 colour, outline;
   uniform float fill, shade;
   varying vec3 facing, toEye;
   void main() {
     vec3 normal = normalize(facing);
     float rim = 1.0 - smoothstep(0.3, 0.55, abs(dot(normal, normalize(toEye))));
     float light = 0.78 + 0.32 * dot(normal, normalize(vec3(-0.4, 0.6, 0.7)));
-    gl_FragColor = vec4(colour * light * shade, mix(fill, 1.0, rim));
+    gl_FragColor = vec4(mix(colour * light * shade, outline, rim), mix(fill, 1.0, rim));
     #include <colorspace_fragment>
   }`;
 
 /** The player, filled, or one of their doubles, as an outline. */
 export class Capsule extends Group {
+  readonly outline: { value: Color };
   /** Half the length of its straight part, in cm. */
   private readonly stretch = { value: 0 };
 
@@ -121,6 +132,7 @@ export class Capsule extends Group {
     filled: boolean,
   ) {
     super();
+    this.outline = { value: colour };
     const part = (
       geometry: CapsuleGeometry | ConeGeometry,
       stretch: { value: number },
@@ -128,6 +140,7 @@ export class Capsule extends Group {
     ) => {
       const uniforms = {
         stretch,
+        outline: this.outline,
         colour: { value: colour },
         fill: { value: filled ? 1 : 0.14 },
         shade: { value: shade },
@@ -167,6 +180,8 @@ export class Capsule extends Group {
 
 /** A moving part of the level, or another pawn. */
 export class Body extends Group {
+  /** For casting rays at. */
+  readonly faces: Mesh | undefined;
   private readonly times: number[];
 
   constructor(
@@ -177,15 +192,15 @@ export class Body extends Group {
   ) {
     super();
     this.times = track.poses.map((pose) => pose.time);
-    if (track.shape)
-      this.add(
-        new Solid(
-          trianglesToScene(track.shape, WORLD_ORIGIN),
-          palette,
-          cutaway,
-          track.pawn ? palette.pawn : palette.body,
-        ),
-      );
+    if (!track.shape) return;
+    const solid = new Solid(
+      trianglesToScene(track.shape, WORLD_ORIGIN),
+      palette,
+      cutaway,
+      track.pawn ? palette.pawn : palette.body,
+    );
+    this.faces = solid.faces;
+    this.add(solid);
   }
 
   moveTo(time: number): void {
@@ -194,5 +209,6 @@ export class Body extends Group {
     if (!isPlace(pose?.location)) return;
     this.position.copy(toScene(pose.location, this.origin));
     this.quaternion.copy(rotationToScene(pose.rotation));
+    this.updateMatrixWorld();
   }
 }

@@ -7,16 +7,17 @@ import { toScene, trianglesToScene } from "../scene/space";
 import type { Stage } from "../scene/stage";
 import { Body, Capsule, type Pen, strokes, Trail } from "./actors";
 import type { Clock } from "./clock";
-import { closeShot, wholeShot } from "./shots";
+import { closeShot, isIndoors, wholeShot } from "./shots";
 import { PATH_TITLES, type PathName, PATHS, type Story } from "./story";
 import { length } from "./words";
 
-/** Each is narrower than the one beneath it, so that all show where they agree. */
-const PENS: Record<PathName, Omit<Pen, "colour">> = {
-  claimed: { width: 6, order: 21 },
-  server: { width: 3, order: 22 },
-  reference: { width: 3, order: 23, dash: 22 },
-  seen: { width: 3, order: 24, dash: 7 },
+/** The server's line runs inside the claimed one where the server went along with it. */
+const PENS: Record<PathName | "violation", Omit<Pen, "colour">> = {
+  reference: { width: 3, order: 21, dash: 18 },
+  violation: { width: 11, order: 22 },
+  claimed: { width: 7, order: 23 },
+  server: { width: 2, order: 24 },
+  seen: { width: 3, order: 25, dash: 7 },
 };
 /** Lines from the claims down to the floor show their height. Each costs a ray through the level. */
 const MOST_PLUMB_LINES = 36;
@@ -29,7 +30,9 @@ export class ReplayScene {
   private readonly level: Mesh | undefined;
   private readonly bodies: Body[];
   private readonly paths;
+  private readonly violations: Trail;
   private readonly shot: Shot;
+  private readonly indoors: boolean;
   private readonly cleanUps: (() => void)[];
 
   constructor(
@@ -52,9 +55,16 @@ export class ReplayScene {
         capsule: new Capsule(story.radius, pen, name === lead),
       };
     });
+    this.violations = new Trail(
+      tracks.claimed,
+      origin,
+      { ...PENS.violation, colour: palette.violation },
+      ({ index }) => replay.frames[index]?.verdict === Verdict.VIOLATION,
+    );
     const root = new Group().add(
       level ?? this.bareGrid(),
-      ...this.marks(),
+      this.violations,
+      this.plumbLines(),
       ...this.bodies,
       ...this.paths.flatMap(({ trail, capsule }) => [trail, capsule]),
     );
@@ -66,6 +76,8 @@ export class ReplayScene {
       opening ? toScene(opening, origin) : this.player.clone(),
       this.level,
     );
+    this.indoors = isIndoors(this.shot, this.level);
+    if (this.indoors) this.cutaway.remnant.value = 0.12;
     stage.beforeDraw.add(this.cutAway);
     this.cleanUps = [
       stage.show(root),
@@ -88,25 +100,45 @@ export class ReplayScene {
       trail.visible = shown.has(name);
       capsule.visible = trail.visible || name === this.story.lead;
     }
+    this.violations.visible = shown.has("claimed");
     this.stage.redraw();
   }
 
   /** The most important first. */
   readonly pins = (): Pin[] => {
-    const overhead = new Vector3(0, this.cutaway.capsule.value.y, 0);
-    const named = this.paths.flatMap(({ name, capsule }) => {
-      const gap = capsule.position.distanceTo(this.player);
-      const isLead = name === this.story.lead;
-      if (!capsule.visible || (!isLead && gap < this.story.radius / 2)) return [];
-      const text = isLead ? PATH_TITLES[name] : `${PATH_TITLES[name]} · ${length(gap)} away`;
-      return [
-        { kind: name, text, at: capsule.position.clone().add(overhead), clear: this.story.radius },
-      ];
-    });
-    return [
-      ...named,
-      { kind: "place", text: "Began here", at: new Vector3(), clear: 0, below: true },
-    ];
+    const { radius, lead } = this.story;
+    const size = { radius, halfHeight: this.cutaway.capsule.value.y };
+    const shown = this.paths
+      .filter(({ capsule }) => capsule.visible)
+      .map(({ name, capsule: { position } }) => ({
+        name,
+        at: position,
+        gap: position.distanceTo(this.player),
+      }));
+    const together = shown
+      .filter(({ gap }) => gap < radius / 2)
+      .map(({ name }) => PATH_TITLES[name]);
+    const apart = shown
+      .filter(({ gap }) => gap >= radius / 2)
+      .map(({ name, at, gap }) => ({
+        kind: name,
+        text: `${PATH_TITLES[name]} · ${length(gap)} away`,
+        at,
+        ...size,
+      }));
+    const player = lead
+      ? [{ kind: lead, text: together.join(" = "), at: this.player, ...size }]
+      : [];
+    // Beside a capsule it would only be taken for that capsule's label.
+    const isFree = shown.every(({ at }) => at.length() > 4 * radius);
+    const beginning = {
+      kind: "place",
+      text: "Began here",
+      at: new Vector3(),
+      radius: 0,
+      halfHeight: 0,
+    };
+    return [...player, ...apart, ...(isFree ? [beginning] : [])];
   };
 
   dispose(): void {
@@ -124,8 +156,12 @@ export class ReplayScene {
         halfHeight,
         yaw,
       );
-      if (name === story.lead) this.player.copy(capsule.position);
+      if (name !== story.lead) continue;
+      this.player.copy(capsule.position);
+      const isBreaking = clock.index >= story.firstViolation && clock.time <= story.replay.endTime;
+      capsule.outline.value = this.stage.palette[isBreaking ? "violation" : name];
     }
+    this.violations.showUpTo(clock.index);
     for (const body of this.bodies) body.moveTo(clock.time);
     this.cutaway.capsule.value.set(story.radius, halfHeight);
   }
@@ -133,22 +169,26 @@ export class ReplayScene {
   private readonly cutAway = (): void => {
     const { reach, view } = this.stage.rig;
     const halfHeight = this.cutaway.capsule.value.y;
-    this.cutaway.opening.value =
-      view === "top" ? 2 * this.story.radius : Math.max(3 * halfHeight, 0.8 * reach);
+    // A body that carries the player is no part of the level, and must not be cut from under them.
+    const floors = [
+      this.level,
+      ...this.bodies.filter((body) => body.visible).map((body) => body.faces),
+    ];
+    const [floor] = new Raycaster(this.player, DOWN).intersectObjects(
+      floors.filter((faces) => faces !== undefined),
+    );
+    this.cutaway.ground.value = floor?.point.y ?? this.player.y - halfHeight;
+    // Indoors a window would show too little, so the room loses its roof and its near walls.
+    const opening = Math.max(3 * halfHeight, (this.indoors ? 6 : 0.6) * reach);
+    this.cutaway.opening.value = view === "top" ? 2 * this.story.radius : opening;
     this.cutaway.ceiling.value = view === "top" ? this.player.y + halfHeight : NO_CEILING;
-    this.cutaway.horizon.value = Math.max(4500, 6 * reach);
+    this.cutaway.horizon.value = Math.max(3600, 5 * reach);
   };
 
-  /** A band under the claims that were violations, and plumb lines from the claims that were in the air. */
-  private marks() {
+  /** From the incident's claims in the air down to the floor. */
+  private plumbLines() {
     const { replay, tracks, origin, halfHeights } = this.story;
     const claims = tracks.claimed.samples;
-    const band = claims.flatMap(({ index, point }, at) => {
-      const [from, to] = [toScene(claims[at - 1]?.point ?? point, origin), toScene(point, origin)];
-      return replay.frames[index]?.verdict === Verdict.VIOLATION && !from.equals(to)
-        ? [from, to]
-        : [];
-    });
     const during = claims.filter(({ time }) => time >= replay.beginTime && time <= replay.endTime);
     const every = Math.max(4, Math.ceil(during.length / MOST_PLUMB_LINES));
     const plumbLines = during
@@ -160,11 +200,7 @@ export class ReplayScene {
           ? [claim, floor.point]
           : [];
       });
-    const { violation, claimed } = this.stage.palette;
-    return [
-      strokes(band, { colour: violation, width: 12, order: 5 }),
-      strokes(plumbLines, { colour: claimed, width: 1, order: 4 }),
-    ];
+    return strokes(plumbLines, { colour: this.stage.palette.claimed, width: 1, order: 4 });
   }
 
   /** With no level, squares of a metre under the incident still give the scale. */

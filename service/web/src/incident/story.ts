@@ -41,7 +41,11 @@ export interface Story {
 export function tell(replay: Replay, incident: Incident): Story {
   const { frames } = replay;
   const times = frames.map((frame) => frame.time);
-  const track = (place: (frame: Frame) => Point | undefined) => new Track(times, frames.map(place));
+  const relocations = replay.events
+    .filter(({ kind }) => kind === "spawn" || kind === "teleport")
+    .map(({ time }) => time);
+  const track = (place: (frame: Frame) => Point | undefined) =>
+    new Track(times, frames.map(place), relocations);
   const tracks = {
     claimed: track((frame) => frame.claimed),
     server: track((frame) => frame.move?.outcome?.location),

@@ -3,6 +3,8 @@ import { lastUpTo } from "./clock";
 
 /** A step that is both this long (cm) and this fast (cm/s) was not travelled, so nothing glides along it. */
 const LEAP = { length: 250, speed: 5000 };
+/** In seconds. A client acts on a spawn or a teleport within this. */
+const NEWS = 0.6;
 /** In seconds. Over a longer silence, nobody knows the way that was taken. */
 const LONGEST_GAP = 1;
 
@@ -13,6 +15,8 @@ export interface Sample {
   point: Point;
   /** Whether the way from the sample before is only a straight line for want of better. */
   leap: boolean;
+  /** Whether that leap was the server's doing, and so no part of the path. */
+  relocated: boolean;
 }
 
 /** One path through a replay. */
@@ -20,8 +24,16 @@ export class Track {
   readonly samples: Sample[] = [];
   private readonly indices: number[];
 
-  /** There is a point for each time. One that is absent, or no place at all, is left out. */
-  constructor(times: readonly number[], points: readonly (Point | undefined)[]) {
+  /**
+   * There is a point for each time. One that is absent, or no place at all, is left out.
+   * `relocations` are the times at which the server put the pawn somewhere else.
+   */
+  constructor(
+    times: readonly number[],
+    points: readonly (Point | undefined)[],
+    relocations: readonly number[] = [],
+  ) {
+    const unspent = new Set(relocations);
     points.forEach((point, index) => {
       if (!isPlace(point)) return;
       const time = times[index] ?? 0;
@@ -30,7 +42,12 @@ export class Track {
         ? [distance(before.point, point), time - before.time]
         : [0, 0];
       const leap = seconds > LONGEST_GAP || (length > LEAP.length && length > LEAP.speed * seconds);
-      this.samples.push({ index, time, point, leap });
+      // Each explains only the first leap after it.
+      const causes = leap
+        ? [...unspent].filter((cause) => cause <= time && cause >= time - seconds - NEWS)
+        : [];
+      for (const cause of causes) unspent.delete(cause);
+      this.samples.push({ index, time, point, leap, relocated: causes.length > 0 });
     });
     this.indices = this.samples.map((sample) => sample.index);
   }

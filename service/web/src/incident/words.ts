@@ -50,7 +50,7 @@ export function fixed(value: number, digits: number): string {
 export function rounded(value: number): string {
   const size = Math.abs(value);
   if (!(size < 1e9)) return fixed(value, 0);
-  return value
+  return (value || 0)
     .toLocaleString(
       "en",
       size >= 100 ? { maximumFractionDigits: 0 } : { maximumSignificantDigits: 3 },

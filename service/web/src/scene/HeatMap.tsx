@@ -6,7 +6,8 @@ import type {
   GetLevelPreviewResponse,
 } from "../gen/surefoot/v1/overview_pb";
 import { count, plural, visible } from "../format";
-import { heat, RAMP, tileCentres, Tiles } from "./heat";
+import { useTheme } from "../theme";
+import { heat, tileCentres, Tiles } from "./heat";
 import { LevelView } from "./LevelView";
 import { type Pin, Pins } from "./Pins";
 import { WORLD_ORIGIN } from "./space";
@@ -22,6 +23,7 @@ interface Props {
 export function HeatMap({ preview, map: { cells, cellSize }, max }: Props) {
   const [stage, setStage] = useState<Stage>();
   const [wanted, setWanted] = useState(0);
+  const theme = useTheme();
   const chosen = Math.min(wanted, cells.length - 1);
   const top = Math.max(max ?? Number(cells[0]?.episodes ?? 0), 1);
   const origin = preview?.triangles?.origin ?? cells[0]?.centre ?? WORLD_ORIGIN;
@@ -58,11 +60,13 @@ export function HeatMap({ preview, map: { cells, cellSize }, max }: Props) {
       stage.beforeDraw.delete(tiles.fitToCamera);
       remove();
     };
-  }, [stage, cells, centres, cellSize, top]);
+  }, [stage, cells, centres, cellSize, top, theme]);
 
   const pins = useCallback((): Pin[] => {
     const [cell, at] = [cells[chosen], centres[chosen]];
-    return cell && at ? [{ kind: "cell", text: episodes(cell), at, clear: cellSize / 2 }] : [];
+    return cell && at
+      ? [{ kind: "cell", text: episodes(cell), at, radius: cellSize / 2, halfHeight: cellSize / 2 }]
+      : [];
   }, [cells, centres, chosen, cellSize]);
   const stepButton = (title: string, index: number) => (
     <button
@@ -137,10 +141,7 @@ function Scale({ top, cellSize }: { top: number; cellSize: number }) {
   return (
     <div class="heat-scale">
       <span class="muted small">Episodes in a {cellSize / 100} m square</span>
-      <div
-        class="heat-ramp"
-        style={{ backgroundImage: `linear-gradient(to right, ${RAMP.join(", ")})` }}
-      >
+      <div class="heat-ramp">
         {[...ticks].map((tick) => (
           <span key={tick} style={{ left: `${100 * heat(tick, top)}%` }}>
             {count(tick)}

@@ -1,6 +1,6 @@
 import type { ComponentChildren } from "preact";
 import { useEffect, useMemo, useState } from "preact/hooks";
-import { Box3, Vector3 } from "three";
+import { Box3, type BufferGeometry, Vector3 } from "three";
 import type { Triangles } from "../gen/surefoot/v1/geometry_pb";
 import type { View } from "./rig";
 import { emptyCutaway, NO_CEILING, Solid } from "./solid";
@@ -26,7 +26,7 @@ interface Props {
 const STANCE = { azimuth: -Math.PI / 2 + 0.5, polar: 0.95 };
 const WHOLE = 100;
 /** The camera is fitted to at most this many corners. */
-const FITTED_CORNERS = 3000;
+const FITTED_CORNERS = 20_000;
 
 /** A whole level, whose upper storeys can be taken off. */
 export function LevelView({
@@ -58,17 +58,9 @@ export function LevelView({
     [stage, geometry, cutaway],
   );
   useEffect(() => {
-    const points = [];
-    const corners = geometry?.getAttribute("position");
-    if (corners && corners.count <= FITTED_CORNERS)
-      for (let at = 0; at < corners.count; at++)
-        points.push(new Vector3().fromBufferAttribute(corners, at));
-    else
-      for (const x of [bounds.min.x, bounds.max.x])
-        for (const y of [bounds.min.y, bounds.max.y])
-          for (const z of [bounds.min.z, bounds.max.z]) points.push(new Vector3(x, y, z));
+    const points = geometry ? someCorners(geometry) : cornersOf(bounds);
     stage?.rig.frame(
-      { ...STANCE, points, margin: 200 + bounds.min.distanceTo(bounds.max) / 50 },
+      { ...STANCE, points, margin: 200 + bounds.min.distanceTo(bounds.max) / 25 },
       camera.view,
     );
   }, [stage, geometry, bounds, camera]);
@@ -98,5 +90,19 @@ export function LevelView({
         </label>
       )}
     </Viewport>
+  );
+}
+
+function someCorners(geometry: BufferGeometry): Vector3[] {
+  const corners = geometry.getAttribute("position");
+  const count = Math.min(corners.count, FITTED_CORNERS);
+  return Array.from({ length: count }, (_, at) =>
+    new Vector3().fromBufferAttribute(corners, Math.floor((at * corners.count) / count)),
+  );
+}
+
+function cornersOf({ min, max }: Box3): Vector3[] {
+  return [min.x, max.x].flatMap((x) =>
+    [min.y, max.y].flatMap((y) => [min.z, max.z].map((z) => new Vector3(x, y, z))),
   );
 }

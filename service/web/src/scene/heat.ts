@@ -1,7 +1,6 @@
 // Correction cells as tiles in a scene.
 import {
   Color,
-  Group,
   InstancedMesh,
   Matrix4,
   MeshBasicMaterial,
@@ -11,11 +10,12 @@ import {
   Vector3,
 } from "three";
 import type { CorrectionCell } from "../gen/surefoot/v1/overview_pb";
+import { colour } from "../theme";
 import { type Point, toScene, WORLD_ORIGIN } from "./space";
 import type { Stage } from "./stage";
 
-/** Yellow through red to purple. It darkens all the way, so it reads without telling hues apart. */
-export const RAMP = ["#fbd85d", "#f9973f", "#e2523f", "#a8226b", "#5c1a8c"];
+/** The `--scene-heat-*` colours, from few episodes to many. */
+const STOPS = 5;
 /** Episodes are placed at the capsule's centre, which is about this far above the floor, in cm. */
 const CENTRE_HEIGHT = 85;
 /** In CSS pixels. On a large level a true-sized tile would be too small to see. */
@@ -27,9 +27,9 @@ export function heat(episodes: number, max: number): number {
   return Math.min(Math.sqrt(episodes / max), 1);
 }
 
-function colourOf(share: number): Color {
-  const along = share * (RAMP.length - 1);
-  const stop = (index: number) => new Color(RAMP[index]).convertLinearToSRGB();
+function colourOf(share: number, ramp: string[]): Color {
+  const along = share * (STOPS - 1);
+  const stop = (index: number) => new Color(ramp[index]).convertLinearToSRGB();
   // Mixed as CSS mixes the legend's.
   const mixed = stop(Math.floor(along)).lerp(stop(Math.ceil(along)), along % 1);
   return mixed.convertSRGBToLinear();
@@ -42,8 +42,7 @@ export function tileCentres(cells: CorrectionCell[], origin: Point): Vector3[] {
 }
 
 /** Drawn through the level, so that a roof hides none, and the busiest last. */
-export class Tiles extends Group {
-  private readonly sheets: InstancedMesh[];
+export class Tiles extends InstancedMesh {
   /** As drawn, in cm. */
   private side = 0;
 
@@ -53,25 +52,20 @@ export class Tiles extends Group {
     heats: number[],
     private readonly cellSize: number,
   ) {
-    super();
-    const sheet = (side: number, renderOrder: number) => {
-      const material = new MeshBasicMaterial({
-        transparent: true,
-        depthTest: false,
-        depthWrite: false,
-      });
-      const tiles = new InstancedMesh(
-        new PlaneGeometry(side, side).rotateX(-Math.PI / 2),
-        material,
-        centres.length,
-      );
-      return Object.assign(tiles, { renderOrder, frustumCulled: false });
-    };
-    const [rims, faces] = [sheet(1, 1), sheet(0.88, 2)];
-    rims.material.color = stage.palette.edge;
-    heats.forEach((share, index) => faces.setColorAt(centres.length - 1 - index, colourOf(share)));
-    this.sheets = [rims, faces];
-    this.add(rims, faces);
+    const material = new MeshBasicMaterial({
+      transparent: true,
+      opacity: 0.92,
+      depthTest: false,
+      depthWrite: false,
+    });
+    super(new PlaneGeometry(0.94, 0.94).rotateX(-Math.PI / 2), material, centres.length);
+    this.frustumCulled = false;
+    // Before the level's edges, which then show through.
+    this.renderOrder = -1;
+    const ramp = Array.from({ length: STOPS }, (_, stop) => colour(`scene-heat-${stop}`));
+    heats.forEach((share, index) =>
+      this.setColorAt(centres.length - 1 - index, colourOf(share, ramp)),
+    );
   }
 
   readonly fitToCamera = (): void => {
@@ -82,12 +76,10 @@ export class Tiles extends Group {
     if (Math.abs(side - this.side) < side / 20) return;
     this.side = side;
     const pose = new Matrix4().makeScale(side, 1, side);
-    for (const tiles of this.sheets) {
-      this.centres.forEach((centre, index) =>
-        tiles.setMatrixAt(this.centres.length - 1 - index, pose.setPosition(centre)),
-      );
-      tiles.instanceMatrix.needsUpdate = true;
-    }
+    this.centres.forEach((centre, index) =>
+      this.setMatrixAt(this.count - 1 - index, pose.setPosition(centre)),
+    );
+    this.instanceMatrix.needsUpdate = true;
   };
 
   /** The index of the busiest cell on the ray, or −1. */

@@ -15,7 +15,7 @@ export interface Shot {
 }
 
 /** In degrees. The narrow one is nearly a plan, yet shows enough of a wall to see that it is there. */
-const FIELD_OF_VIEW: Record<View, number> = { orbit: 38, top: 16 };
+const FIELD_OF_VIEW: Record<View, number> = { orbit: 30, top: 16 };
 /** Unreal's +X is up the screen and its +Y to the right. */
 const OVERHEAD = { polar: 1e-3, azimuth: -Math.PI / 2 };
 const KEY_TURN = Math.PI / 24;
@@ -95,7 +95,7 @@ export class Rig {
       .applyQuaternion(this.camera.quaternion.clone().invert());
     const inside = offset.clone();
     inside.z = MathUtils.clamp(offset.z, -this.reach, this.reach);
-    const room = (this.reach - inside.z * this.slope) * 0.72;
+    const room = (this.reach - inside.z * this.slope) * 0.7;
     inside.x = MathUtils.clamp(offset.x, -room * this.camera.aspect, room * this.camera.aspect);
     inside.y = MathUtils.clamp(offset.y, -room, room);
     this.shift(offset.sub(inside));

@@ -26,10 +26,12 @@ export const emptyCutaway = () => ({
   capsule: { value: new Vector2() },
   /** The radius of the window around it. 0 means none. */
   opening: { value: 0 },
+  /** The height of the ground under the capsule, which is never cut. */
+  ground: { value: 0 },
   /** Everything higher is cut. */
   ceiling: { value: NO_CEILING },
   /** How much is left of what is cut, from 0 to 1. */
-  remnant: { value: 0.16 },
+  remnant: { value: 0.22 },
   /** The distance from the focus at which the level has faded into the sky. 0 means never. */
   horizon: { value: 0 },
 });
@@ -47,12 +49,12 @@ const VERTEX = /* glsl */ `
 const SHARED = /* glsl */ `
   uniform vec3 focus, sky, top, side, edge;
   uniform vec2 capsule;
-  uniform float opening, ceiling, remnant, horizon;
+  uniform float opening, ground, ceiling, remnant, horizon;
   varying vec3 place;
   varying vec3 seenAt;
 
   // From 0 for untouched to 1 for cut away.
-  float cut() {
+  float cut(float isRoof) {
     if (place.y > ceiling) return 1.0;
     if (opening == 0.0) return 0.0;
     vec3 sight = focus - cameraPosition;
@@ -63,9 +65,11 @@ const SHARED = /* glsl */ `
     // Before an upright plane through the capsule, so that a wall behind it stays whole.
     float before = dot(focus.xz - place.xz, normalize(sight.xz + 1e-6));
     float overhead = place.y - focus.y - capsule.y;
-    float inTheWay = max(smoothstep(0.0, capsule.x, before), smoothstep(60.0, 120.0, overhead) * step(depth, range));
-    float aboveFloor = smoothstep(0.5, 0.8, (place.y - focus.y) / capsule.y + 1.0);
-    return inTheWay * aboveFloor * (1.0 - smoothstep(0.7 * opening, opening, aside));
+    float aboveFloor = smoothstep(0.5, 0.8, (place.y - ground) / capsule.y);
+    float wall = smoothstep(0.0, capsule.x, before) * aboveFloor * (1.0 - smoothstep(0.7, 1.0, aside / opening));
+    // A roof hides all that is around the player, and so opens wider.
+    float roof = smoothstep(60.0, 100.0, overhead) * isRoof * (1.0 - smoothstep(1.8, 2.4, aside / opening));
+    return max(wall, roof);
   }
 
   float haze() {
@@ -85,15 +89,16 @@ const FACES = /* glsl */ `
   void main() {
     vec3 normal = normalize(cross(dFdx(seenAt), dFdy(seenAt))) * mat3(viewMatrix);
     float lines = max(0.2 * ruling(100.0, normal), 0.34 * ruling(1000.0, normal));
-    float gone = cut();
+    float gone = cut(step(0.5, normal.y));
     #ifdef REMNANT
       if (gone == 0.0) discard;
     #else
       if (gone > 0.0) discard;
     #endif
-    float light = 0.74 + 0.3 * dot(normal, normalize(vec3(0.55, 0.75, 0.25)));
+    float light = 0.7 + 0.4 * dot(normal, normalize(vec3(0.6, 0.7, 0.3)));
     vec3 colour = mix(side, top, smoothstep(0.55, 0.85, normal.y)) * light;
-    colour = mix(colour, edge, lines);
+    // Mixed as the eye sees it, or the lines would be far stronger in the dark theme.
+    colour = pow(mix(sqrt(colour), sqrt(edge), lines), vec3(2.0));
     if (opening > 0.0 && place.y < focus.y && normal.y > 0.3) {
       colour *= 0.55 + 0.45 * smoothstep(0.6 * capsule.x, 1.5 * capsule.x, distance(place.xz, focus.xz));
     }
@@ -104,7 +109,7 @@ const FACES = /* glsl */ `
 const EDGES = /* glsl */ `
   ${SHARED}
   void main() {
-    gl_FragColor = vec4(edge, mix(0.8, min(3.5 * remnant, 0.8), cut()) * (1.0 - haze()));
+    gl_FragColor = vec4(edge, mix(0.8, min(3.5 * remnant, 0.8), cut(0.0)) * (1.0 - haze()));
     #include <colorspace_fragment>
   }`;
 
