@@ -142,6 +142,31 @@ async fn explanations_follow_what_happened() {
 }
 
 #[tokio::test]
+async fn a_hover_is_held_against_the_height_of_a_jump_and_not_put_down_to_the_spawn() {
+    let service = Service::start().await;
+    lay_floor(&service.client()).await;
+    let mut script = Script::new("m");
+    script.enter("ann").event(0, Kind::TimeDilation(TimeDilation { factor: 1.0 }));
+    let mut batch = script.stand(4 * SECOND).last();
+    for (moves, event) in (0..).zip(&mut batch.events[3 + SECOND / 2..]) {
+        let sent = move_in(event);
+        sent.location.as_mut().unwrap().z += 300.0 * TICK * f64::from(moves);
+        sent.claimed_mode = Some(r#move::ClaimedMode::PackedMode(3));
+    }
+    service.client().submit(&batch).await.unwrap();
+
+    let found = incident(&service.client(), "m", "ann").await.unwrap();
+
+    assert_eq!(found.incident.as_ref().unwrap().rule, "flight");
+    assert_eq!([bearing(&found, "launch"), bearing(&found, "buff")], [Bearing::RuledOut; 2]);
+    let last = found.replay.unwrap().frames.pop().unwrap();
+    assert!(last.claimed.unwrap().z > 1_000.0);
+    // The stock jump of 420 cm/s rises 90 cm.
+    let limit = last.stride.unwrap().height_limit - STANDING_HEIGHT;
+    assert!((-0.01..=90.0).contains(&limit), "{limit}");
+}
+
+#[tokio::test]
 async fn every_incident_of_a_crowded_match_comes_out_the_same_from_its_bundle_alone() {
     let service = Service::start().await;
     let (client, folder) = (service.client(), tempfile::tempdir().unwrap());

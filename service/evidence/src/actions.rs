@@ -4,7 +4,7 @@ use surefoot_proto::v1::{self as wire, event::Kind, push};
 use surefoot_sim::{DVec3, Mode};
 
 /// The name of an event's field, and what it did. `None` for what is routine or not the player's.
-pub(crate) fn describe(kind: &Kind) -> Option<(&'static str, String)> {
+pub(crate) fn describe(kind: &Kind, follows_spawn: bool) -> Option<(&'static str, String)> {
     let either = |is: bool, yes: &str, no: &str| if is { yes } else { no }.to_owned();
     Some(match kind {
         Kind::Move(_) | Kind::RoundTrip(_) | Kind::PlaceBody(_) | Kind::RemoveBody(_) => {
@@ -17,7 +17,11 @@ pub(crate) fn describe(kind: &Kind) -> Option<(&'static str, String)> {
         Kind::Teleport(it) => ("teleport", format!("Teleported to {}", place(it.location))),
         Kind::Launch(it) => ("launch", format!("Launched at {:.0} cm/s", length(it.velocity))),
         Kind::Push(it) => ("push", pushed(it.kind?)),
-        Kind::TimeDilation(it) => ("time_dilation", format!("Time runs at {} times", it.factor)),
+        // Senders say so again with every new pawn.
+        Kind::TimeDilation(it) if it.factor == 1.0 && follows_spawn => return None,
+        Kind::TimeDilation(it) => {
+            ("time_dilation", format!("Time set to {} × its rate", it.factor))
+        }
         Kind::Suspension(it) => ("suspension", either(it.suspended, "Suspended", "Resumed")),
         Kind::DataDropped(_) => ("data_dropped", "The game server lost events".to_owned()),
         Kind::ModeChange(it) => {

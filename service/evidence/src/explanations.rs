@@ -31,6 +31,9 @@ const EMPOWERING_EVENTS: [&str; 4] = ["grant", "parameter_change", "time_dilatio
 /// The rules that no place in the level has a part in.
 const PLACELESS_RULES: [&str; 3] = ["clock", "timestamp", "input"];
 
+/// The rules that a new pawn could seem to break, since it starts elsewhere and on a new clock.
+const RULES_OF_RESPAWNS: [&str; 3] = ["teleport", "clock", "timestamp"];
+
 /// What the database knows about an incident's level.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Surrounding {
@@ -50,7 +53,7 @@ pub fn explain(
     drawn: Option<&Drawn>,
     surrounding: Surrounding,
 ) -> Vec<Explanation> {
-    let stretch = drawn.map(Stretch::of);
+    let stretch = drawn.map(|drawn| Stretch::of(drawn, &incident.rule));
     let from_moves = |find: fn(&Stretch<'_>) -> Finding| {
         stretch.as_ref().map_or_else(|| unknown("No moves are stored for this incident."), find)
     };
@@ -81,17 +84,24 @@ pub fn explain(
 struct Stretch<'a> {
     drawn: &'a Drawn,
     since: f32,
+    /// When the pawn was made, if what came before that is beside the point.
+    spawned: Option<f32>,
 }
 
 impl<'a> Stretch<'a> {
-    fn of(drawn: &'a Drawn) -> Self {
-        let first = drawn.replay.frames.first().map_or(0.0, |frame| frame.time);
-        Self { drawn, since: (drawn.replay.begin_time - LEAD).max(first) }
+    fn of(drawn: &'a Drawn, rule: &str) -> Self {
+        let wire::Replay { frames, events, begin_time, .. } = &drawn.replay;
+        let first = frames.first().map_or(0.0, |frame| frame.time);
+        let spawned = (events.iter().rfind(|it| it.kind == "spawn" && it.time < *begin_time))
+            .filter(|_| !RULES_OF_RESPAWNS.contains(&rule))
+            .map(|spawn| spawn.time);
+        Self { drawn, since: (begin_time - LEAD).max(spawned.unwrap_or(first)), spawned }
     }
 
     fn moves(&self) -> impl Iterator<Item = (&Frame, &FrameNotes)> {
         let all = self.drawn.replay.frames.iter().zip(&self.drawn.notes);
-        all.filter(|(frame, _)| (self.since..=0.0).contains(&frame.time))
+        // An event has the time of the move before it.
+        all.filter(|(it, _)| (self.since..=0.0).contains(&it.time) && Some(it.time) != self.spawned)
     }
 
     fn when(&self) -> String {
@@ -100,6 +110,7 @@ impl<'a> Stretch<'a> {
 
     fn events(&self, kinds: &[&str], what: &str) -> Finding {
         let latest = (self.drawn.replay.events.iter())
+            .filter(|it| !matches!(&*it.kind, "spawn" | "join") || Some(it.time) != self.spawned)
             .rfind(|it| (self.since..=0.0).contains(&it.time) && kinds.contains(&&*it.kind));
         let lost = (self.drawn.replay.events.iter())
             .any(|it| it.kind == "data_dropped" && (self.since..=0.0).contains(&it.time));

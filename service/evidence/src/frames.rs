@@ -50,7 +50,11 @@ impl Clip {
         let (mut time, mut breach, mut last_violation) = (0.0, 0, 0);
         for (place, step) in self.steps.iter().enumerate() {
             let Some(judgement) = solo.take(step)? else {
-                let action = step.event().and_then(|it| actions::describe(it.kind.as_ref()?));
+                let is_spawn =
+                    |it: &wire::ServerAction| it.kind == "spawn" && it.time == time as f32;
+                let follows_spawn = replay.events.last().is_some_and(is_spawn);
+                let action =
+                    step.event().and_then(|it| actions::describe(it.kind.as_ref()?, follows_spawn));
                 replay.events.extend(action.map(|(kind, summary)| wire::ServerAction {
                     time: time as f32,
                     kind: kind.to_owned(),
@@ -151,22 +155,24 @@ fn beginning(frames: &[Frame], breach: usize, from: f32) -> usize {
 }
 
 fn add_strides(frames: &mut [Frame], notes: &[FrameNotes], incident: &Range<usize>) {
-    let heights = frames.iter().flat_map(|it| [it.claimed, it.reference]).flatten().map(|it| it.z);
-    // A fall would have ended on the ground.
-    let ground = heights.fold(f64::INFINITY, f64::min);
     let (mut from, mut lossy) = (None, false);
     for (place, (frame, FrameNotes { judgement, .. })) in frames.iter_mut().zip(notes).enumerate() {
         lossy |= judgement.follows_loss;
         let Some(claimed) = judgement.location else { continue };
-        frame.stride = judgement.headway.zip(from).map(|(headway, from): (_, f64)| wire::Stride {
+        let reached =
+            judgement.headway.zip(from).map(|(it, from): (_, f64)| from + f64::from(it.most_rise));
+        // A fall would have ended on the ground, as the reference's does.
+        let least =
+            frame.reference.filter(|_| incident.contains(&place)).map_or(f64::MIN, |it| it.z);
+        frame.stride = judgement.headway.zip(reached).map(|(headway, reached)| wire::Stride {
             speed: headway.speed,
             speed_limit: headway.most_speed,
-            height_limit: (from + f64::from(headway.most_rise)).max(ground),
+            height_limit: reached.max(least),
             lossy,
         });
-        let limit =
-            frame.stride.filter(|_| incident.contains(&(place + 1)) && incident.contains(&place));
-        (from, lossy) = (Some(limit.map_or(claimed.z, |it| it.height_limit.min(claimed.z))), false);
+        let carried =
+            reached.filter(|_| incident.contains(&place) && incident.contains(&(place + 1)));
+        (from, lossy) = (Some(carried.map_or(claimed.z, |it| it.min(claimed.z))), false);
     }
 }
 

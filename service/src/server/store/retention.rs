@@ -37,7 +37,7 @@ const CHUNK: i64 = 5_000;
 impl Store {
     pub(in crate::server) async fn expire(&self, retention: Retention) -> Result<()> {
         let Retention { keep_statistics, keep_incidents } = retention;
-        let mut outcome = self.expire_feed().await;
+        let mut outcome = self.expire_feed().await.and(self.expire_match_minutes().await);
         for (tables, days) in [(&STATISTICS[..], keep_statistics), (&INCIDENTS, keep_incidents)] {
             let Some(days) = days else { continue };
             for (table, is_young) in tables {

@@ -5,7 +5,6 @@ mod costly;
 
 use std::ops::RangeInclusive;
 use std::sync::Arc;
-use std::time::Duration;
 
 use surefoot_formats::{builtin_profile, canonical_profile};
 use surefoot_proto::v1::overview_service_server::{OverviewService, OverviewServiceServer};
@@ -43,17 +42,7 @@ const MOST_TRIANGLES: u32 = 100_000;
 
 const BUILT_IN_PROFILES: [&str; 3] = ["parkour", "stock", "third-person"];
 
-const EXPIRY_INTERVAL: Duration = Duration::from_secs(10 * 60);
-
 pub(super) fn register(routes: Routes, shared: &Arc<Shared>) -> Routes {
-    let store = shared.reports.clone();
-    tokio::spawn(shared.stopping.clone().run_until_cancelled_owned(async move {
-        loop {
-            // The store logs a failure, and it comes round again.
-            let _ = store.expire_match_minutes().await;
-            tokio::time::sleep(EXPIRY_INTERVAL).await;
-        }
-    }));
     routes.add_service(OverviewServiceServer::new(Overview {
         shared: Arc::clone(shared),
         overviews: Costly::default(),

@@ -19,6 +19,7 @@ impl Store {
         period: Period,
         max_incidents: u32,
     ) -> Result<Option<GetAuditResponse>> {
+        self.refresh_case(player).await?;
         self.attempt(async {
             let mut transaction = self.snapshot().await?;
             let snapshot = &mut *transaction;

@@ -128,7 +128,7 @@ impl Window {
 
 impl Store {
     /// Deletes the minutes that no overview can reach any more.
-    pub(in crate::server) async fn expire_match_minutes(&self) -> Result<()> {
+    pub(in crate::server::store) async fn expire_match_minutes(&self) -> Result<()> {
         let query = sqlx::query(
             "DELETE FROM match_minutes WHERE minute < now() - make_interval(mins => $1)",
         );
