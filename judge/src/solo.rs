@@ -93,6 +93,11 @@ pub fn bodies(judge: &Judge) -> &Arc<Bodies> {
     &judge.scenery.bodies
 }
 
+/// Whether a body could not be placed, so that the match no longer counts as reporting everything.
+pub fn lacks_a_body(judge: &Judge) -> bool {
+    judge.scenery.is_incomplete
+}
+
 /// A player's pawn, if they have one.
 pub fn sight(judge: &Judge, player: PlayerId) -> Option<Sight<'_>> {
     judge.players.get(player.0)?.session.as_ref()?.sight()

@@ -59,7 +59,7 @@ async fn an_audit_has_each_incidents_link_and_decision_and_the_players_edition_h
         .await;
     for state in [CaseState::InReview, CaseState::Dismissed] {
         let (player, reason) = ("eve".into(), "Bob saw a launch pad".into());
-        let step = AdvanceCaseRequest { player, state: state.into(), reason, last_step: 0 };
+        let step = AdvanceCaseRequest { player, state: state.into(), reason, ..Default::default() };
         let mut cases = CaseServiceClient::new(reviewer.channel.clone());
         cases.advance_case(reviewer.signed(step)).await.unwrap();
     }

@@ -17,7 +17,7 @@ use tonic::{Code, Status};
 
 use crate::support::eventful::{upload_for, wait_until_durable};
 use crate::support::scene::*;
-use crate::support::{Client, Service, assert_refused, surefoot};
+use crate::support::{Client, Service, assert_refused, surefoot, until};
 
 /// Moves in a second of a [`Script`].
 const SECOND: usize = 64;
@@ -285,6 +285,45 @@ async fn an_incident_that_is_durable_keeps_its_moves_through_a_crash() {
     let frames = incident(&service.client(), "m", "ann").await.unwrap().replay.unwrap().frames;
     assert_abs_diff_eq!(frames[0].time, -5.0, epsilon = 0.02);
     assert_abs_diff_eq!(frames.last().unwrap().time, 1.0, epsilon = 0.02);
+}
+
+#[tokio::test]
+async fn a_shadow_incident_has_a_bundle_that_says_it_counts_against_nobody() {
+    let service = Service::start().await;
+    let (client, bundle) = (service.client(), tempfile::NamedTempFile::new().unwrap());
+    lay_floor(&client).await;
+    client.upload_profile("trial", "[rules.input]\nstate = \"shadow\"").await.unwrap();
+    let mut script = Script::new("m");
+    script.start.reports_all_effects = false;
+    // The leap in the same move is set aside, since the server may have caused it.
+    let mut batch = script.enter_as("ann", "trial").stand(32).shift(0, 700.0).stand(1).last();
+    let impossible = Vector { x: f64::NAN, y: 0.0, z: 0.0 };
+    move_in(batch.events.last_mut().unwrap()).acceleration = Some(impossible);
+    client.submit(&batch).await.unwrap();
+    export(&service, ("m", "ann", 0), bundle.path());
+
+    let result = verified(bundle.path(), &key_of(&service));
+
+    assert_eq!((&result["same"], &result["shadow"]), (&true.into(), &true.into()));
+}
+
+#[tokio::test]
+async fn a_clip_outlasts_a_database_that_refuses_it_for_a_while() {
+    let service = Service::start().await;
+    let client = service.client();
+    lay_floor(&client).await;
+    let refuse = "CREATE FUNCTION no_room() RETURNS trigger LANGUAGE plpgsql AS
+                  $$ BEGIN RAISE disk_full; END $$;
+                  CREATE TRIGGER no_room BEFORE INSERT ON clips EXECUTE FUNCTION no_room()";
+    service.host.execute(refuse).await;
+    client.submit(&one_cheat("m", "ann")).await.unwrap();
+    let errors = async || service.metric("surefoot_database_errors_total").await;
+    until("it has tried often", async || errors().await > 12.0).await;
+
+    service.host.execute("DROP TRIGGER no_room ON clips").await;
+
+    until("it is stored", async || incident(&client, "m", "ann").await.unwrap().replay.is_some())
+        .await;
 }
 
 #[tokio::test]

@@ -47,6 +47,10 @@ fn legal_share(verdicts: Option<v1::VerdictCounts>) -> Option<f64> {
 fn clean_play(report: &v1::PlayerReport) -> Option<String> {
     let (legal, played) = (legal_share(report.verdicts)?, duration(report.play_time));
     if report.incident_count == 0 {
+        // Incidents can expire before the statistics that count their violations.
+        if legal < 1.0 && report.held_incident_count == 0 {
+            return None;
+        }
         let verified = percent(report.verified_share);
         return Some(format!(
             "No incident stands in {played} of play, in which {verified} of moves were verified."
@@ -58,7 +62,7 @@ fn clean_play(report: &v1::PlayerReport) -> Option<String> {
 
 fn clean_matches(report: &v1::PlayerReport) -> Option<String> {
     let is_clean = |played: &&v1::MatchPlayed| {
-        played.incident_count == 0 && legal_share(played.verdicts).is_some()
+        played.incident_count == 0 && legal_share(played.verdicts) == Some(1.0)
     };
     let clean = Vec::from_iter(report.matches.iter().filter(is_clean));
     (report.incident_count > 0 && !clean.is_empty()).then(|| {

@@ -13,6 +13,7 @@ pub(crate) struct Outline<'a> {
     pub(crate) verified_share: f64,
     pub(crate) verdicts: Verdicts,
     pub(crate) incidents: u64,
+    pub(crate) held_incidents: u64,
     /// The decision on each of those that is listed.
     pub(crate) decisions: Vec<Option<State>>,
     pub(crate) case: Option<&'a Case>,
@@ -25,6 +26,13 @@ impl Outline<'_> {
         let is_confirmed = self.decisions.iter().flatten().any(|it| !it.clears());
         let (mut finding, mut tone) = match self.incidents {
             0 if self.verdicts.total() == 0 => ("No play is on record.".to_owned(), Tone::Open),
+            0 if self.verdicts.violation > 0 && self.held_incidents == 0 => {
+                let moves = counted(self.verdicts.violation, "move");
+                let finding = format!(
+                    "{moves} broke a rule, but the incidents have expired or began before this period."
+                );
+                (finding, Tone::Open)
+            }
             0 if self.verified_share < 0.5 => {
                 ("No incident stands, but most moves could not be verified.".to_owned(), Tone::Open)
             }
@@ -47,7 +55,11 @@ impl Outline<'_> {
                 CaseState::Confirmed | CaseState::Dismissed | CaseState::GameBug => "The case was",
                 _ => "The case is",
             };
-            finding += &format!(" {subject} {state}.");
+            finding += &if is_confirmed && state.clears() {
+                " An earlier confirmation stands, whatever became of the others.".to_owned()
+            } else {
+                format!(" {subject} {state}.")
+            };
             // The case may rest on play outside the period.
             if tone == Tone::For && !state.clears() {
                 tone = Tone::Open;

@@ -108,6 +108,10 @@ impl Step {
         }
     }
 
+    pub(crate) fn is_leave(&self) -> bool {
+        self.event().is_some_and(|it| matches!(it.kind, Some(wire::event::Kind::Leave(_))))
+    }
+
     pub(crate) fn sent_move(&self) -> Option<&wire::Move> {
         match &self.event()?.kind {
             Some(wire::event::Kind::Move(sent)) => Some(sent),

@@ -108,19 +108,24 @@ impl<'a> Stretch<'a> {
         format!("in the {:.1} s before the first violation", self.since.abs())
     }
 
+    fn lacks_events(&self) -> bool {
+        let events = &self.drawn.replay.events;
+        events.iter().any(|it| it.kind == "data_dropped" && (self.since..=0.0).contains(&it.time))
+    }
+
     fn events(&self, kinds: &[&str], what: &str) -> Finding {
         let latest = (self.drawn.replay.events.iter())
             .filter(|it| !matches!(&*it.kind, "spawn" | "join") || Some(it.time) != self.spawned)
             .rfind(|it| (self.since..=0.0).contains(&it.time) && kinds.contains(&&*it.kind));
-        let lost = (self.drawn.replay.events.iter())
-            .any(|it| it.kind == "data_dropped" && (self.since..=0.0).contains(&it.time));
         match latest {
             Some(it) => applies(format!(
                 "{}, {:.1} s before the first violation. The judge allowed for that.",
                 it.summary,
                 it.time.abs()
             )),
-            None if lost => unknown(format!("The game server lost events {}.", self.when())),
+            None if self.lacks_events() => {
+                unknown(format!("The game server lost events {}.", self.when()))
+            }
             None if self.drawn.reports_all_effects => {
                 ruled_out(format!("The server reported no {what} {}.", self.when()))
             }
@@ -161,6 +166,8 @@ fn base(stretch: &Stretch<'_>) -> Finding {
         applies(format!("A movable body or another pawn was close enough to touch {when}."))
     } else if stretch.moves().any(|(frame, _)| has_base(frame)) {
         applies(format!("The client claimed a moving base {when}, though none was near."))
+    } else if stretch.lacks_events() {
+        unknown(format!("The game server lost events {when}."))
     } else if stretch.drawn.reports_all_effects {
         ruled_out(format!("No movable body or other pawn was close enough to touch {when}."))
     } else {

@@ -168,7 +168,11 @@ impl Extraction {
         let Some(take) = take else { return Ok(()) };
         take.note_pawns(self.order, &self.judge, *id, base)?;
         take.note_event(self.order, sent, verdict);
-        if let Some(Verdict::Violation(_) | Verdict::Unverified(Reason::RuleNotOn)) = verdict {
+        if let Some(
+            Verdict::Violation(_)
+            | Verdict::Unverified(Reason::RuleNotOn | Reason::EffectsUnreported),
+        ) = verdict
+        {
             let found = self.judge.take_findings().incidents;
             found
                 .iter()

@@ -109,7 +109,8 @@ impl Clip {
         let (zero, begin_time, end_time) = (time_of(breach), time_of(begin), time_of(span.end - 1));
         (replay.begin_time, replay.end_time) = (begin_time, end_time);
         count_from(&mut replay, zero);
-        Ok(Drawn { replay, reports_all_effects: self.reports_all_effects, notes })
+        let reports_all_effects = self.reports_all_effects && !solo::lacks_a_body(&solo.judge);
+        Ok(Drawn { replay, reports_all_effects, notes })
     }
 
     /// From frame `begin` on the reference hears no claim, and so goes where the inputs lead.

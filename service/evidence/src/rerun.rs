@@ -1,5 +1,6 @@
 //! Judges a clip again, and holds that against what was recorded.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use surefoot_judge::{Incident, solo};
@@ -41,25 +42,36 @@ impl Clip {
         let (mut solo, mut path) = (Solo::new(self, level)?, Regions::default());
         let totals = solo.id().map(|id| solo::totals(&solo.judge, id)).unwrap_or_default();
         let (mut moves, mut same_verdicts, mut seconds) = (0, 0, 0.0);
-        for step in &self.steps {
+        // Another version may number incidents differently, or find this one sooner or later.
+        let mut found = BTreeMap::new();
+        solo.judge.take_findings();
+        for (place, step) in self.steps.iter().enumerate() {
             let before = solo.sight().as_ref().map(regions::around);
             if let Some(judgement) = solo.take(step)? {
                 moves += 1;
                 same_verdicts += u32::from(step.had(judgement.verdict));
                 seconds += f64::from(judgement.played);
             }
+            let distance = place.abs_diff(self.breach as usize);
+            for incident in solo.judge.take_findings().incidents {
+                let nearest =
+                    found.get(&incident.number).map_or(distance, |&(it, _)| distance.min(it));
+                found.insert(incident.number, (nearest, incident));
+            }
             let after = solo.sight().as_ref().map(regions::around);
-            before
-                .into_iter()
-                .chain(after)
-                .reduce(regions::merged)
-                .into_iter()
-                .for_each(|it| path.add(it));
+            if let Some(stride) = before.into_iter().chain(after).reduce(regions::merged) {
+                path.add(stride);
+            }
         }
-        let mut timestamps = self.steps.iter().filter_map(|step| Some(step.sent_move()?.timestamp));
+        let rule = self.recorded_incident()?.rule;
+        let candidates =
+            found.into_values().filter(|(distance, it)| it.rule == rule || *distance == 0);
+        let incident = candidates.min_by_key(|(distance, it)| (*distance, it.rule != rule));
+        let timestamps = self.steps.iter().filter_map(|step| Some(step.sent_move()?.timestamp));
+        let mut timestamps = timestamps.filter(|timestamp| timestamp.is_finite());
         let first = timestamps.next().unwrap_or_default();
         let rerun = Rerun {
-            incident: solo.news_of(self.recorded_incident()?.number),
+            incident: incident.map(|(_, incident)| incident),
             moves,
             same_verdicts,
             timestamps: [first, timestamps.next_back().unwrap_or(first)],

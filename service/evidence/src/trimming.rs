@@ -29,7 +29,7 @@ pub struct Cut {
     pub number: u32,
     /// How many moves it holds.
     pub moves: u32,
-    /// Whether it has the whole window after the violation.
+    /// Whether it has the whole window after the violation, or all until the player left.
     pub is_whole: bool,
     /// The player's link during it.
     pub network: NetworkConditions,
@@ -117,7 +117,7 @@ pub(crate) fn trim(whole: &Clip, number: u32, level: Option<Arc<Level>>) -> Resu
         player: whole.player.clone(),
         number,
         moves: kept.len() as u32,
-        is_whole: end < moves.len(),
+        is_whole: end < moves.len() || whole.steps[to..].iter().any(Step::is_leave),
         network: conditions(whole, kept, round_trip),
         content: clip.to_bytes(),
     })

@@ -43,6 +43,10 @@ struct Verification {
     level_hash: String,
     /// The whole incident, as the database had it at the export.
     stored: Incident,
+    /// Whether its rule was in shadow.
+    shadow: bool,
+    /// The fault that held it back at the export.
+    held_by: Option<u64>,
     /// After the bundle's last move, as the live judge had it.
     recorded: Finding,
     /// Likewise, as this version has it.
@@ -138,6 +142,8 @@ fn verify(path: &Path, trusted: &[PublicKey]) -> anyhow::Result<Verification> {
         seconds: rerun.seconds,
         carried_in: carried_in(recorded.rule, &rerun),
         later_violations: stored.moves.saturating_sub(recorded.moves),
+        shadow: stored.shadow,
+        held_by: Some(stored.held_by).filter(|&fault| fault != 0),
         stored: stored.into(),
         recorded: finding(&clip.validator, Some(recorded)),
         rerun: finding(env!("CARGO_PKG_VERSION"), rerun.incident),
@@ -184,6 +190,15 @@ impl fmt::Display for Verification {
             writeln!(
                 out,
                 "The incident went on for {later}, which were not re-run. In all: {summary}"
+            )?;
+        }
+        if self.shadow {
+            writeln!(out, "Its rule was in shadow, so it counts against nobody.")?;
+        }
+        if let Some(fault) = self.held_by {
+            writeln!(
+                out,
+                "Fault {fault} held it back at the export, so it did not count against the player."
             )?;
         }
         if self.stored.approximate_level {

@@ -60,7 +60,7 @@ impl Desk {
 
 pub(super) fn step(player: &str, state: CaseState) -> AdvanceCaseRequest {
     let (player, reason) = (player.into(), "looked at the replay".into());
-    AdvanceCaseRequest { player, state: state.into(), reason, last_step: 0 }
+    AdvanceCaseRequest { player, state: state.into(), reason, ..Default::default() }
 }
 
 /// Statements that store an incident at the origin, in a match of its own. It has no outcomes, so

@@ -107,6 +107,23 @@ async fn of_two_reviewers_on_two_replicas_only_one_decides() {
 }
 
 #[tokio::test]
+async fn a_decision_does_not_cover_an_incident_that_the_reviewer_has_not_seen() {
+    let service = Service::start().await;
+    let desk = Desk(service.client());
+    store(&service.host, &[("eve", "speed", 1)]).await;
+    desk.take("eve", &[InReview]).await;
+    store(&service.host, &[("eve", "flight", 1)]).await;
+    let dismiss = |incidents| AdvanceCaseRequest { incidents, ..step("eve", Dismissed) };
+
+    assert_eq!(desk.advance(dismiss(1)).await.unwrap_err().code(), Code::Aborted);
+    assert_eq!(desk.advance(dismiss(2)).await.unwrap().state(), Dismissed);
+
+    // The log outlives all else, and so must the page from which an appeal is taken.
+    service.host.execute("DELETE FROM incidents").await;
+    assert_eq!(service.json(&["report", "eve"])["case"]["state"], "dismissed");
+}
+
+#[tokio::test]
 async fn the_database_refuses_to_change_a_log() {
     let service = Service::start().await;
     let desk = Desk(service.client());

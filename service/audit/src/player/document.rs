@@ -15,6 +15,7 @@ impl Statement {
             verified_share: self.verified_share,
             verdicts: self.verdicts,
             incidents: self.incident_count,
+            held_incidents: self.held_incident_count,
             decisions: self.incidents.iter().map(|incident| incident.decision).collect(),
             case: self.case.as_ref(),
         };

@@ -40,8 +40,8 @@ struct Incident {
     rule: String,
     /// What the rule is about. The judge's own sentence quotes the limit.
     description: &'static str,
+    /// It has no number, since the gaps would show the incidents that are in shadow.
     match_id: String,
-    number: u32,
     time: Option<String>,
     moves: u32,
     outcome: Outcome,
@@ -132,7 +132,6 @@ impl Incident {
             description: description(&found.rule),
             rule: found.rule,
             match_id: found.match_id,
-            number: found.number,
             time: found.time.and_then(utc),
             moves: found.moves,
             outcome,

@@ -18,6 +18,7 @@ impl Report {
             verified_share: self.verified_share,
             verdicts,
             incidents: self.incident_count,
+            held_incidents: self.held_incident_count,
             decisions: incidents.iter().map(decision).collect(),
             case: self.case.as_ref(),
         };

@@ -79,3 +79,13 @@ fn an_incident_with_no_known_outcome_is_not_said_to_have_been_corrected() {
         assert!(!says(&audit, "corrected"));
     }
 }
+
+#[test]
+fn incidents_that_have_expired_do_not_make_a_clean_record() {
+    let mut audit = audit();
+    let report = report_in(&mut audit);
+    (report.incidents, report.held_incidents) = Default::default();
+    (report.incident_count, report.held_incident_count) = (0, 0);
+
+    assert_eq!(in_favour(&audit), [""; 0]);
+}

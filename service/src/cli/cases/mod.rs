@@ -60,6 +60,9 @@ Examples:
         /// Refuse if this is no longer the case's latest step.
         #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
         last_step: Option<u32>,
+        /// Refuse a decision if the case now has more incidents than this.
+        #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
+        incidents: Option<u64>,
         #[command(flatten)]
         query: Query,
     },
@@ -113,10 +116,15 @@ pub(super) async fn run(command: Command) -> anyhow::Result<Outcome> {
             let answer = client.unpack(service.get_case(request).await)?;
             query.output.print(&File::new(answer.case, answer.steps))?;
         }
-        Command::Advance { player, state, reason, last_step, query } => {
+        Command::Advance { player, state, reason, last_step, incidents, query } => {
             let (state, last_step) = (state as i32, last_step.unwrap_or_default());
-            let request =
-                client.signed(v1::AdvanceCaseRequest { player, state, reason, last_step });
+            let request = client.signed(v1::AdvanceCaseRequest {
+                player,
+                state,
+                reason,
+                last_step,
+                incidents: incidents.unwrap_or_default(),
+            });
             let answer = client.unpack(service.advance_case(request).await)?;
             query.output.print(&File::new(answer.case, answer.steps))?;
         }

@@ -67,6 +67,7 @@ async fn open_case(
 
 async fn advance(analyst: &Client, case: Case, state: CaseState) -> anyhow::Result<Case> {
     let request = analyst.signed(AdvanceCaseRequest {
+        incidents: 0,
         player: case.player,
         state: state.into(),
         reason: format!("The demo made this step, to show {}.", purpose(state)),

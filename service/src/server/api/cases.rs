@@ -61,7 +61,7 @@ impl CaseService for Cases {
         request: Request<AdvanceCaseRequest>,
     ) -> Result<Response<AdvanceCaseResponse>, Status> {
         let caller = Caller::of(&request)?;
-        let AdvanceCaseRequest { player, state, reason, last_step } = request.get_ref();
+        let AdvanceCaseRequest { player, state, reason, last_step, incidents } = request.get_ref();
         names::required("player", player)?;
         let step = Step {
             player,
@@ -69,6 +69,7 @@ impl CaseService for Cases {
             author: caller.name(),
             reason: sound_reason(reason)?,
             after: Some(*last_step).filter(|&number| number > 0),
+            incidents_seen: Some(*incidents).filter(|&count| count > 0),
         };
         let advanced = self.0.advance_case(&step).await.map_err(Refusal::from)?;
         let (case, steps) = advanced.map_err(|obstacle| refusal(obstacle, &step))?;
@@ -136,9 +137,10 @@ fn refusal(obstacle: Obstacle, step: &Step<'_>) -> Refusal {
     match obstacle {
         Obstacle::NoCase => no_case(step.player),
         Obstacle::Overtaken(case) => Refusal::Overtaken(format!(
-            "the case has changed, and is at step {} ({}): look at it again",
+            "the case has changed, and is at step {} ({}) with {} incidents: look at it again",
             case.last_step,
-            words(case.state())
+            words(case.state()),
+            case.incidents
         )),
         Obstacle::NoWay(case) => {
             let remedy = match Vec::from_iter(case.next_states().map(words)).join(" or ") {

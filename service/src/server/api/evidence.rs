@@ -158,7 +158,8 @@ fn why_unstored(file: &IncidentFile) -> String {
     } else if file.is_live {
         "The moves are stored about 10 s after an incident begins.".to_owned()
     } else {
-        "No moves are stored for this incident, as for any that an earlier version found."
+        "No moves are stored for this incident. An earlier version found it, or else the service's \
+         log says why."
             .to_owned()
     }
 }

@@ -33,7 +33,9 @@ use surefoot_proto::v1::self_check_service_server::{self, SelfCheckServiceServer
 use surefoot_proto::v1::token_service_server::{self, TokenServiceServer};
 use surefoot_proto::v1::watch_service_server::{self, WatchServiceServer};
 use surefoot_proto::v1::webhook_service_server::{self, WebhookServiceServer};
-use surefoot_proto::v1::{audit_service_server, case_service_server, evidence_service_server, overview_service_server};
+use surefoot_proto::v1::{
+    audit_service_server, case_service_server, evidence_service_server, overview_service_server,
+};
 use surefoot_sim::DVec3;
 use tonic::service::Routes;
 use tonic_health::ServingStatus;

@@ -25,9 +25,6 @@ const PATIENCE: Duration = Duration::from_secs(5);
 
 const RETRY_PAUSE: Duration = Duration::from_millis(500);
 
-/// How often a database that answers may refuse clips before they are given up.
-const REFUSALS: u32 = 10;
-
 #[derive(Clone)]
 pub(super) struct Clipper {
     shared: Arc<Shared>,
@@ -97,10 +94,9 @@ impl Clipper {
         let Shared { store, stopping, .. } = &*self.shared;
         let began_at = |cut: &Cut| incidents.get(&(cut.player.clone(), cut.number)).copied();
         let clips = Vec::from_iter(cuts.iter().filter_map(|cut| Some((began_at(cut)?, cut))));
-        let mut refusals = 0;
-        while store.put_clips(self.lease, &clips).await.is_err() {
-            refusals += u32::from(!store.is_away());
-            if refusals == REFUSALS || stopping.is_cancelled() {
+        while let Err(error) = store.put_clips(self.lease, &clips).await {
+            if error.is_about_the_data() || stopping.is_cancelled() {
+                error!(%error, clips = clips.len(), "gave up storing incidents' moves");
                 return false;
             }
             sleep(RETRY_PAUSE).await;

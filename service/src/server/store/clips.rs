@@ -54,7 +54,7 @@ impl Store {
                  SET moves = excluded.moves, round_trip = excluded.round_trip, loss = excluded.loss,
                      longest_silence = excluded.longest_silence, move_rate = excluded.move_rate,
                      is_whole = excluded.is_whole, content = excluded.content
-                 WHERE excluded.moves > stored.moves",
+                 WHERE (excluded.moves, excluded.is_whole) > (stored.moves, stored.is_whole)",
             )
             .bind(lease.match_key)
             .bind(lease.started_at)

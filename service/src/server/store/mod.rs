@@ -90,6 +90,14 @@ pub(super) enum StoreError {
     TimedOut,
 }
 
+impl StoreError {
+    /// Whether it is a value that Postgres cannot take, so that trying again is of no use.
+    pub(super) fn is_about_the_data(&self) -> bool {
+        let Self::Failed(sqlx::Error::Database(error)) = self else { return false };
+        error.code().is_some_and(|code| code.starts_with("22") || code.starts_with("23"))
+    }
+}
+
 type Result<T> = std::result::Result<T, StoreError>;
 
 /// A pool of connections. Clones share it.

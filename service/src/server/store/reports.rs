@@ -83,7 +83,8 @@ async fn has_been_seen(snapshot: &mut PgConnection, player: &str) -> sqlx::Resul
     let query = sqlx::query_scalar(
         "SELECT EXISTS (SELECT FROM player_minutes WHERE player = $1)
              OR EXISTS (SELECT FROM incidents WHERE player = $1)
-             OR EXISTS (SELECT FROM notes WHERE player = $1)",
+             OR EXISTS (SELECT FROM notes WHERE player = $1)
+             OR EXISTS (SELECT FROM cases WHERE player = $1)",
     );
     query.bind(player).fetch_one(snapshot).await
 }

@@ -82,13 +82,13 @@ function DecisionForm({ current, onChange }: { current: Case; onChange: () => vo
     if (new TextEncoder().encode(reason).length > MAX_REASON_BYTES) {
       throw new Error(`a reason may have ${plural(MAX_REASON_BYTES, "byte")} at most`);
     }
-    const { player, lastStep } = current;
+    const { player, lastStep, incidents } = current;
     try {
-      await api.cases.advanceCase({ player, state, reason: reason.trim(), lastStep });
+      await api.cases.advanceCase({ player, state, reason: reason.trim(), lastStep, incidents });
       setReason("");
     } catch (error) {
       if (ConnectError.from(error).code !== Code.Aborted) throw error;
-      throw new Error("the case changed while you were looking. Read its log, then decide again", {
+      throw new Error("the case changed while you were looking. Look for a new step or incident", {
         cause: error,
       });
     } finally {

@@ -15,6 +15,8 @@ pub(in crate::server) struct Step<'a> {
     pub(in crate::server) reason: &'a str,
     /// The number of the step that it must follow, if any.
     pub(in crate::server) after: Option<u32>,
+    /// The most incidents that the case may have for a review to end.
+    pub(in crate::server) incidents_seen: Option<u64>,
 }
 
 /// Why a step was not taken, with the case as it stands.
@@ -49,7 +51,9 @@ async fn advance(transaction: &mut PgConnection, step: &Step<'_>) -> sqlx::Resul
     let Some((case, _)) = case_of(transaction, step.player).await? else {
         return Ok(Err(Obstacle::NoCase));
     };
-    if step.after.is_some_and(|seen| seen != case.last_step) {
+    let would_cover_unseen = case.state() == CaseState::InReview
+        && step.incidents_seen.is_some_and(|seen| seen < case.incidents);
+    if would_cover_unseen || step.after.is_some_and(|seen| seen != case.last_step) {
         return Ok(Err(Obstacle::Overtaken(case)));
     }
     if !case.next_states().any(|state| state == step.state) {
