@@ -70,7 +70,9 @@ export function Finding({ answer: { level, build, profile, network }, incident, 
 }
 
 function amount(value: number, unit: string): string {
-  return `${rounded(value)}\u00a0${visible(unit)}`.trim();
+  // Counted things come in the plural, as in "fields".
+  const fitting = value === 1 ? unit.replace(/^([a-z]{3,})s$/, "$1") : unit;
+  return `${rounded(value)}\u00a0${visible(fitting)}`.trim();
 }
 
 function lasting({ fromTimestamp, toTimestamp }: Incident): string | undefined {

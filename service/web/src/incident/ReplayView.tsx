@@ -1,6 +1,7 @@
 import { useEffect, useRef, useState } from "preact/hooks";
 import { Pins } from "../scene/Pins";
 import type { View } from "../scene/rig";
+import { isPlace } from "../scene/space";
 import type { Stage } from "../scene/stage";
 import { ViewButtons, Viewport } from "../scene/Viewport";
 import type { Clock } from "./clock";
@@ -130,14 +131,13 @@ function Legend({
 
 /** What the picture leaves out, or might be mistaken for. */
 function caveats({ replay, tracks }: Story, shown: ReadonlySet<PathName>): string[] {
-  const undrawable =
-    replay.frames.filter((frame) => frame.claimed).length - tracks.claimed.samples.length;
+  const undrawable = replay.frames.some(({ move }) => move?.location && !isPlace(move.location));
   return [
     !replay.collision && "The match had no level, so there is only a grid of metres.",
     replay.collision?.simplified && "Some of the level's detail is left out of the picture.",
     tracks.server.samples.length === 0 &&
       "The game server reported no outcomes, so its path is unknown.",
-    undrawable > 0 &&
+    undrawable &&
       "Claims that are no place in any world are not drawn; they are among the raw moves.",
     shown.has("seen") &&
       "What others saw is a model of how another player's client draws the pawn, and not a recording.",

@@ -1,7 +1,7 @@
 // What the charts under the replay show.
 import type { Frame } from "../gen/surefoot/v1/evidence_pb";
 import { distance, isPlace, type Point } from "../scene/space";
-import type { PathName, Story } from "./story";
+import { claimIn, type PathName, type Story } from "./story";
 
 export interface Line {
   title: string;
@@ -22,7 +22,8 @@ export interface Graph {
 /** The top of the speed chart is at most this many times the limit, or one teleport would flatten the rest. */
 const MOST_TIMES_THE_LIMIT = 4;
 
-export function graphs({ replay: { frames }, origin, rule }: Story): Graph[] {
+export function graphs({ replay, origin, rule }: Story): Graph[] {
+  const { frames } = replay;
   const line = (
     title: string,
     kind: Line["kind"],
@@ -37,7 +38,7 @@ export function graphs({ replay: { frames }, origin, rule }: Story): Graph[] {
   const height = (point: Point | undefined) => (isPlace(point) ? point.z - origin.z : undefined);
   const speedLimit = line("Limit", "limit", (frame) => frame.stride?.speedLimit);
   const heights = [
-    line("Claimed", "claimed", (frame) => height(frame.claimed)),
+    line("Claimed", "claimed", (frame) => height(claimIn(replay, frame))),
     line("Server", "server", (frame) => height(frame.move?.outcome?.location)),
     line("Reference", "reference", (frame) => height(frame.reference)),
   ];

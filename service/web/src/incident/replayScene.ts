@@ -1,4 +1,4 @@
-import { GridHelper, Group, type Mesh, Raycaster, Vector3 } from "three";
+import { Group, type Mesh, PlaneGeometry, Raycaster, Vector3 } from "three";
 import { Verdict } from "../gen/surefoot/v1/common_pb";
 import type { Pin } from "../scene/Pins";
 import type { Shot, View } from "../scene/rig";
@@ -21,6 +21,8 @@ const PENS: Record<PathName | "violation", Omit<Pen, "colour">> = {
 };
 /** Lines from the claims down to the floor show their height. Each costs a ray through the level. */
 const MOST_PLUMB_LINES = 36;
+/** In cm. */
+const GRID_SIDE = 30_000;
 const DOWN = new Vector3(0, -1, 0);
 
 /** Everything that a replay draws, kept at its clock's time. */
@@ -130,7 +132,7 @@ export class ReplayScene {
       ? [{ kind: lead, text: together.join(" = "), at: this.player, ...size }]
       : [];
     // Beside a capsule it would only be taken for that capsule's label.
-    const isFree = shown.every(({ at }) => at.length() > 4 * radius);
+    const isFree = lead !== undefined && shown.every(({ at }) => at.length() > 4 * radius);
     const beginning = {
       kind: "place",
       text: "Began here",
@@ -204,15 +206,15 @@ export class ReplayScene {
   }
 
   /** With no level, squares of a metre under the incident still give the scale. */
-  private bareGrid(): GridHelper {
-    const grid = new GridHelper(8000, 80);
-    Object.assign(grid.material, {
-      vertexColors: false,
-      color: this.stage.palette.edge,
-      transparent: true,
-      opacity: 0.25,
-    });
-    grid.position.y = -(this.story.halfHeights[0] ?? 0);
-    return grid;
+  private bareGrid(): Solid {
+    const { tracks, origin, halfHeights } = this.story;
+    const lowest = tracks.claimed.samples.reduce(
+      (low, { point }) => Math.min(low, point.z - origin.z),
+      0,
+    );
+    const plane = new PlaneGeometry(GRID_SIDE, GRID_SIDE)
+      .rotateX(-Math.PI / 2)
+      .translate(0, lowest - (halfHeights[0] ?? 0), 0);
+    return new Solid(plane, this.stage.palette, this.cutaway);
   }
 }

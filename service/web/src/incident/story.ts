@@ -1,6 +1,7 @@
 // A replay, worked into the form that the scene and the timeline draw from.
 import { type Incident, Verdict } from "../gen/surefoot/v1/common_pb";
 import type { Frame, Replay } from "../gen/surefoot/v1/evidence_pb";
+import { MoveKind } from "../gen/surefoot/v1/moves_pb";
 import { distance, isPlace, type Point, WORLD_ORIGIN } from "../scene/space";
 import { Track } from "./track";
 
@@ -47,7 +48,7 @@ export function tell(replay: Replay, incident: Incident): Story {
   const track = (place: (frame: Frame) => Point | undefined) =>
     new Track(times, frames.map(place), relocations);
   const tracks = {
-    claimed: track((frame) => frame.claimed),
+    claimed: track((frame) => claimIn(replay, frame)),
     server: track((frame) => frame.move?.outcome?.location),
     reference: track((frame) => frame.reference),
     seen: track((frame) => frame.seen),
@@ -77,6 +78,13 @@ export function tell(replay: Replay, incident: Incident): Story {
     firstViolation,
     opening: widestGap(frames, Math.min(replay.endTime, LATEST_OPENING)),
   };
+}
+
+/** With no level no claim is checked, but one in world space can be drawn all the same. */
+export function claimIn({ collision }: Replay, { claimed, move }: Frame): Point | undefined {
+  const isPlain =
+    !collision && !move?.base && move?.kind !== MoveKind.OLD && move?.kind !== MoveKind.PENDING;
+  return claimed ?? (isPlain ? move?.location : undefined);
 }
 
 function widestGap(frames: Frame[], until: number): number {

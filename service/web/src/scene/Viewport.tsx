@@ -67,7 +67,7 @@ export function Viewport({ label, keys = "", fallback, onStage, children }: Prop
       {stage && children}
       {stage && <Compass stage={stage} />}
       <p id={help} class="scene-help">
-        Drag or arrows turn · with Shift they pan · wheel or + − zoom{keys && ` · ${keys}`}
+        Drag or arrows move the camera · Shift pans · wheel or + − zoom{keys && ` · ${keys}`}
       </p>
     </div>
   );
