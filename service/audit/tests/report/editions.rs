@@ -96,7 +96,7 @@ fn the_players_edition_has_exactly_the_fields_that_are_allowed() {
         player edition period since until create_time play_time moves verified_share
         verdicts clean desync violation unverified
         incidents incident_count held_incidents held_incident_count
-        rule description match_id time outcome attempted_metres gained_metres
+        rule description match_id number time outcome attempted_metres gained_metres
         approximate_level decision network round_trip loss longest_silence move_rate
         corrections total by_cause label episodes per_minute
         matches level build start_time in_favour case state change_time steps";
@@ -104,6 +104,9 @@ fn the_players_edition_has_exactly_the_fields_that_are_allowed() {
     let mut keys = BTreeSet::new();
     keys_in(&serde_json::from_str(&json).unwrap(), &mut keys);
     assert_eq!(keys, ALLOWED.split_whitespace().map(String::from).collect());
+    // Only steps have one. A gap in the incidents' numbers would show one that is in shadow.
+    let json: serde_json::Value = serde_json::from_str(&json).unwrap();
+    assert_eq!(json["incidents"][0].as_object().unwrap().get("number"), None);
 }
 
 #[test]
