@@ -75,6 +75,8 @@ const RARE_TURNS: &[(u32, u32)] = &[
     (3012, 451),
     // A wall run that stops and starts in a corner, on a face that only f32 finds.
     (3013, 48),
+    // A wall run in open air and at its own pace, in a match that leaves effects out.
+    (3014, 1113),
 ];
 
 #[test]

@@ -1,7 +1,7 @@
 //! Wall runs, legal and not.
 
 use approx::assert_abs_diff_eq;
-use surefoot_judge::{Effects, Rule, Verdict};
+use surefoot_judge::{Effects, Reason, Rule, Verdict};
 use surefoot_sim::{DVec3, Mode, heading};
 
 use crate::log::{Log, Row, level};
@@ -121,9 +121,10 @@ fn climbing_a_wall_by_running_on_it_is_caught() {
 }
 
 #[test]
-fn no_unreported_effect_explains_a_run_with_no_wall() {
+fn unreported_root_motion_or_an_unreported_body_could_explain_a_run_with_no_wall() {
     let mut log = Log::new(Some(&level(&[])), surefoot_bots::settings(), Effects::Unreported);
-    log.run_up().play(1.0, on_wall).assert_caught(Rule::WallRun, 3.5);
+    log.run_up().play(1.0, on_wall).assert_innocent();
+    assert!(log.count(|verdict| *verdict == Verdict::Unverified(Reason::EffectsUnreported)) > 30);
 }
 
 #[test]

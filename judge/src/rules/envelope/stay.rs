@@ -139,7 +139,7 @@ impl Stay {
             }
         }
         let breach = self.check_surface(seen, world, terms, surfaces);
-        // Root motion can carry a character off its wall, but hardly at the very pace of a wall run.
+        // Being late or out of step does not give the very pace of a wall run. Root motion can.
         let is_forged = wall_run.is_some_and(|it| seen.sent.input.has(it.flag))
             && (pace - 1.0).abs() < SAME_PACE
             && seen.stride.rise().abs() <= ROUNDING;
@@ -150,7 +150,7 @@ impl Stay {
             .capsule(seen.character)
             .inflated(terms.envelope.surface_distance * ANY_SURFACE);
         let is_forged = is_forged && breach.is_some() && !world.overlaps(around);
-        (breach.map(|it| if is_forged { it.beyond_effects() } else { it }))
+        (breach.map(|it| if is_forged { it.inexcusable() } else { it }))
             .or_else(|| self.check_right(seen, terms))
             .map(Breach::in_false_mode)
             .or_else(|| {
