@@ -42,7 +42,8 @@ export function signOut(): void {
 /** Signs out of a token that the service has refused, if it is still the one in use. */
 export function reject(token: string, notice: string): void {
   if (localStorage.getItem(KEY) === token) localStorage.removeItem(KEY);
-  if (session.value.token === token) forget(notice);
+  // A call that was made after signing out has no token, and must not replace the reason.
+  if (token && session.value.token === token) forget(notice);
 }
 
 function forget(notice?: string): void {
