@@ -50,8 +50,8 @@ impl Pawn {
         let kink = stride.kink(self.velocities[0]);
         let is_unsettled = self.recent.is_just_unsettled() && stride.from.depth > ROUNDING;
         let case = Case { stride, comparison, assessment, kink, server_above, is_unsettled };
-        let is_excusable =
-            !assessment.breaches.is_empty() && assessment.breaches.iter().all(|it| it.is_excusable);
+        let is_excusable = !assessment.breaches.is_empty()
+            && assessment.breaches.iter().all(|it| it.effect_could_explain);
         let pardon = if let Some(reason) = self.blindness(scene, case) {
             // A stride that is unexplained by far is a jump in place, and no measure of velocity.
             let leapt = assessment.breaks(Rule::Teleport);

@@ -34,8 +34,6 @@ pub(crate) struct Breach {
     pub(crate) summary: String,
     /// Whether something that a server can do to a pawn would look the same.
     pub(crate) effect_could_explain: bool,
-    /// Whether it is offered to the allowances.
-    pub(crate) is_excusable: bool,
     /// Whether it is one of speed or height in a custom mode, and not one of rights or surfaces.
     pub(crate) outruns_envelope: bool,
     /// Whether the mode itself is the offence. The replay may have followed the client into it, so
@@ -70,7 +68,6 @@ impl Breach {
             unit,
             summary,
             effect_could_explain: true,
-            is_excusable: true,
             outruns_envelope: false,
             is_in_false_mode: false,
             worth: None,
@@ -79,11 +76,7 @@ impl Breach {
 
     /// Nothing that a server does could look like this.
     pub(crate) fn beyond_effects(self) -> Self {
-        Self { effect_could_explain: false, ..self.inexcusable() }
-    }
-
-    pub(crate) fn inexcusable(self) -> Self {
-        Self { is_excusable: false, ..self }
+        Self { effect_could_explain: false, ..self }
     }
 
     pub(crate) fn in_false_mode(self) -> Self {

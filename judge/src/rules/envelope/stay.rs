@@ -21,12 +21,6 @@ const SPEED_SLACK: f64 = 60.0;
 /// A step this near to the replay's is the same one, in cm, even where positions are f32.
 const SAME_STEP: f64 = 0.2;
 
-/// The share of its reach within which the side of a capsule in a wall run finds its wall.
-const ANY_SURFACE: f32 = 0.7;
-
-/// Two speeds within this share of each other are the same.
-const SAME_PACE: f64 = 0.02;
-
 /// A wall run below this share of its speed is being held up.
 const HELD_UP: f64 = 0.25;
 
@@ -138,19 +132,7 @@ impl Stay {
                 self.off_normal = Spell::default();
             }
         }
-        let breach = self.check_surface(seen, world, terms, surfaces);
-        // Being late or out of step does not give the very pace of a wall run. Root motion can.
-        let is_forged = wall_run.is_some_and(|it| seen.sent.input.has(it.flag))
-            && (pace - 1.0).abs() < SAME_PACE
-            && seen.stride.rise().abs() <= ROUNDING;
-        // And under turned gravity, any surface is a wall.
-        let around = seen
-            .stride
-            .to
-            .capsule(seen.character)
-            .inflated(terms.envelope.surface_distance * ANY_SURFACE);
-        let is_forged = is_forged && breach.is_some() && !world.overlaps(around);
-        (breach.map(|it| if is_forged { it.inexcusable() } else { it }))
+        self.check_surface(seen, world, terms, surfaces)
             .or_else(|| self.check_right(seen, terms))
             .map(Breach::in_false_mode)
             .or_else(|| {
