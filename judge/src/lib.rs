@@ -32,5 +32,6 @@ pub use event::{Effects, ServerEvent, WorldEvent};
 pub use findings::{Advantage, Episode, Findings, Incident, Note};
 pub use judge::{Checkpoint, Judge, PlayerId, ResumeError};
 pub use profile::Profile;
+pub use rules::Rule;
 pub use surefoot_sim::{ClientMove, CustomData, CustomValue, MoveKind, ServerOutcome};
-pub use verdict::{Agreement, Cause, Judgement, Pattern, Reason, Rule, Verdict};
+pub use verdict::{Agreement, Cause, Judgement, Pattern, Reason, Verdict};

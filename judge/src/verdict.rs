@@ -2,6 +2,7 @@
 
 use surefoot_sim::{DVec3, Mode};
 
+use crate::Rule;
 use crate::label::labelled_enum;
 use crate::solo::Headway;
 
@@ -57,40 +58,6 @@ pub enum Verdict {
     Violation(Rule),
     /// Context is missing, so nothing is said for or against the player.
     Unverified(Reason),
-}
-
-labelled_enum! {
-    /// A rule that a move can break.
-    pub enum Rule {
-        /// Moving faster than the character can.
-        Speed = "speed",
-        /// Covering, in one move, a distance far out of reach.
-        Teleport = "teleport",
-        /// Staying higher than gravity allows.
-        Flight = "flight",
-        /// Walking up a ledge that is too high, or a slope that is too steep.
-        StepUp = "step_up",
-        /// A wall run with no wall, a forged normal, or at the wrong time.
-        WallRun = "wall_run",
-        /// Flying without leave, falling on the floor, or standing on a base that is far away.
-        Mode = "mode",
-        /// A client clock that runs ahead of real time.
-        Clock = "clock",
-        /// A timestamp that no clock can show.
-        Timestamp = "timestamp",
-        /// Input or a claim that no client can produce.
-        Input = "input",
-        /// Small errors, all forward, that add up.
-        Creep = "creep",
-        /// Passing through the level.
-        Noclip = "noclip",
-        /// A climb with no wall, on a forged normal, or too fast.
-        Climb = "climb",
-        /// Using an ability or a buff with no right to it, or beyond its envelope.
-        Ability = "ability",
-        /// Not taking a knockback in full.
-        Impulse = "impulse",
-    }
 }
 
 labelled_enum! {

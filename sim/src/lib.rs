@@ -39,10 +39,7 @@ mod rotator;
 mod settings;
 mod state;
 
-pub use abilities::{
-    Ability, AbilityMemory, AbilitySettings, ClimbSettings, DashSettings, DoubleJumpSettings,
-    GrappleSettings, MantleSettings, SlideSettings, SprintSettings, WallRunLaw, WallRunSettings,
-};
+pub use abilities::*;
 pub use character::Character;
 pub use collision::{Capsule, Contact, Hit, Surroundings};
 pub use effect::Effect;

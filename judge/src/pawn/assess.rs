@@ -6,12 +6,10 @@ use super::correction::Leap;
 use super::follow::beyond_rounding;
 use super::recent::renew;
 use super::{Knowledge, Pawn};
-use crate::allowance::{CATCHING_UP, LONGEST_STRIDE, Origin, ROUNDING, Strayed};
+use crate::allowance::{LONGEST_STRIDE, Origin, ROUNDING, Strayed};
 use crate::episodes::Mismatch;
 use crate::reach::{Arrival, Posture, Powers, Reach, Stance, Stride, Trail};
 use crate::replay::{Claim, Comparison};
-use crate::rules::creep::Creep;
-use crate::rules::impulse::Circumstances;
 use crate::rules::{Breach, Observation, ability};
 use crate::solo::Headway;
 use crate::{Agreement, ClientMove, Reason, Rule};
@@ -232,57 +230,6 @@ impl Pawn {
         let distance = run * (1.0 + f64::from(rules.creep.margin)) + rounding;
         let input = scene.received.input.acceleration.truncate().normalize_or_zero();
         trail.extend(stride.seconds, distance, input);
-    }
-
-    /// Whether something besides its legs may be moving it.
-    pub(super) fn is_carried(&self) -> bool {
-        self.recent.is_driven() || self.reach.expects_push() || self.company.speeds()[0] > 0.0
-    }
-
-    /// Whether the client may honestly have other powers than the replay.
-    pub(super) fn is_unlike_replay(&self, scene: &Scene<'_>) -> bool {
-        self.rights.are_in_flight(scene.patience) || self.recent.ability > 0.0
-    }
-
-    /// The rules that no single claim breaks, and no correction excuses.
-    fn check_ledgers(
-        &mut self,
-        scene: &mut Scene<'_>,
-        seen: &Observation<'_>,
-        server_slip: Option<DVec3>,
-        assessment: &mut Assessment,
-    ) {
-        let recent = &self.recent;
-        let is_excused = assessment.is_excused;
-        let is_carried = is_excused || self.is_carried();
-        let is_unlike = !assessment.breaches.is_empty() || self.is_unlike_replay(scene);
-        let creep = self.creep.check(seen, is_carried || is_unlike);
-        let creep =
-            creep.or_else(|| Creep::check_trail(seen, &mut self.trail).filter(|_| !is_excused));
-        let is_helped = is_carried || self.is_unlike_replay(scene);
-        let stamina = self.stamina.check(seen, is_helped);
-
-        let echoes_claim =
-            scene.received.outcome.zip(server_slip).is_some_and(|(outcome, slip)| {
-                outcome.location.distance(scene.claim.location) < slip.length() / 2.0
-                    && beyond_rounding(slip) > 1.0
-            });
-        let circumstances = Circumstances {
-            // A server that has run a pawn on by itself corrects nothing until the client catches up.
-            deadline: (scene.patience + if recent.follows_silence() { CATCHING_UP } else { 0.0 })
-                .into(),
-            is_adopted: self.trusted || echoes_claim,
-            is_disturbed: is_excused
-                || recent.is_driven()
-                || recent.ability > 0.0
-                || recent.has_company()
-                || !(seen.mode.is_ground() || seen.mode == Mode::Falling),
-            is_astray: self.is_astray(),
-            is_blurred: self.moves_since_claim > 1,
-            velocities: self.velocities,
-        };
-        let impulse = self.impulse.check(seen, scene.world, circumstances, &mut self.resorted);
-        assessment.breaches.extend([creep, stamina, impulse].into_iter().flatten());
     }
 
     fn start_from_claim(&mut self, scene: &mut Scene<'_>) -> Assessment {

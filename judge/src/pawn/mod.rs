@@ -9,6 +9,7 @@ mod effects;
 mod excuse;
 mod follow;
 mod last_resort;
+mod ledgers;
 mod modes;
 mod pardons;
 mod recent;

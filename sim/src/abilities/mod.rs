@@ -17,14 +17,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 pub use self::ability::{Ability, AbilityMemory};
-pub use self::climb::ClimbSettings;
-pub use self::dash::DashSettings;
-pub use self::double_jump::DoubleJumpSettings;
-pub use self::grapple::GrappleSettings;
-pub use self::mantle::MantleSettings;
-pub use self::slide::SlideSettings;
-pub use self::sprint::SprintSettings;
-pub use self::wall_run::{WallRunLaw, WallRunSettings};
+pub use self::wall_run::WallRunLaw;
 use crate::settings::{MovementSettings, SettingsError};
 
 /// How many abilities one character can have. Each has a place in every [`State`](crate::State).
@@ -47,9 +40,12 @@ trait BuiltIn: Ability + Clone + 'static {
     }
 }
 
-/// Lists the built-in abilities once, in the order that their hooks run.
+/// Lists the built-in abilities once, each by its module, in the order that their hooks run. A new
+/// one goes last, since a stored state keeps their memories in this order.
 macro_rules! built_ins {
-    ($($(#[$doc:meta])+ $name:ident: $settings:ty,)+) => {
+    ($($(#[$doc:meta])+ $name:ident: $settings:ident,)+) => {
+        $(pub use self::$name::$settings;)+
+
         /// The built-in abilities that a character has.
         #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
         #[serde(default, deny_unknown_fields)]
@@ -59,10 +55,6 @@ macro_rules! built_ins {
         }
 
         impl AbilitySettings {
-            pub(crate) fn all() -> Self {
-                Self { $($name: Some(Default::default()),)+ }
-            }
-
             pub(crate) fn build(
                 &self,
                 movement: &mut MovementSettings,

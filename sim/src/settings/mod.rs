@@ -65,14 +65,24 @@ impl Settings {
         Self { movement, ..Self::default() }
     }
 
-    /// The engine's defaults with crouching, and every built-in ability at its own defaults.
+    /// The engine's defaults with crouching, and eight abilities at their own defaults.
     pub fn parkour() -> Self {
         let movement = MovementSettings {
             can_crouch: true,
             can_walk_off_ledges_when_crouching: true,
             ..MovementSettings::default()
         };
-        Self { movement, abilities: AbilitySettings::all(), ..Self::default() }
+        let mut abilities = AbilitySettings::default();
+        // By name, so that a new ability changes nothing for those who use this profile.
+        abilities.wall_run.get_or_insert_default();
+        abilities.climb.get_or_insert_default();
+        abilities.dash.get_or_insert_default();
+        abilities.sprint.get_or_insert_default();
+        abilities.slide.get_or_insert_default();
+        abilities.double_jump.get_or_insert_default();
+        abilities.mantle.get_or_insert_default();
+        abilities.grapple.get_or_insert_default();
+        Self { movement, abilities, ..Self::default() }
     }
 
     /// The names of the custom move data that these settings give a meaning.
