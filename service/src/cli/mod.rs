@@ -6,6 +6,7 @@ mod cases;
 mod check;
 mod client;
 mod clock_doubts;
+mod completions;
 mod corrections;
 mod demo;
 mod evidence;
@@ -91,6 +92,8 @@ enum Command {
     /// Erase a player's data, or keep it from expiring.
     #[command(subcommand)]
     Player(players::Command),
+    /// Print the script that completes these commands in a shell.
+    Completions(completions::Options),
 }
 
 #[derive(Subcommand)]
@@ -153,6 +156,7 @@ pub(crate) fn run() -> ExitCode {
         Command::Level(LevelCommand::Inspect(options)) => inspect::run(&options),
         Command::Level(LevelCommand::Upload(options)) => block_on(upload::level(options)),
         Command::Profile(ProfileCommand::Upload(options)) => block_on(upload::profile(options)),
+        Command::Completions(options) => completions::run(&options),
     };
     match outcome {
         Ok(Outcome::Done) => ExitCode::SUCCESS,

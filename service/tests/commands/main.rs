@@ -8,4 +8,5 @@ mod desk;
 mod inspect;
 mod matches;
 mod recordings;
+mod shell;
 mod simulate;
