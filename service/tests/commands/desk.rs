@@ -1,10 +1,10 @@
 //! A scratch folder to run the binary in, with a level to walk on.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
 use serde_json::Value;
+pub(crate) use surefoot_samples::sample;
 use tempfile::TempDir;
 
 /// A floor 200 m square whose top is at z = 0, and a wall whose face is at x = −500.
@@ -107,15 +107,4 @@ impl Ran {
 /// A third-party level from beside the repository.
 pub(crate) fn sample_level(name: &str) -> Option<PathBuf> {
     sample(&format!("levels/{name}"))
-}
-
-/// Any third-party file from there.
-pub(crate) fn sample(name: &str) -> Option<PathBuf> {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shared/data").join(name);
-    if !path.exists() {
-        // Past the test harness, which hides what a passing test prints.
-        let _ =
-            writeln!(std::io::stderr(), "skipped a test on ../shared/data/{name}: it is absent");
-    }
-    path.exists().then_some(path)
 }

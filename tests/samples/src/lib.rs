@@ -2,6 +2,7 @@
 //!
 //! They are other people's work, so they live beside the checkout and not in it.
 
+use std::fs::File;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
@@ -24,12 +25,21 @@ const LEVELS: [(&str, f64); 6] = [
 pub fn sample(relative: &str) -> Option<PathBuf> {
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/data").join(relative);
     if !path.exists() {
-        let thread = std::thread::current();
-        let user = thread.name().unwrap_or("a test");
-        // Written directly, since the test runner hides what a passing test prints.
-        let _ = writeln!(std::io::stderr(), "skipped in {user}: no ../shared/data/{relative}");
+        say_skipped(relative);
     }
     path.exists().then_some(path)
+}
+
+/// Also adds the line to the file that `SUREFOOT_TEST_SKIPS` names, for a list at the end of a run.
+fn say_skipped(missing: &str) {
+    let thread = std::thread::current();
+    let line = format!("{}: no ../shared/data/{missing}\n", thread.name().unwrap_or("a test"));
+    // Written directly, since the test runner hides what a passing test prints.
+    let _ = write!(std::io::stderr(), "skipped in {line}");
+    if let Some(list) = std::env::var_os("SUREFOOT_TEST_SKIPS") {
+        let list = File::options().append(true).create(true).open(list);
+        let _ = list.and_then(|mut list| list.write_all(line.as_bytes()));
+    }
 }
 
 /// The arena, and every sample level that is present, each with its name.

@@ -1,27 +1,14 @@
 //! Third-party files, held against the counts and bounds that other readers give.
 
-use std::path::{Path, PathBuf};
-
 use surefoot_formats::{
     Axes, ImportOptions, LevelFormat, decode_level, encode_level, parse_level, read_level,
 };
+use surefoot_samples::sample;
 use surefoot_sim::{Bounds, DVec3, Level};
-
-use crate::say_skipped;
-
-/// A folder of the sample data, which is kept beside the repository.
-fn sample_folder(name: &str) -> Option<PathBuf> {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/data").join(name);
-    if !folder.is_dir() {
-        say_skipped(&format!("../shared/data/{name}"));
-        return None;
-    }
-    Some(folder)
-}
 
 #[test]
 fn every_sample_has_its_expected_triangles_and_bounds() {
-    for folder in ["levels", "formats"].into_iter().filter_map(sample_folder) {
+    for folder in ["levels", "formats"].into_iter().filter_map(sample) {
         let table = std::fs::read_to_string(folder.join("expected.csv")).unwrap();
         for row in table.lines().skip(1) {
             let cells: Vec<_> = row.split(',').collect();
@@ -51,7 +38,7 @@ fn every_sample_has_its_expected_triangles_and_bounds() {
 
 #[test]
 fn damage_to_a_compressed_file_is_an_error_or_a_level_but_no_panic() {
-    let Some(folder) = sample_folder("formats") else { return };
+    let Some(folder) = sample("formats") else { return };
     let whole =
         std::fs::read(folder.join("gltf/BoxTextured_meshopt/BoxTextured_meshopt.glb")).unwrap();
     let refused = (0..whole.len()).filter(|&at| {
