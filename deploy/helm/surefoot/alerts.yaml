@@ -1,4 +1,4 @@
-# docs/alerts.md says what to do about each alert. Compose uses this file as it is. The chart narrows
+# docs/monitoring.md says what to do about each. Compose uses this file as it is. The chart narrows
 # the job's matcher to its own release, so every selector must have that matcher, spelt the same.
 groups:
   - name: surefoot-service

@@ -1,4 +1,4 @@
-//! Times the queue with many players. Its command is in docs/cases.md.
+//! Times the queue with many players. Its command is in docs/review.md.
 
 use std::time::{Duration, Instant};
 

@@ -1,4 +1,4 @@
-//! Cases: what people decide about a player's incidents. The rules are in docs/cases.md.
+//! Cases: what people decide about a player's incidents. The rules are in docs/review.md.
 
 mod queue;
 mod rates;
@@ -12,7 +12,6 @@ use surefoot_proto::v1::{Case, CaseStep};
 
 pub(in crate::server) use self::queue::{CaseFilter, CaseKey};
 pub(super) use self::refresh::{Turn, erase};
-pub(in crate::server) use self::states::label;
 pub(super) use self::states::state_from;
 pub(in crate::server) use self::steps::{Obstacle, Step};
 use super::reading::{count, time};
