@@ -8,6 +8,7 @@ mod json;
 mod level;
 mod moves;
 mod names;
+mod numbers;
 mod profile;
 mod recording;
 mod stream;
@@ -20,7 +21,9 @@ pub use level::{
     parse_level, read_level,
 };
 pub use moves::{LoggedMove, MoveLog};
-pub use profile::{builtin_profile, canonical_profile, load_profile, parse_profile, profile_hash};
+pub use profile::{
+    BUILTIN_PROFILES, builtin_profile, canonical_profile, load_profile, parse_profile, profile_hash,
+};
 pub use recording::{Record, Recording, RecordingWriter};
 pub use stream::{Action, Event, FieldError, check_name, decode_event};
 pub use verdict::encode_verdict;

@@ -1,4 +1,4 @@
-//! Boxes around nodes, to tell which of them stand together.
+//! Boxes around shapes, to tell how large they are and which stand together.
 
 use surefoot_sim::{DAffine3, DVec3, Shape};
 

@@ -127,7 +127,7 @@ fn import(
     let is_approximate = has_render_meshes && axes != Axes::UnrealNavmesh;
     check_size(&source)?;
     axes.convert(&mut source, scale)?;
-    warnings.extend(units::doubt(&source));
+    warnings.extend(units::doubt(&source, axes == Axes::YUpMetres && scale == 1.0));
     Ok(ImportedLevel { source, warnings, axes, is_approximate })
 }
 

@@ -5,10 +5,11 @@ use std::collections::BTreeMap;
 use surefoot_judge::{ClientMove, CustomData, CustomValue};
 use surefoot_sim::{DVec3, Settings};
 
-use super::cells::{Numbers, move_kind};
+use super::cells::move_kind;
 use super::{LoggedMove, Row, Warnings};
 use crate::error::{FormatError, Result, quoted, refuse};
 use crate::names::{fold, misspelling_of};
+use crate::numbers::Numbers;
 
 const NAMES: [&str; 15] = [
     "timestamp",

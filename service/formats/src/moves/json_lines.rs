@@ -2,11 +2,11 @@
 
 use serde_json::value::RawValue;
 
-use super::cells::non_finite;
 use super::lines::Lines;
 use super::{Row, Rows, Warnings};
 use crate::error::Result;
 use crate::json::{self, Members};
+use crate::numbers::non_finite;
 
 pub(super) struct JsonLines;
 
@@ -20,7 +20,7 @@ impl Rows for JsonLines {
             row.line = lines.number();
             read_object(text, row)
                 .or_else(|error| read_object(&quote_non_finite(text), row).map_err(|_| error))
-                .map_err(|error| json::malformed(error).on_line(lines.number()))?;
+                .map_err(|error| json::malformed(text, &error).on_line(lines.number()))?;
             return Ok(true);
         }
         Ok(false)

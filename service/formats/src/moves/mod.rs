@@ -13,12 +13,12 @@ use std::path::{Path, PathBuf};
 use surefoot_judge::ClientMove;
 use surefoot_sim::Settings;
 
-use self::cells::Numbers;
 use self::columns::Columns;
 use self::json_lines::JsonLines;
 use self::lines::Lines;
 use self::table::Table;
 use crate::error::{FormatError, Result, refuse};
+use crate::numbers::Numbers;
 
 /// Most lines of titles and comments above a header.
 const LONGEST_PREAMBLE: usize = 100;
@@ -120,20 +120,19 @@ fn find_rows(lines: &mut Lines<'_>, warnings: &mut Warnings) -> Result<Box<dyn R
     let mut skipped = 0;
     while skipped < LONGEST_PREAMBLE && lines.advance()? {
         let text = lines.text().trim();
-        if text.starts_with('{') {
+        if opens(text, '{', &['"', '\'', '}']) {
             lines.repeat();
             return Ok(Box::new(JsonLines));
         }
-        if text.strip_prefix('[').is_some_and(|rest| rest.is_empty() || rest.contains('{')) {
+        if opens(text, '[', &['{']) {
             refuse!("this is a JSON array; write one object on each line, as `jq -c '.[]'` does");
         }
         if let Some(table) = Table::with_header(lines) {
-            return Ok(Box::new(table));
+            return Ok(Box::new(table.or_next_header(lines, warnings)?));
         }
         if text.contains(char::is_alphanumeric) {
             skipped += 1;
-            let line = lines.number();
-            warnings.once("title", || format!("line {line}: skipped what comes before the header"));
+            warnings.title(lines.number());
         }
     }
     refuse!(
@@ -142,11 +141,21 @@ fn find_rows(lines: &mut Lines<'_>, warnings: &mut Warnings) -> Result<Box<dyn R
     )
 }
 
+/// Whether a line starts JSON with this bracket. A title may start with one too.
+fn opens(line: &str, bracket: char, followers: &[char]) -> bool {
+    let rest = line.strip_prefix(bracket).map(str::trim_start);
+    rest.is_some_and(|rest| rest.is_empty() || rest.starts_with(followers))
+}
+
 /// The first warning on each of a few topics.
 #[derive(Default)]
 struct Warnings(Vec<(String, String)>);
 
 impl Warnings {
+    fn title(&mut self, line: u64) {
+        self.once("title", || format!("line {line}: skipped what comes before the header"));
+    }
+
     fn once(&mut self, topic: &str, warning: impl FnOnce() -> String) {
         const MOST: usize = 10;
         if self.0.len() < MOST && self.0.iter().all(|(known, _)| known != topic) {

@@ -34,6 +34,28 @@ impl Table {
         readings.max_by_key(|table| table.header.len())
     }
 
+    /// A title may have a cell that says "timestamp", and then the real header follows it.
+    pub(super) fn or_next_header(
+        mut self,
+        lines: &mut Lines<'_>,
+        warnings: &mut Warnings,
+    ) -> Result<Self> {
+        while lines.advance()? {
+            match Self::with_header(lines) {
+                Some(next) if next.header.len() > self.header.len() => {
+                    warnings.title(self.header_line);
+                    self = next;
+                }
+                _ if lines.text().trim().is_empty() => {}
+                _ => {
+                    lines.repeat();
+                    break;
+                }
+            }
+        }
+        Ok(self)
+    }
+
     /// Reads the row that starts on the current line. A quoted cell may run over several.
     fn split_row(&mut self, lines: &mut Lines<'_>, cells: &mut Vec<String>) -> Result<()> {
         let first_line = lines.number();
@@ -50,7 +72,9 @@ impl Table {
 
     fn holds_a_move(&self, cells: &[String]) -> bool {
         let is_comment = cells[0].starts_with('#') && cells.len() != self.header.len();
-        !is_comment && cells != self.header && cells.iter().any(|cell| !cell.is_empty())
+        let is_header = cells.len() == self.header.len()
+            && cells.iter().zip(&self.header).all(|(cell, name)| cell.eq_ignore_ascii_case(name));
+        !is_comment && !is_header && cells.iter().any(|cell| !cell.is_empty())
     }
 
     fn check_width(

@@ -136,7 +136,7 @@ fn recognise<'k>(typed: &str, known: impl IntoIterator<Item = &'k str>) -> Optio
 }
 
 /// The top-level table that has this key.
-fn home_of(key: &str) -> Option<String> {
+pub(super) fn home_of(key: &str) -> Option<String> {
     let sections = toml::Table::try_from(Settings::default()).ok()?;
     sections.into_iter().find_map(|(name, section)| {
         recognise(key, section.as_table()?.keys().map(String::as_str)).map(|_| name)

@@ -2,11 +2,13 @@
 
 mod canonical;
 mod keys;
+mod notation;
 
 use std::path::Path;
 
 use surefoot_judge::Profile;
 use surefoot_sim::Settings;
+use toml::de::DeTable;
 
 pub use self::canonical::{canonical_profile, profile_hash};
 use crate::error::{FormatError, Result};
@@ -15,7 +17,10 @@ use crate::text;
 /// The version of the profile format that this crate reads and writes.
 const VERSION: i64 = 1;
 
-/// The built-in profile of this name: `stock`, `third-person` or `parkour`.
+/// The names that [`builtin_profile`] knows, in alphabetical order.
+pub const BUILTIN_PROFILES: &[&str] = &["parkour", "stock", "third-person"];
+
+/// The built-in profile of this name, if it is one of [`BUILTIN_PROFILES`].
 pub fn builtin_profile(name: &str) -> Option<Profile> {
     let settings = match name {
         "stock" => Settings::default(),
@@ -30,6 +35,7 @@ pub fn builtin_profile(name: &str) -> Option<Profile> {
 pub fn parse_profile(text: &str) -> Result<Profile, FormatError> {
     // Text copied from a web page has no-break spaces, which look like the ones that TOML takes.
     let text = text.trim_start_matches('\u{feff}').replace('\u{a0}', " ");
+    let text = if DeTable::parse(&text).is_ok() { text } else { notation::as_toml(&text)? };
     let (settings, lines) = keys::read(&text)?;
     Profile::new(settings).map_err(|invalid| {
         let error = FormatError::new(invalid.to_string());

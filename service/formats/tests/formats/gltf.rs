@@ -44,12 +44,43 @@ fn a_mesh_in_two_nodes_is_one_shape_and_keeps_its_precision_far_away() {
 }
 
 #[test]
+fn a_mirrored_and_stretched_parent_carries_its_child() {
+    let nodes =
+        json!([{"scale": [-2, 1, 3], "children": [1]}, {"mesh": 0, "translation": [5, 1, 0]}]);
+    let level = upload(json!({"nodes": nodes})).unwrap().source;
+
+    let corners = [[-1000.0, 0.0, 100.0], [-1200.0, 0.0, 100.0], [-1000.0, 600.0, 100.0]];
+    let [placed] = world_triangles(&level)[..] else { panic!("{level:?}") };
+    assert!(corners.iter().all(|&corner| placed.contains(&corner.into())), "{placed:?}");
+}
+
+#[test]
+fn counts_and_indices_may_have_a_decimal_point() {
+    let in_floats = json!({
+        "scenes": [{"nodes": [0.0]}],
+        "nodes": [{"mesh": 0.0}],
+        "accessors": [{"bufferView": 0.0, "componentType": 5126.0, "count": 3.0, "type": "VEC3"}],
+        "bufferViews": [{"buffer": 0.0, "byteLength": 36.0}],
+    });
+    assert_eq!(upload(in_floats).unwrap(), upload(json!({})).unwrap());
+    assert_says(upload(json!({"nodes": [{"mesh": 0.5}]})), "found 0.5, but it must be a whole");
+}
+
+#[test]
 fn deep_nesting_does_not_overflow_the_stack() {
     let depth = 50_000;
     let links = (1..=depth).map(|next| json!({"children": [next], "translation": [1, 0, 0]}));
     let nodes: Value = links.chain([json!({"mesh": 0})]).collect();
     let level = upload(json!({"nodes": nodes})).unwrap().source;
     assert_eq!(level.instances[0].transform.translation.x, 100.0 * f64::from(depth));
+
+    let brackets = "[".repeat(100_000) + &"]".repeat(100_000);
+    let with = |changes| {
+        let text = triangle(changes).replace("\"deep\"", &brackets);
+        parse_level(text.as_bytes(), LevelFormat::Gltf, &ImportOptions::default())
+    };
+    assert_eq!(with(json!({"extras": "deep"})).unwrap(), upload(json!({})).unwrap());
+    assert_says(with(json!({"nodes": [{"mesh": 0, "name": "deep"}]})), "recursion limit");
 }
 
 #[test]

@@ -101,6 +101,13 @@ fn an_implausible_size_earns_a_warning() {
     assert!(warnings(90, Axes::UnrealObj).contains("only 90 cm across"));
     assert!(warnings(50_000, Axes::YUpMetres).contains("50 km across"));
     assert_eq!(warnings(90, Axes::YUpMetres), "");
+
+    // A hall of 40 m by 5 m in centimetres, and a plain of 4 km in metres.
+    let hall = |height: u32| {
+        obj(format!("v 0 0 0\nv 4000 0 0\nv 0 {height} 9\nf 1 2 3"), Axes::YUpMetres).unwrap()
+    };
+    assert!(hall(500).warnings.concat().contains("4 km across; if the file is in centimetres"));
+    assert_eq!(hall(50).warnings.concat(), "");
 }
 
 #[test]
@@ -110,6 +117,23 @@ fn json_keys_may_be_in_any_case_and_extra_ones_are_reported() {
     let read = json(utf16(&shouted.replace("{\"shape\"", "{\"label\": 1, \"shape\""))).unwrap();
     assert_eq!(read.source, json(EVERY_SHAPE).unwrap().source);
     assert_eq!(read.warnings, [r#"ignored the unknown key "label", at instances[0]."label""#]);
+}
+
+#[test]
+fn a_json_level_reads_the_same_however_it_was_saved() {
+    let expected = json(EVERY_SHAPE).unwrap().source;
+    for form in [
+        format!("\u{feff}{EVERY_SHAPE}"),
+        EVERY_SHAPE.replace('\n', "\r\n\r\n").replace(' ', "\t "),
+        EVERY_SHAPE.replace("\"shape\": \"rock\"", "\" Shape \": \" ROCK \""),
+        format!("// Harbour, exported on Monday\n\n{EVERY_SHAPE}"),
+    ] {
+        assert_eq!(json(&form).unwrap().source, expected, "{form}");
+    }
+    let titled = format!("Harbour\n{}", EVERY_SHAPE.replace("100.1", "-1"));
+    assert_says(json(titled), "line 6: ");
+    let two_alike = EVERY_SHAPE.replace("\"ball\":", "\"Slab\":").replace("\"ball\"", "\"SLAB\"");
+    assert_says(json(two_alike), "no shape is named \"SLAB\"");
 }
 
 #[test]
@@ -129,7 +153,12 @@ fn a_fault_in_a_json_level_is_named_with_its_place() {
         ("rotation", "rotaton", "line 15: instances[3].\"rotaton\": unknown key; did you mean"),
         ("[0, 0, 1, 0]", "[0, 90, 0]", "it must be 4 numbers"),
         ("[0, 0, 1, 0]", "[0, 0, 1, 90]", "of length 1"),
-        ("400.2]}", "400.2]},", "line 18: column 3: not valid JSON"),
+        ("400.2]}", "400.2]},", "line 18: column 3: not valid JSON: a comma follows the last"),
+        ("100.1", "100,1", "a number has a decimal comma"),
+        ("100.1", "100.1 // cm", "cannot hold comments"),
+        ("100.1", "True", "in lower case"),
+        ("[[0, 1, 2]]}", "[[0, 1, 2,0]]}", "each item must be 3 numbers"),
+        ("100.1", &("[".repeat(100_000) + &"]".repeat(100_000)), "but it must be a number"),
     ] {
         assert_says(json(EVERY_SHAPE.replace(from, to)), message);
     }

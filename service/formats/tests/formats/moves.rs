@@ -57,7 +57,7 @@ fn a_log_reads_the_same_however_it_was_saved() {
     let json_lines = r#"{"timestamp": 0.25, "player": "zo\u00eb", "accel_x": 2048, "flags": "0x11", "x": 1.5, "y": -2, "z": 90.15, "mode": 1}
 
 {"Player": "bob", "timestamp": "0.5", "x": null, "ping": {"ms": 30}}"#;
-    let forms: [(&str, Vec<u8>); 18] = [
+    let forms: [(&str, Vec<u8>); 22] = [
         ("BOM", format!("\u{feff}{LOG}").into()),
         ("UTF-16", utf16(&format!("\u{feff}{LOG}"))),
         ("UTF-16 with no BOM", utf16(LOG)),
@@ -71,6 +71,13 @@ fn a_log_reads_the_same_however_it_was_saved() {
         ("spaces", LOG.replace(',', " , ").replace("bob", "\"bob\"").into()),
         ("empty rows", LOG.replace('\n', "\n\n,,,\n").into()),
         ("title", format!("Match 7, second half\n\n{LOG}").into()),
+        ("title in braces", format!("{{EU}} final\n[18:00] map {{7}}\n{LOG}").into()),
+        ("title with a timestamp", format!("Sorted by,timestamp\n\n{LOG}").into()),
+        ("Excel's separator line", format!("sep=;\n{}", LOG.replace(',', ";")).into()),
+        (
+            "header in capitals",
+            LOG.replace("0.5,", &format!("{}\n0.5,", header.to_uppercase())).into(),
+        ),
         ("header again", LOG.replace("0.5,", &format!("{header}\n0.5,")).into()),
         ("extra column", LOG.replace('\n', ",\"a, \"\"b\"\"\"\n").into()),
         ("short row", LOG.replace(",,,,,,", "").into()),
@@ -128,6 +135,8 @@ fn a_fault_is_named_with_its_place() {
         ("timestamp\taccel_x\n1\t2,048\n", "could be a decimal mark or a thousands separator"),
         ("time,x\n1,2\n", "no header with a \"timestamp\" column"),
         ("timestamp\n", "no moves"),
+        ("{\"timestamp\": 0,5}", "line 1: column 17: not valid JSON: a number has a decimal comma"),
+        ("{'timestamp': 1}", "straight double quotes"),
         ("[{\"timestamp\": 1}]", "JSON array"),
         ("{\"timestamp\": 1}\n{\"timestamp\": 2", "line 2: column 15: the JSON stops"),
     ] {

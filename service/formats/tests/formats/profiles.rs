@@ -1,6 +1,8 @@
 //! Profiles.
 
-use surefoot_formats::{canonical_profile, load_profile, parse_profile, profile_hash};
+use surefoot_formats::{
+    BUILTIN_PROFILES, canonical_profile, load_profile, parse_profile, profile_hash,
+};
 use surefoot_sim::Settings;
 
 use crate::{assert_says, say_skipped, utf16};
@@ -44,6 +46,23 @@ fn every_spelling_of_a_profile_has_one_canonical_text() {
 }
 
 #[test]
+fn values_may_be_copied_from_unreals_source_and_ini_files() {
+    let in_cpp = "Hero, as tuned in May\n\n[Movement]\n\tMaxWalkSpeed = 500.f; // cm/s\n\
+                  AirControl = .35F;\nbCanCrouch = TRUE;\n[abilities.wall_run]\nflag = 0X20";
+    let in_ini = "; Mass=7\r\n[Movement]\r\nMaxWalkSpeed=500.000000\r\nAirControl=0.350000 ; low\r\n\
+                  bCanCrouch=True\r\n[Abilities.WallRun]\r\nFlag=32\r\nLaw=FixedSpeed\r\n";
+    for typed in [in_cpp, in_ini, &HERO.replace("0.35", "0,35").replace("500.0", "500,0")] {
+        assert_eq!(canonical(typed), HERO, "{typed}");
+    }
+
+    let structs = "[Movement]\nRotationRate=(Pitch=0.000000,Yaw=540.000000,Roll=-1.f)\n\
+                   PlaneConstraintNormal=(X=0.000000,Y=1.000000,Z=0.000000)";
+    let as_kept = "[movement]\nrotation_rate_yaw = 540\nrotation_rate_roll = -1\n\
+                   plane_constraint_normal = [0, 1, 0]";
+    assert_eq!(canonical(structs), canonical(as_kept));
+}
+
+#[test]
 fn the_stock_profile_keeps_its_hash() {
     assert_eq!(
         profile_hash(&canonical("")),
@@ -79,7 +98,14 @@ fn a_fault_is_named_with_its_line() {
             "[movement]\ncan_crouch = 1",
             "line 2: movement.can_crouch: found integer `1`, but it must be true or false",
         ),
-        ("[movement]\nair_control = 0,35", "line 2: not valid TOML"),
+        ("[movement]\nmax_acceleration = 2,048", "a decimal mark or a thousands separator"),
+        ("[movement]\nair_control = 0,35\nmass = 1.500", "line 3: \"1.500\" has '.' where earlier"),
+        ("[movement]\nMaxWalkSpeed = 500 cm/s", "line 2: \"500 cm/s\" is not a number"),
+        ("[movement]\nMass = 5.f; AirControl = 1.f;", "line 2: \"5.f; aircontrol"),
+        ("[movement]\nmass = 1;5", "line 2: \"1;5\" is not a number"),
+        ("max_walk_speed 500\n[movement]", "line 1: not valid TOML"),
+        ("movement:\n  max_walk_speed: 500", "line 1: not valid TOML"),
+        (&format!("a = {}", "[".repeat(100_000)), "line 1: not valid TOML"),
         ("[abilities.wall_run]\nlaw = \"magic\"", "fixed_speed"),
         ("movement = 5", "it must be a table"),
         ("version = 2\n[flying]", "line 1: this Surefoot reads version 1, not 2"),
@@ -145,7 +171,7 @@ fn switches_are_read_as_people_spell_them_and_written_back_whole() {
 
 #[test]
 fn the_built_in_profiles_survive_being_written() {
-    for name in ["stock", "third-person", "parkour"] {
+    for name in BUILTIN_PROFILES {
         let profile = load_profile(name.as_ref()).unwrap();
         assert_eq!(
             parse_profile(&canonical_profile(&profile).unwrap()).unwrap().settings(),

@@ -48,3 +48,25 @@ fn damage_to_a_compressed_file_is_an_error_or_a_level_but_no_panic() {
     });
     assert!((1..whole.len()).contains(&refused.count()));
 }
+
+#[test]
+fn a_concave_face_of_66_corners_keeps_its_area() {
+    let Some(folder) = sample("formats") else { return };
+    let path = folder.join("obj/assimp/concave_polygon.obj");
+    let text = std::fs::read_to_string(&path).unwrap();
+    let statements = |start| text.lines().filter_map(move |line| line.strip_prefix(start));
+    let point = |line: &str| {
+        DVec3::from_slice(&Vec::from_iter(line.split_whitespace().map(|it| it.parse().unwrap())))
+    };
+    let points: Vec<_> = statements("v ").map(point).collect();
+    let corner = |word: &str| points[word.split('/').next().unwrap().parse::<usize>().unwrap() - 1];
+    let outline: Vec<_> = statements("f ").flat_map(str::split_whitespace).map(corner).collect();
+    // The shoelace formula needs no triangles.
+    let edges = outline.iter().zip(outline.iter().cycle().skip(1));
+    let expected = edges.map(|(from, to)| from.cross(*to)).sum::<DVec3>().length() / 2.0;
+
+    let level = read_level(&path, &ImportOptions::new(Some(Axes::Unreal), 1.0)).unwrap().source;
+    let triangles = crate::world_triangles(&level).into_iter();
+    let area: f64 = triangles.map(|[a, b, c]| (b - a).cross(c - a).length() / 2.0).sum();
+    assert!((area - expected).abs() < 1e-9, "{area} against {expected}");
+}

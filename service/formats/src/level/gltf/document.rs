@@ -6,6 +6,7 @@
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
+use super::whole;
 use crate::error::{Result, refuse};
 
 #[derive(Default, Deserialize)]
@@ -13,6 +14,7 @@ use crate::error::{Result, refuse};
 pub(super) struct Document {
     pub(super) asset: Asset,
     pub(super) extensions_required: Vec<String>,
+    #[serde(default, deserialize_with = "whole::optional")]
     pub(super) scene: Option<usize>,
     pub(super) scenes: Vec<Scene>,
     pub(super) nodes: Vec<Node>,
@@ -37,7 +39,7 @@ pub(super) struct Asset {
 
 #[derive(Deserialize)]
 pub(super) struct Scene {
-    #[serde(default)]
+    #[serde(default, deserialize_with = "whole::list")]
     pub(super) nodes: Vec<usize>,
 }
 
@@ -45,7 +47,9 @@ pub(super) struct Scene {
 #[serde(default)]
 pub(super) struct Node {
     pub(super) name: Name,
+    #[serde(deserialize_with = "whole::list")]
     pub(super) children: Vec<usize>,
+    #[serde(default, deserialize_with = "whole::optional")]
     pub(super) mesh: Option<usize>,
     pub(super) matrix: Option<Box<[f64; 16]>>,
     pub(super) translation: [f64; 3],
@@ -79,8 +83,11 @@ pub(super) struct Instancing {
 #[derive(Deserialize)]
 #[serde(rename_all = "UPPERCASE")]
 pub(super) struct InstanceAttributes {
+    #[serde(default, deserialize_with = "whole::optional")]
     pub(super) translation: Option<usize>,
+    #[serde(default, deserialize_with = "whole::optional")]
     pub(super) rotation: Option<usize>,
+    #[serde(default, deserialize_with = "whole::optional")]
     pub(super) scale: Option<usize>,
 }
 
@@ -94,7 +101,9 @@ pub(super) struct Mesh {
 #[derive(Deserialize)]
 pub(super) struct Primitive {
     pub(super) attributes: VertexAttributes,
+    #[serde(default, deserialize_with = "whole::optional")]
     pub(super) indices: Option<usize>,
+    #[serde(default, deserialize_with = "whole::optional")]
     pub(super) mode: Option<u32>,
     #[serde(default)]
     pub(super) extensions: PrimitiveExtensions,
@@ -103,6 +112,7 @@ pub(super) struct Primitive {
 #[derive(Deserialize)]
 #[serde(rename_all = "UPPERCASE")]
 pub(super) struct VertexAttributes {
+    #[serde(default, deserialize_with = "whole::optional")]
     pub(super) position: Option<usize>,
 }
 
@@ -115,12 +125,15 @@ pub(super) struct PrimitiveExtensions {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct Accessor {
+    #[serde(default, deserialize_with = "whole::optional")]
     pub(super) buffer_view: Option<usize>,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "whole::one")]
     pub(super) byte_offset: usize,
+    #[serde(deserialize_with = "whole::one")]
     pub(super) component_type: u32,
     #[serde(default)]
     pub(super) normalized: bool,
+    #[serde(deserialize_with = "whole::one")]
     pub(super) count: usize,
     #[serde(rename = "type")]
     pub(super) element_type: String,
@@ -129,6 +142,7 @@ pub(super) struct Accessor {
 
 #[derive(Deserialize)]
 pub(super) struct Sparse {
+    #[serde(deserialize_with = "whole::one")]
     pub(super) count: usize,
     pub(super) indices: SparsePart,
     pub(super) values: SparsePart,
@@ -137,10 +151,11 @@ pub(super) struct Sparse {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct SparsePart {
+    #[serde(deserialize_with = "whole::one")]
     pub(super) buffer_view: usize,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "whole::one")]
     pub(super) byte_offset: usize,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "whole::one")]
     pub(super) component_type: u32,
 }
 
@@ -148,10 +163,13 @@ pub(super) struct SparsePart {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct Span {
+    #[serde(deserialize_with = "whole::one")]
     pub(super) buffer: usize,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "whole::one")]
     pub(super) byte_offset: usize,
+    #[serde(deserialize_with = "whole::one")]
     pub(super) byte_length: usize,
+    #[serde(default, deserialize_with = "whole::optional")]
     pub(super) byte_stride: Option<usize>,
 }
 
@@ -173,6 +191,7 @@ pub(super) struct ViewExtensions {
 pub(super) struct Meshopt {
     #[serde(flatten)]
     pub(super) span: Span,
+    #[serde(deserialize_with = "whole::one")]
     pub(super) count: usize,
     pub(super) mode: String,
     pub(super) filter: Option<String>,
@@ -182,5 +201,6 @@ pub(super) struct Meshopt {
 #[serde(rename_all = "camelCase")]
 pub(super) struct Buffer {
     pub(super) uri: Option<String>,
+    #[serde(deserialize_with = "whole::one")]
     pub(super) byte_length: usize,
 }

@@ -6,6 +6,7 @@ mod buffers;
 mod document;
 mod meshopt;
 mod scene;
+mod whole;
 
 use std::path::Path;
 
@@ -35,7 +36,8 @@ pub(super) fn parse(bytes: &[u8], directory: Option<&Path>) -> Result<Scene> {
         if bytes.starts_with(GLB_MAGIC) { split_glb(bytes)? } else { (bytes, None) };
     let json = text::decode(json);
     // Some exporters pad the JSON chunk with zeros rather than spaces.
-    let document = serde_json::from_str(json.trim_end_matches('\0')).map_err(json::malformed)?;
+    let json = json.trim_end_matches('\0');
+    let document = serde_json::from_str(json).map_err(|error| json::malformed(json, &error))?;
     check_support(&document)?;
 
     let budget = Budget::default();
@@ -94,6 +96,7 @@ fn check_support(document: &Document) -> Result<()> {
 fn draco_refusal() -> FormatError {
     FormatError::new(
         "its meshes are compressed with Draco (KHR_draco_mesh_compression); export it without \
-         compression, or convert it with `npx @gltf-transform/cli copy in.gltf out.glb`",
+         compression, or convert it with `npx @gltf-transform/cli copy in.gltf out.glb`, \
+         which needs its textures in place",
     )
 }

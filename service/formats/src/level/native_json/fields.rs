@@ -22,7 +22,7 @@ pub(super) struct Field<'a> {
 
 impl<'a> Field<'a> {
     pub(super) fn root(file: &'a str) -> Result<Self> {
-        let raw = serde_json::from_str(file).map_err(json::malformed)?;
+        let raw = serde_json::from_str(file).map_err(|error| json::malformed(file, &error))?;
         Ok(Self { file, path: String::new(), raw: Some(raw), near: raw })
     }
 
@@ -51,8 +51,14 @@ impl<'a> Field<'a> {
     }
 
     pub(super) fn optional<T: Deserialize<'a>>(&self) -> Result<Option<T>> {
-        serde_json::from_str(self.raw.map_or("null", RawValue::get))
-            .map_err(|error| self.error(json::complaint(&error)))
+        serde_json::from_str(self.raw.map_or("null", RawValue::get)).map_err(|error| {
+            // The file is valid JSON, so only a list of fixed length can have anything left over.
+            if error.to_string().starts_with("trailing") {
+                self.error("each item must be 3 numbers, with decimal points and not commas")
+            } else {
+                self.error(json::complaint(&error))
+            }
+        })
     }
 
     pub(super) fn required<T: Deserialize<'a>>(&self) -> Result<T> {

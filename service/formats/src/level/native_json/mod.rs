@@ -1,9 +1,10 @@
 //! The JSON form of the native level format.
 
+mod catalogue;
 mod fields;
 mod shapes;
 
-use std::collections::{BTreeMap, HashMap};
+use std::borrow::Cow;
 
 use serde_json::value::RawValue;
 use surefoot_sim::{
@@ -11,10 +12,11 @@ use surefoot_sim::{
     Volume,
 };
 
+use self::catalogue::Catalogue;
 use self::fields::{Field, Reader};
 use crate::error::{Result, quoted};
 use crate::json::Members;
-use crate::names::nearest;
+use crate::names::fold;
 
 const VERSION: f64 = 1.0;
 /// How far a quaternion's length may be from 1. Typed ones are rounded: 0.7 for √½.
@@ -22,19 +24,31 @@ const QUATERNION_SLACK: f64 = 0.05;
 
 pub(super) fn parse(text: &str, warnings: &mut Vec<String>) -> Result<LevelSource> {
     let mut builder = Builder::default();
-    builder.read(&Field::root(text)?)?;
+    builder.read(&Field::root(&without_title(text, warnings))?)?;
     let ignored = builder.reader.ignored.iter();
     warnings.extend(ignored.map(|(key, path)| format!("ignored the unknown key {key}, at {path}")));
     Ok(builder.level)
 }
 
-/// Shapes are numbered by first use, so that their names and order are no part of the hash.
+/// Blanks the lines above the one that opens the level, so that the others keep their numbers.
+fn without_title<'a>(text: &'a str, warnings: &mut Vec<String>) -> Cow<'a, str> {
+    let above = &text[..text.find('{').unwrap_or(0)];
+    match above.rsplit_once('\n') {
+        Some((title, indent))
+            if title.contains(char::is_alphabetic) && indent.trim().is_empty() =>
+        {
+            warnings.push("skipped the text above the first {".to_owned());
+            ("\n".repeat(above.matches('\n').count()) + &text[title.len() + 1..]).into()
+        }
+        _ => text.into(),
+    }
+}
+
 #[derive(Default)]
 struct Builder {
     reader: Reader,
     level: LevelSource,
-    unused: BTreeMap<String, Shape>,
-    numbers: HashMap<String, usize>,
+    catalogue: Catalogue,
 }
 
 impl Builder {
@@ -49,9 +63,7 @@ impl Builder {
         }
         for (name, raw) in shapes.required::<Members<'_>>()?.0 {
             let field = shapes.child(format_args!(".{}", quoted(&name)), Some(raw));
-            if self.unused.insert(name, self.reader.shape(&field)?).is_some() {
-                return Err(field.error("two shapes have this name; rename one"));
-            }
+            self.catalogue.declare(name, self.reader.shape(&field)?, &field)?;
         }
         instances.required::<&RawValue>()?;
         instances.items()?.try_for_each(|instance| self.instance(&instance))?;
@@ -76,7 +88,8 @@ impl Builder {
                     "can_grip",
                 ],
             )?;
-        let (shape, pose) = (self.shape_number(&shape)?, pose(&location, &rotation)?);
+        let (shape, pose) =
+            (self.catalogue.number(&shape, &mut self.level)?, pose(&location, &rotation)?);
         let mut instance = Instance::new(shape, transform(pose, &scale)?);
         instance.body = body_id(&body, &bone)?;
         instance.rules.slope = self.slope(&slope)?;
@@ -92,7 +105,7 @@ impl Builder {
     fn slope(&mut self, field: &Field<'_>) -> Result<Option<SlopeOverride>> {
         match field.raw.map(RawValue::get) {
             None | Some("null") => return Ok(None),
-            Some(text) if text.eq_ignore_ascii_case("\"unwalkable\"") => {
+            Some(text) if text.starts_with('"') && fold(text) == "unwalkable" => {
                 return Ok(Some(SlopeOverride::Unwalkable));
             }
             Some(_) => {}
@@ -134,7 +147,7 @@ impl Builder {
                     "terminal_velocity",
                 ],
             )?;
-        let number = self.shape_number(&shape)?;
+        let number = self.catalogue.number(&shape, &mut self.level)?;
         if !matches!(self.level.shapes[number], Shape::Box { .. } | Shape::Convex { .. }) {
             return Err(shape.error("a volume must be a box or a convex shape"));
         }
@@ -152,7 +165,7 @@ impl Builder {
     fn navigation(&mut self, field: &Field<'_>) -> Result<()> {
         let [shape, location, rotation, scale] =
             self.reader.members(field, ["shape", "location", "rotation", "scale"])?;
-        let number = self.shape_number(&shape)?;
+        let number = self.catalogue.number(&shape, &mut self.level)?;
         if !matches!(self.level.shapes[number], Shape::Mesh { .. }) {
             return Err(shape.error("navigation needs a mesh"));
         }
@@ -160,21 +173,6 @@ impl Builder {
             .navigation
             .push(Instance::new(number, transform(pose(&location, &rotation)?, &scale)?));
         Ok(())
-    }
-
-    fn shape_number(&mut self, field: &Field<'_>) -> Result<usize> {
-        let name: String = field.required()?;
-        if let Some(first_use) = self.unused.remove(&name) {
-            self.numbers.insert(name.clone(), self.level.add_shape(first_use));
-        }
-        self.numbers.get(&name).copied().ok_or_else(|| {
-            let names = self.unused.keys().chain(self.numbers.keys()).map(String::as_str);
-            let hint = nearest(&name, names).map_or_else(
-                || "add it to \"shapes\"".to_owned(),
-                |nearest| format!("did you mean {}?", quoted(nearest)),
-            );
-            field.error(format!("no shape is named {}; {hint}", quoted(&name)))
-        })
     }
 }
 

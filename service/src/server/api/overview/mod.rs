@@ -6,7 +6,7 @@ mod costly;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use surefoot_formats::{builtin_profile, canonical_profile};
+use surefoot_formats::{BUILTIN_PROFILES, builtin_profile, canonical_profile};
 use surefoot_proto::v1::overview_service_server::{OverviewService, OverviewServiceServer};
 use surefoot_proto::v1::{
     GetCallerRequest, GetCallerResponse, GetCorrectionMapRequest, GetCorrectionMapResponse,
@@ -39,8 +39,6 @@ const CELL_SIZES: RangeInclusive<f64> = 1.0..=1e7;
 const DEFAULT_TRIANGLES: u32 = 40_000;
 /// A preview then fits a gRPC client's usual 4 MiB.
 const MOST_TRIANGLES: u32 = 100_000;
-
-const BUILT_IN_PROFILES: [&str; 3] = ["parkour", "stock", "third-person"];
 
 pub(super) fn register(routes: Routes, shared: &Arc<Shared>) -> Routes {
     routes.add_service(OverviewServiceServer::new(Overview {
@@ -178,7 +176,7 @@ impl OverviewService for Overview {
         let ListProfilesRequest { page_size, page_token } = request.into_inner();
         let after = paging::after(&page_token, |name: &String| !name.contains('\0'))?;
         let size = paging::size(page_size);
-        let page = self.shared.reports.list_profiles(&BUILT_IN_PROFILES, size, after).await;
+        let page = self.shared.reports.list_profiles(BUILTIN_PROFILES, size, after).await;
         let (profiles, next_page_token) = paging::split(page.map_err(Refusal::from)?);
         Ok(Response::new(ListProfilesResponse { profiles, next_page_token }))
     }
