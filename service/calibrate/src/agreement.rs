@@ -5,10 +5,11 @@ use std::sync::Arc;
 
 use surefoot_sim::{Character, Input, Level, Mode};
 
+use crate::arena::Arena;
 use crate::numbers::{quantile, share, spread};
 use crate::play::{Claim, Sample};
 use crate::report::{Closeness, ModeAgreement, UnexplainedFlag};
-use crate::window::{Arena, Window, needs_no_level};
+use crate::window::{Window, needs_no_level};
 
 /// Windows that are replayed of each mode. It gives a share to about 1%.
 const MOST_WINDOWS: usize = 1_000;

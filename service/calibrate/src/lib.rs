@@ -6,6 +6,7 @@
 //! The crate does no I/O and reads no clock. Gather a [`Play`], and [`calibrate`] its [`Sample`].
 
 mod agreement;
+mod arena;
 mod envelopes;
 mod fit;
 mod level;

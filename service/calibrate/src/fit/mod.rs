@@ -14,10 +14,10 @@ use self::heights::fit_heights;
 use self::keys::Key;
 use self::situations::{Situation, Situations};
 use self::solver::{Problem, SCALES};
+use crate::arena::Arena;
 use crate::numbers::{quantile, roundest, share};
 use crate::play::Sample;
 use crate::report::{Finding, Parameter};
-use crate::window::Arena;
 
 const LEVEL_AXES: DVec3 = DVec3::new(1.0, 1.0, 0.0);
 

@@ -8,8 +8,9 @@ use nalgebra::{DMatrix, DVector};
 use surefoot_sim::{Character, DVec3, Settings};
 
 use super::keys::Key;
+use crate::arena::Arena;
 use crate::numbers::spread;
-use crate::window::{Arena, Window};
+use crate::window::Window;
 
 /// The scales, in cm.
 pub(super) const SCALES: [f64; 5] = [5.0, 1.5, 0.4, 0.12, 0.04];

@@ -11,9 +11,9 @@ pub(crate) use self::capsule::fit_capsule;
 pub use self::placement::{Placement, rank_placements};
 pub(crate) use self::places::find_places;
 pub(crate) use self::steps::fit_step_height;
+use crate::arena::FLOOR_GAP;
 use crate::numbers::spread;
 use crate::play::{Claim, GAME_FLAGS, Sample};
-use crate::window::FLOOR_GAP;
 
 /// Claims of walkers who stand upright, spread over the ground that they cover.
 fn standing(sample: &Sample, most: usize) -> Vec<&Claim> {

@@ -5,10 +5,11 @@ use std::sync::Arc;
 use surefoot_sim::{Character, Level, Mode, Settings};
 
 use crate::agreement::threshold;
+use crate::arena::Arena;
 use crate::numbers::spread;
 use crate::play::{Claim, Sample};
 use crate::report::{Finding, Parameter};
-use crate::window::{Arena, Window};
+use crate::window::Window;
 
 /// Windows that are looked through for ledges, and the most that are then tried at every height.
 const MOST_WINDOWS: [usize; 2] = [1_500, 60];
