@@ -1,5 +1,7 @@
 //! `surefoot check`, on paths worked out by hand.
 
+mod long_logs;
+
 use serde_json::json;
 
 use crate::desk::{Desk, Ran, STANDING};
@@ -85,6 +87,45 @@ fn a_log_with_no_usable_claims_does_not_look_honest() {
         .tells("ignored the unknown column \"px\"")
         .tells("only 0 of 60 moves by ada could be verified: no_claim")
         .prints("not verified");
+}
+
+#[test]
+fn a_script_can_tell_an_unchecked_player_from_an_honest_one() {
+    // Each log but the first hides a player who runs at 20 m/s from the fifth move on.
+    let check = |columns: &str, moves: u32, row: &dyn Fn(f64, f64) -> String| {
+        let desk = Desk::new();
+        let rows = (1..=moves).map(|it| row(f64::from(it) / 20.0, f64::from(it.max(4)) * 100.0));
+        desk.write("log", format!("timestamp,{columns}\n{}", rows.collect::<String>()));
+        ["", " --json", " --require-verified"]
+            .map(|flag| desk.run(&format!("check --level floor.json log{flag}")))
+    };
+    let [_, json, strict] = check("x,y,z", 40, &|t, _| format!("{t},0,0,{STANDING}\n"));
+    assert_eq!(json.json()["not_verified"], json!([]));
+    strict.exits(0).prints("nothing found");
+
+    let plain = |t: f64, x: f64| format!("{t},{x},0,{STANDING}\n");
+    let of_kind = |t: f64, x: f64, kind: &str| format!("{t},{x},0,{STANDING},{kind}\n");
+    let needs_columns = "a claim needs the columns x, y and z";
+    for ([text, json, strict], hint) in [
+        (check("yaw", 40, &|t, _| format!("{t},0\n")), needs_columns),
+        (check("LocationX,LocationY,LocationZ", 40, &plain), needs_columns),
+        (check("x,y,z", 40, &|t, _| format!("{t},,,\n")), needs_columns),
+        (check("x,y,z,kind", 40, &|t, x| of_kind(t, x, "old")), needs_columns),
+        (
+            check("x,y,z,kind", 40, &|t, x| of_kind(t, x, if t > 0.2 { "pending" } else { "new" })),
+            needs_columns,
+        ),
+        (check("x,y,z", 40, &|t, x| plain(t.min(0.2), x)), "timestamps do not rise"),
+        (
+            check("x,y,z,name", 40, &|t, x| of_kind(t, 0.0, "ada") + &of_kind(t, x, "bob")),
+            "in a column named player",
+        ),
+        (check("x,y,z", 1, &plain), "only 0 of 1 move"),
+    ] {
+        text.exits(0).tells(hint).prints("not verified");
+        assert_eq!(json.json()["not_verified"], json!(["player"]), "{hint}");
+        strict.exits(2).tells("log: 1 player could not be verified");
+    }
 }
 
 #[test]

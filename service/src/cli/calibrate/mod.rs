@@ -100,9 +100,8 @@ fn spare_inputs(destination: &Path, options: &Options) -> anyhow::Result<()> {
 }
 
 fn gather(playback: Playback, mut play: Play) -> anyhow::Result<Play> {
-    let spinner = terminal::spinner("Reading moves");
     let mut first_clock = ClockDoubts::default();
-    let warnings = playback.play(|cue| match cue {
+    let warnings = playback.play("Reading moves", |cue| match cue {
         Cue::Join { number, class, profile, .. } => {
             play.join(number, class.unwrap_or(ONLY_CLASS), profile)
         }
@@ -116,7 +115,6 @@ fn gather(playback: Playback, mut play: Play) -> anyhow::Result<Play> {
         Cue::Server(number, event) => play.server_event(number, event),
         Cue::World(event) => play.world_event(event),
     })?;
-    spinner.finish_and_clear();
     warnings.iter().for_each(terminal::warn);
     first_clock.timestamp_warning().into_iter().for_each(terminal::warn);
     Ok(play)

@@ -1,18 +1,20 @@
 //! `surefoot check`.
 
+mod claims;
 mod results;
 mod session;
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
+use clap::builder::BoolishValueParser;
 use surefoot_judge::{Effects, Judge};
 
 use self::session::Session;
 use super::Outcome;
 use super::inputs::{Cue, LevelSpace, Playback, Replay};
-use super::table::{count, counted};
-use super::terminal::{self, Output, one_line};
+use super::table::counted;
+use super::terminal::{self, Output};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -21,6 +23,7 @@ Exits with 1 if it finds an incident.
 Examples:
   surefoot check --level arena.glb moves.csv
   surefoot check --level dungeon.obj --axes y-up-m --profile hero.toml --json moves.jsonl
+  surefoot check --level arena.glb --require-verified moves.csv
   surefoot check match.sfrec
   surefoot check --profile stricter.toml match.sfrec
   surefoot check --effects unreported moves.csv")]
@@ -40,6 +43,9 @@ pub(super) struct Options {
     /// The one class of a recording that --profile is for. The default is all of them.
     #[arg(long, env = "SUREFOOT_ONLY_CLASS", value_name = "NAME", requires = "profile")]
     only_class: Option<String>,
+    /// Exit with 2, not 0, if nothing is found but a player is "not verified".
+    #[arg(long, env = "SUREFOOT_REQUIRE_VERIFIED", value_parser = BoolishValueParser::new())]
+    require_verified: bool,
     #[command(flatten)]
     output: Output,
 }
@@ -84,9 +90,8 @@ pub(super) fn run(options: &Options) -> anyhow::Result<Outcome> {
     let is_approximate = level.as_ref().is_some_and(|loaded| loaded.is_approximate);
     let mut session = Session::new(Judge::new(level.map(|loaded| loaded.level), effects));
 
-    let spinner = terminal::spinner("Judging moves");
     let mut classes = BTreeSet::new();
-    let mut warnings = playback.play(|cue| {
+    let mut warnings = playback.play("Judging moves", |cue| {
         if let Cue::Join { class: Some(class), .. } = cue {
             classes.insert(class.to_owned());
         }
@@ -97,7 +102,6 @@ pub(super) fn run(options: &Options) -> anyhow::Result<Outcome> {
     let doubts = session.clock_doubts();
     let mut results = session.finish();
     results.mark_level(is_approximate);
-    spinner.finish_and_clear();
 
     warnings.iter().for_each(terminal::warn);
     doubts.iter().for_each(|doubt| terminal::tell(format_args!("note: {doubt}")));
@@ -107,16 +111,16 @@ pub(super) fn run(options: &Options) -> anyhow::Result<Outcome> {
              pad; if it may, use --effects unreported",
         );
     }
-    for player in results.summaries().filter(|player| player.is_mostly_unverified()) {
-        terminal::warn(format_args!(
-            "only {} of {} by {} could be verified: {}",
-            count(player.moves - player.verdicts.unverified),
-            counted(player.moves, "move"),
-            one_line(&player.player),
-            player.unverified_reasons()
-        ));
-    }
+    results.doubts().for_each(terminal::warn);
     options.output.print(&results)?;
-    let found = results.summaries().any(|player| !player.incidents.is_empty());
-    Ok(if found { Outcome::Found } else { Outcome::Done })
+    if results.summaries().any(|player| !player.incidents.is_empty()) {
+        return Ok(Outcome::Found);
+    }
+    anyhow::ensure!(
+        !options.require_verified || results.not_verified.is_empty(),
+        "{}: {} could not be verified; see the warnings, or leave out --require-verified",
+        options.replay.log_name(),
+        counted(results.not_verified.len() as u64, "player")
+    );
+    Ok(Outcome::Done)
 }

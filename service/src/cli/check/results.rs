@@ -5,16 +5,30 @@ use std::fmt;
 use serde::Serialize;
 use surefoot_judge::Pattern;
 
+use super::claims::Claims;
 use crate::cli::summary::{Incident, PlayerSummary, list_incidents};
 use crate::cli::table::{Table, count, counted};
 use crate::cli::terminal::one_line;
 
 #[derive(Serialize)]
 pub(super) struct Results {
-    pub(super) players: Vec<PlayerResult>,
+    players: Vec<PlayerResult>,
+    /// The players who have no incident, but of whom too little was checked to say so.
+    pub(super) not_verified: Vec<String>,
 }
 
 impl Results {
+    pub(super) fn new(players: Vec<PlayerResult>) -> Self {
+        let in_doubt =
+            players.iter().filter(|it| it.is_in_doubt() && it.summary.incidents.is_empty());
+        Self { not_verified: in_doubt.map(|it| it.summary.player.clone()).collect(), players }
+    }
+
+    /// A warning about each player of whom little was checked.
+    pub(super) fn doubts(&self) -> impl Iterator<Item = String> {
+        self.players.iter().filter(|player| player.is_in_doubt()).map(PlayerResult::doubt)
+    }
+
     pub(super) fn mark_level(&mut self, is_approximate: bool) {
         for PlayerResult { summary, shadow_incidents, .. } in &mut self.players {
             let all = summary.incidents.iter_mut().chain(shadow_incidents);
@@ -34,6 +48,8 @@ pub(super) struct PlayerResult {
     /// Of rules that are in shadow. They count against nobody.
     shadow_incidents: Vec<Incident>,
     notes: Vec<Note>,
+    #[serde(skip)]
+    pub(super) claims: Claims,
 }
 
 #[derive(Serialize)]
@@ -48,7 +64,29 @@ struct Note {
 impl PlayerResult {
     pub(super) fn new(player: &str) -> Self {
         let summary = PlayerSummary { player: player.to_owned(), ..Default::default() };
-        Self { summary, shadow_incidents: Vec::new(), notes: Vec::new() }
+        Self { summary, shadow_incidents: Vec::new(), notes: Vec::new(), claims: Claims::default() }
+    }
+
+    fn is_in_doubt(&self) -> bool {
+        self.summary.is_mostly_unverified() || self.claims.are_too_few()
+    }
+
+    fn doubt(&self) -> String {
+        let (player, name) = (&self.summary, one_line(&self.summary.player));
+        let finding = if player.is_mostly_unverified() {
+            format!(
+                "only {} of {} by {name} could be verified: {}",
+                count(player.moves - player.verdicts.unverified),
+                counted(player.moves, "move"),
+                player.unverified_reasons()
+            )
+        } else {
+            format!("few claims by {name} could be checked")
+        };
+        match self.claims.remedy() {
+            Some(remedy) => format!("{finding}; {remedy}"),
+            None => finding,
+        }
     }
 
     pub(super) fn add_incident(&mut self, found: surefoot_judge::Incident) {
@@ -65,7 +103,7 @@ impl PlayerResult {
     /// Such as "2 incidents, 1 note".
     fn in_short(&self) -> String {
         let mut parts = vec![match self.summary.incidents.len() {
-            0 if self.summary.is_mostly_unverified() => "not verified".to_owned(),
+            0 if self.is_in_doubt() => "not verified".to_owned(),
             0 if self.shadow_incidents.is_empty() && self.notes.is_empty() => {
                 "nothing found".to_owned()
             }

@@ -8,12 +8,14 @@ use super::results::{PlayerResult, Results};
 use crate::cli::clock_doubts::ClockDoubts;
 use crate::cli::inputs::Cue;
 
-/// Findings pile up in the judge until they are taken, and taking them visits every player.
-const MOVES_BETWEEN_COLLECTIONS: u64 = 4096;
+/// Findings pile up in the judge until they are taken. Taking them visits every player, so with
+/// more players than this it waits for as many moves.
+const MOVES_BETWEEN_COLLECTIONS: usize = 4096;
 
 pub(super) struct Session {
     judge: Judge,
-    moves: u64,
+    /// Since findings were last taken.
+    moves: usize,
     /// By the players' numbers.
     seats: Vec<Seat>,
     /// By player and number, so that one that grew replaces its earlier self.
@@ -47,10 +49,12 @@ impl Session {
             Cue::World(event) => self.judge.world_event(event),
             Cue::Move(number, client_move) => {
                 let seat = &mut self.seats[number];
-                seat.result.summary.count(self.judge.judge_move(seat.id, client_move).verdict);
+                let verdict = self.judge.judge_move(seat.id, client_move).verdict;
+                seat.result.summary.count(verdict);
+                seat.result.claims.observe(client_move, verdict);
                 seat.clock.observe(client_move);
                 self.moves += 1;
-                if self.moves.is_multiple_of(MOVES_BETWEEN_COLLECTIONS) {
+                if self.moves >= MOVES_BETWEEN_COLLECTIONS.max(self.seats.len()) {
                     self.collect_findings();
                 }
             }
@@ -66,6 +70,7 @@ impl Session {
     }
 
     fn collect_findings(&mut self) {
+        self.moves = 0;
         let findings = self.judge.take_findings();
         let incidents = findings.incidents.into_iter();
         self.incidents.extend(incidents.map(|it| ((it.player.clone(), it.number), it)));
@@ -83,6 +88,6 @@ impl Session {
             self.incidents.range(own.clone()).for_each(|(_, it)| player.add_incident(it.clone()));
             self.notes.range(own).for_each(|(_, note)| player.add_note(note.clone()));
         }
-        Results { players }
+        Results::new(players)
     }
 }

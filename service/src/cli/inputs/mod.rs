@@ -1,14 +1,16 @@
 //! The files that several commands take: levels, profiles, move logs and recordings.
 
+mod cast;
 mod playback;
 mod recorded;
 
-use std::fs::File;
+use std::fs::{File, Metadata};
 use std::io::{Cursor, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, bail};
+use indicatif::ProgressBar;
 use surefoot_formats::{
     Axes, FormatError, ImportOptions, ImportedLevel, LoggedMove, MoveLog, Recording,
 };
@@ -103,7 +105,7 @@ impl Replay {
         profile: &Profile,
         visit: impl FnMut(LoggedMove<'_>) -> anyhow::Result<()>,
     ) -> anyhow::Result<Vec<String>> {
-        let Moves::Log(log) = self.open()? else {
+        let Moves::Log(log) = self.open(&ProgressBar::hidden())? else {
             bail!(
                 "{}: this is a recording, which only check and calibrate read; give a move log",
                 self.log_name()
@@ -114,7 +116,8 @@ impl Replay {
     }
 
     /// A pipe cannot be read twice, so the bytes that were looked at are put back in front.
-    fn open(&self) -> anyhow::Result<Moves> {
+    /// `read` counts the bytes, out of the file's if that is known.
+    fn open(&self, read: &ProgressBar) -> anyhow::Result<Moves> {
         let name = self.log_name();
         let unreadable = |error: std::io::Error| match error.kind() {
             std::io::ErrorKind::NotFound => {
@@ -125,7 +128,11 @@ impl Replay {
         let mut input: Box<dyn Read> = if self.is_piped() {
             Box::new(std::io::stdin())
         } else {
-            Box::new(File::open(&self.moves).map_err(unreadable)?)
+            let file = File::open(&self.moves).map_err(unreadable)?;
+            if let Some(facts) = file.metadata().ok().filter(Metadata::is_file) {
+                read.set_length(facts.len());
+            }
+            Box::new(read.wrap_read(file))
         };
         let mut head = Vec::new();
         let mut signature = input.by_ref().take(Recording::SIGNATURE_LENGTH as u64);

@@ -1,14 +1,17 @@
 //! A move log or a recording, as one sequence of things that happened.
 
-use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
 
+use indicatif::ProgressBar;
 use surefoot_formats::{FormatError, MoveLog};
 use surefoot_judge::{ClientMove, Effects, Profile, ServerEvent, WorldEvent};
 
+use super::cast::{Attendance, Cast};
 use super::recorded::Recorded;
 use super::{LevelSpace, LoadedLevel, Moves, Replay};
+use crate::cli::table::counted;
+use crate::cli::terminal;
 
 /// The name of whoever made a move that names no player.
 const UNNAMED: &str = "player";
@@ -29,25 +32,11 @@ pub(in crate::cli) enum Cue<'a> {
     World(&'a WorldEvent),
 }
 
-/// Gives players their numbers.
-#[derive(Default)]
-pub(super) struct Cast(HashMap<String, usize>);
-
-impl Cast {
-    /// The player's number, and whether they are new.
-    pub(super) fn number(&mut self, player: &str) -> (usize, bool) {
-        let next = self.0.len();
-        match self.0.get(player) {
-            Some(&number) => (number, false),
-            None => (*self.0.entry(player.to_owned()).or_insert(next), true),
-        }
-    }
-}
-
 /// A file of moves that has been read as far as its first move.
 pub(in crate::cli) struct Playback {
     name: String,
     source: Source,
+    read: ProgressBar,
 }
 
 enum Source {
@@ -58,14 +47,15 @@ enum Source {
 impl Playback {
     pub(in crate::cli) fn open(replay: &Replay) -> anyhow::Result<Self> {
         let (name, profile) = (replay.log_name(), Arc::new(replay.profile()?));
-        let source = match replay.open()? {
+        let read = ProgressBar::hidden();
+        let source = match replay.open(&read)? {
             Moves::Log(log) => Source::Log(log, profile),
             Moves::Recording(recording) => {
                 let chosen = replay.replaces_profiles().then_some(profile);
                 Source::Recording(Box::new(Recorded::open(*recording, &name, chosen)?))
             }
         };
-        Ok(Self { name, source })
+        Ok(Self { name, source, read })
     }
 
     /// Makes `--profile` apply to one class of a recording.
@@ -99,7 +89,12 @@ impl Playback {
     }
 
     /// Visits each cue in constant memory, and returns warnings about the file.
-    pub(in crate::cli) fn play(self, visit: impl FnMut(Cue<'_>)) -> anyhow::Result<Vec<String>> {
+    pub(in crate::cli) fn play(
+        self,
+        doing: &'static str,
+        visit: impl FnMut(Cue<'_>),
+    ) -> anyhow::Result<Vec<String>> {
+        let _bar = terminal::show(self.read, doing);
         let warnings = match self.source {
             Source::Log(log, profile) => play_log(log, &profile, visit)?,
             Source::Recording(recorded) => recorded.play(visit)?,
@@ -113,14 +108,23 @@ fn play_log(
     profile: &Arc<Profile>,
     mut visit: impl FnMut(Cue<'_>),
 ) -> Result<Vec<String>, FormatError> {
-    let mut cast = Cast::default();
-    log.for_each(profile.settings(), |row| {
+    let (mut cast, mut attendance) = (Cast::default(), Attendance::new());
+    let mut warnings = log.for_each(profile.settings(), |row| {
         let player = row.player.unwrap_or(UNNAMED);
-        let (number, is_new) = cast.number(player);
-        if is_new {
+        let number = cast.number(player);
+        if attendance.arrives(number) {
             visit(Cue::Join { number, player, class: None, profile });
         }
         visit(Cue::Move(number, &row.client_move));
-        Ok(())
-    })
+        attendance.departures().into_iter().for_each(|gone| visit(Cue::Leave(gone)));
+        Ok::<_, FormatError>(())
+    })?;
+    warnings.extend((attendance.returns > 0).then(|| {
+        format!(
+            "{} began afresh after a long silence, so the way there was not checked; give each \
+             match a log of its own",
+            counted(attendance.returns, "player")
+        )
+    }));
+    Ok(warnings)
 }

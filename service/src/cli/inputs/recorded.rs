@@ -13,7 +13,8 @@ use surefoot_judge::{ClientMove, CustomData, Effects, Profile, WorldEvent};
 use surefoot_proto::v1::{MatchStart, MoveBatch};
 
 use super::LoadedLevel;
-use super::playback::{Cast, Cue};
+use super::cast::Cast;
+use super::playback::Cue;
 use crate::cli::table::counted;
 use crate::cli::terminal;
 
@@ -175,7 +176,7 @@ impl Recorded {
         class: Option<&str>,
         visit: &mut impl FnMut(Cue<'_>),
     ) -> anyhow::Result<usize> {
-        let (number, _) = self.cast.number(player);
+        let number = self.cast.number(player);
         if let Some(seated) = self.slots.insert(slot, number).filter(|&seated| seated != number) {
             ensure!(self.missing.is_some(), "slot {slot} is taken; record a leave for it first");
             visit(Cue::Leave(seated));

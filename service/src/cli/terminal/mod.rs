@@ -3,16 +3,18 @@
 //! Player names and file contents are other people's text. Everything leaves through here, so that
 //! none of it can steer the terminal.
 
+mod progress;
+
 use std::fmt::Display;
 use std::io::{self, Write};
-use std::time::Duration;
 
 use anyhow::Context;
 use clap::builder::BoolishValueParser;
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
 pub(super) use surefoot_audit::parts::one_line;
 use surefoot_audit::parts::{safe_json, safe_lines};
+
+pub(super) use self::progress::{progress, show, spinner};
 
 /// The choice between a result for people and one for scripts.
 #[derive(clap::Args)]
@@ -24,19 +26,24 @@ pub(super) struct Output {
 
 impl Output {
     pub(super) fn print(&self, result: &(impl Serialize + Display)) -> anyhow::Result<()> {
-        self.write(result, serde_json::to_string_pretty(result)?).or_else(forgive_closed_pipe)
+        self.write(result, serde_json::to_string_pretty).or_else(forgive_closed_pipe)
     }
 
     /// Prints one of many results, whose JSON is then on one line. Says whether anybody still reads.
     pub(super) fn print_next(&self, result: &(impl Serialize + Display)) -> anyhow::Result<bool> {
-        match self.write(result, serde_json::to_string(result)?) {
+        match self.write(result, serde_json::to_string) {
             Ok(()) => Ok(true),
             Err(error) => forgive_closed_pipe(error).map(|()| false),
         }
     }
 
-    fn write(&self, result: &impl Display, json: String) -> io::Result<()> {
-        let text = if self.json { safe_json(&json) } else { safe_lines(&result.to_string()) };
+    fn write<T: Display>(
+        &self,
+        result: &T,
+        as_json: fn(&T) -> serde_json::Result<String>,
+    ) -> io::Result<()> {
+        let text =
+            if self.json { safe_json(&as_json(result)?) } else { safe_lines(&result.to_string()) };
         writeln!(io::stdout(), "{}", text.trim_end())
     }
 }
@@ -57,23 +64,4 @@ pub(super) fn tell(message: impl Display) {
 
 pub(super) fn warn(message: impl Display) {
     tell(format_args!("warning: {message}"));
-}
-
-/// A progress bar, shown only on a terminal and gone once it is dropped.
-pub(super) fn progress(doing: &'static str, length: u64) -> ProgressBar {
-    styled(ProgressBar::new(length), doing, "{msg} [{bar:40}] {percent:>3}%")
-}
-
-/// The same for work of unknown length.
-pub(super) fn spinner(doing: &'static str) -> ProgressBar {
-    let spinner = styled(ProgressBar::new_spinner(), doing, "{msg} {spinner} {elapsed}");
-    spinner.enable_steady_tick(Duration::from_millis(100));
-    spinner
-}
-
-fn styled(bar: ProgressBar, doing: &'static str, template: &str) -> ProgressBar {
-    let style = ProgressStyle::with_template(template).unwrap_or_else(|_| bar.style());
-    bar.with_style(style.progress_chars("=> "))
-        .with_message(doing)
-        .with_finish(ProgressFinish::AndClear)
 }
