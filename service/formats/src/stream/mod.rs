@@ -10,7 +10,7 @@ mod root_motion;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use surefoot_judge::{ClientMove, CustomValue, MoveKind, ServerEvent, WorldEvent};
+use surefoot_judge::{ClientMove, CustomData, CustomValue, MoveKind, ServerEvent, WorldEvent};
 use surefoot_proto::v1::{self as wire, custom_data, event::Kind, r#move::ClaimedMode, push};
 use surefoot_sim::{DVec3, Effect, Input, Mode, MovementOverrides, ServerOutcome};
 
@@ -62,6 +62,24 @@ pub enum Action {
     Server(ServerEvent),
     /// Something happened that concerns no slot.
     World(WorldEvent),
+}
+
+impl Action {
+    /// Joins the two parts of a [`Self::Move`], and lends the whole move to `visit`.
+    pub fn with_custom<T>(
+        bare: &ClientMove<'_>,
+        custom: &[(String, CustomValue)],
+        visit: impl FnOnce(&ClientMove<'_>) -> T,
+    ) -> T {
+        if custom.is_empty() {
+            return visit(bare);
+        }
+        let custom =
+            Vec::from_iter(custom.iter().map(|(name, value)| CustomData { name, value: *value }));
+        let mut whole: ClientMove<'_> = *bare;
+        whole.custom = &custom;
+        visit(&whole)
+    }
 }
 
 /// Checks and converts one event.

@@ -9,7 +9,7 @@ use surefoot_formats::{
     Action, Event, ImportOptions, LevelFormat, Record, Recording, builtin_profile, decode_event,
     parse_level, parse_profile,
 };
-use surefoot_judge::{ClientMove, CustomData, Effects, Profile, WorldEvent};
+use surefoot_judge::{Effects, Profile, WorldEvent};
 use surefoot_proto::v1::{MatchStart, MoveBatch};
 
 use super::LoadedLevel;
@@ -135,12 +135,8 @@ impl Recorded {
     fn event(&mut self, event: &Event, visit: &mut impl FnMut(Cue<'_>)) -> anyhow::Result<()> {
         match &event.action {
             Action::Move(bare, custom) => {
-                let custom = custom.iter().map(|(name, value)| CustomData { name, value: *value });
-                let custom: Vec<_> = custom.collect();
-                let mut client_move: ClientMove<'_> = *bare;
-                client_move.custom = &custom;
                 let number = self.occupant(event.slot, visit)?;
-                visit(Cue::Move(number, &client_move));
+                Action::with_custom(bare, custom, |whole| visit(Cue::Move(number, whole)));
             }
             Action::Join { player, profile } => {
                 self.join(event.slot, player, profile.as_deref(), visit)?;
