@@ -1,5 +1,7 @@
 //! Levels and profiles.
 
+use std::net::TcpListener;
+
 use surefoot_formats::encode_level;
 use surefoot_proto::v1::upload_level_request::Part;
 use surefoot_proto::v1::{Axes, LevelFormat, LevelHeader, Vector};
@@ -222,4 +224,31 @@ async fn a_level_of_render_meshes_is_approximate_and_so_say_its_incidents() {
         let raw = client.upload_level(header, &std::fs::read(&file).unwrap()).await.unwrap();
         assert_eq!((raw.approximate, &raw.hash.into()), (is_approximate, &stored["hash"]));
     }
+}
+
+#[tokio::test]
+async fn an_uploaded_gltf_reads_no_file_and_no_url() {
+    let service = Service::start().await;
+    let (folder, web) =
+        (tempfile::TempDir::new().unwrap(), TcpListener::bind("127.0.0.1:0").unwrap());
+    let file = folder.path().join("corners.bin");
+    std::fs::write(&file, [0; 36]).unwrap();
+    let (path, url) = (file.to_str().unwrap(), format!("http://{}/a", web.local_addr().unwrap()));
+
+    for uri in [path, &format!("../../../../../..{path}"), &format!("file://{path}"), &url] {
+        let gltf = serde_json::json!({
+            "asset": {"version": "2.0"},
+            "nodes": [{"mesh": 0}],
+            "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],
+            "accessors": [{"bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3"}],
+            "bufferViews": [{"buffer": 0, "byteLength": 36}],
+            "buffers": [{"byteLength": 36, "uri": uri}],
+            "images": [{"uri": url}],
+        });
+        let (client, gltf) = (service.client(), gltf.to_string());
+        let answer = client.upload_level(header("a", LevelFormat::Gltf), gltf.as_bytes()).await;
+        assert_refused(answer, Code::InvalidArgument, "an upload must hold all its data");
+    }
+    web.set_nonblocking(true).unwrap();
+    assert_eq!(web.accept().unwrap_err().kind(), std::io::ErrorKind::WouldBlock);
 }
