@@ -94,16 +94,21 @@ impl State {
     pub(crate) fn clears(self) -> bool {
         matches!(self.0, CaseState::Dismissed | CaseState::GameBug | CaseState::Overturned)
     }
+}
 
-    /// Such as "in_review".
-    pub(crate) fn label(self) -> String {
-        self.0.as_str_name().trim_start_matches("CASE_STATE_").to_lowercase()
-    }
+/// Such as "in_review".
+pub fn state_label(state: CaseState) -> String {
+    state.as_str_name().trim_start_matches("CASE_STATE_").to_lowercase()
+}
+
+/// Whether a case has left the queue unread, because none of its incidents stands any longer.
+pub fn is_dormant(case: &v1::Case) -> bool {
+    case.state() == CaseState::New && case.incidents == 0
 }
 
 impl Serialize for State {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_str(&self.label())
+        serializer.serialize_str(&state_label(self.0))
     }
 }
 
@@ -156,11 +161,17 @@ impl<'a> Contexts<'a> {
 pub(crate) struct Case {
     pub(crate) state: State,
     pub(crate) change_time: Option<String>,
+    #[serde(skip)]
+    pub(crate) is_dormant: bool,
 }
 
 impl From<&v1::Case> for Case {
     fn from(case: &v1::Case) -> Self {
-        Self { state: State(case.state()), change_time: case.change_time.and_then(utc) }
+        Self {
+            state: State(case.state()),
+            change_time: case.change_time.and_then(utc),
+            is_dormant: is_dormant(case),
+        }
     }
 }
 

@@ -49,7 +49,9 @@ impl Outline<'_> {
                 }
             }
         };
-        if let Some(Case { state, .. }) = self.case {
+        if self.case.is_some_and(|case| case.is_dormant) {
+            finding += " The case has left the review queue, since nothing in it stands.";
+        } else if let Some(Case { state, .. }) = self.case {
             let subject = match state.0 {
                 CaseState::Upheld | CaseState::Overturned => "The decision was",
                 CaseState::Confirmed | CaseState::Dismissed | CaseState::GameBug => "The case was",

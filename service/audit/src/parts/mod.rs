@@ -14,7 +14,7 @@ pub(crate) use self::risk::Risk;
 pub use self::summary::{Incident, PlayerSummary, Verdicts, coordinates, list_incidents, utc};
 pub(crate) use self::table::Grid;
 pub use self::table::Table;
-pub use crate::context::MatchPlayed;
+pub use crate::context::{MatchPlayed, is_dormant, state_label};
 pub use crate::reviewer::{HeldIncident, Report};
 pub use crate::wording::{count, counted, place};
 

@@ -93,7 +93,8 @@ impl Report {
         }
         table.row(["Risk", &format!("{:.2}", self.risk.score)]);
         if let Some(case) = &self.case {
-            table.row(["Case", &case.state.to_string()]);
+            let state = case.state.to_string();
+            table.row(["Case", if case.is_dormant { "out of the review queue" } else { &state }]);
         }
         table
     }
