@@ -1,7 +1,9 @@
 //! The server's events, in a few words each.
 
 use surefoot_proto::v1::{self as wire, event::Kind, push};
-use surefoot_sim::{DVec3, Mode};
+use surefoot_sim::Mode;
+
+use crate::frames::from_wire;
 
 /// The name of an event's field, and what it did. `None` for what is routine or not the player's.
 pub(crate) fn describe(kind: &Kind, follows_spawn: bool) -> Option<(&'static str, String)> {
@@ -66,6 +68,5 @@ fn place(vector: Option<wire::Vector>) -> String {
 }
 
 fn length(vector: Option<wire::Vector>) -> f64 {
-    let wire::Vector { x, y, z } = vector.unwrap_or_default();
-    DVec3::new(x, y, z).length()
+    from_wire(vector.unwrap_or_default()).length()
 }

@@ -7,34 +7,15 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::Arc;
 
 use prost::Message;
-use surefoot_formats::{Action, builtin_profile, decode_event};
-use surefoot_judge::{Checkpoint, Judge, PlayerId, Profile, Reason, Verdict, WorldEvent, solo};
+use surefoot_formats::{Action, decode_event};
+use surefoot_judge::{Checkpoint, ClientMove, Judge, PlayerId, Reason, Verdict, WorldEvent, solo};
 use surefoot_proto::v1::{self as wire, event::Kind};
-use surefoot_sim::{BodyId, Bounds, Level};
+use surefoot_sim::{BodyId, Bounds};
 
-use crate::solo::{effects, judge_move};
+use crate::setting::Setting;
 use crate::take::Take;
 use crate::trimming::{Cut, trim};
 use crate::{Result, unreadable};
-
-/// What a match is played with.
-#[derive(Clone)]
-pub struct Setting {
-    /// `None` if the match has none.
-    pub level: Option<Arc<Level>>,
-    /// As the match declared.
-    pub reports_all_effects: bool,
-    /// The profile of players who join without one.
-    pub default_profile: String,
-    /// The uploaded profiles that the match uses, by name.
-    pub profiles: BTreeMap<String, Arc<Profile>>,
-}
-
-impl Setting {
-    pub(crate) fn profile(&self, name: &str) -> Option<Arc<Profile>> {
-        self.profiles.get(name).cloned().or_else(|| builtin_profile(name).map(Arc::new))
-    }
-}
 
 /// A match between two batches.
 pub struct Mark {
@@ -88,10 +69,7 @@ impl Extraction {
     ) -> Result<Self> {
         let profile_names: BTreeMap<_, _> =
             mark.seats.values().map(|seat| (&*seat.player, &*seat.profile)).collect();
-        let profile_of = |player: &str| setting.profile(profile_names.get(player)?);
-        let (level, effects) = (setting.level.clone(), effects(setting.reports_all_effects));
-        let judge = Judge::resume(level, effects, mark.judge.clone(), profile_of);
-        let judge = judge.map_err(unreadable)?;
+        let judge = setting.resume_judge(mark.judge.clone(), &profile_names).map_err(unreadable)?;
         let slots = (mark.seats.iter())
             .filter_map(|(&slot, it)| {
                 Some((slot, (it.player.clone(), judge.player_id(&it.player)?)))
@@ -158,7 +136,8 @@ impl Extraction {
         let (mut verdict, mut base) = (None, None);
         match &action {
             Action::Move(sent, custom) => {
-                verdict = Some(judge_move(&mut self.judge, *id, sent, custom).verdict);
+                let judge = |sent: &ClientMove<'_>| self.judge.judge_move(*id, sent);
+                verdict = Some(Action::with_custom(sent, custom, judge).verdict);
                 base = sent.base;
             }
             Action::Server(event) => self.judge.server_event(*id, event),

@@ -221,6 +221,6 @@ pub(crate) fn to_wire(DVec3 { x, y, z }: DVec3) -> wire::Vector {
     wire::Vector { x, y, z }
 }
 
-fn from_wire(wire::Vector { x, y, z }: wire::Vector) -> DVec3 {
+pub(crate) fn from_wire(wire::Vector { x, y, z }: wire::Vector) -> DVec3 {
     DVec3::new(x, y, z)
 }

@@ -17,6 +17,7 @@ mod frames;
 mod packing;
 mod regions;
 mod rerun;
+mod setting;
 mod solo;
 mod take;
 mod trimming;
@@ -24,9 +25,10 @@ mod trimming;
 pub use bundle::{Bundle, PublicKey, Sealed, Signer};
 pub use clip::Clip;
 pub use explanations::{Surrounding, explain};
-pub use extraction::{Extraction, Mark, Seated, Setting};
+pub use extraction::{Extraction, Mark, Seated};
 pub use frames::{Drawn, Geometry};
 pub use rerun::Rerun;
+pub use setting::Setting;
 pub use trimming::{Cut, WINDOW};
 
 /// Why evidence cannot be made or read.

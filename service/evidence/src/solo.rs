@@ -5,12 +5,11 @@ use std::sync::Arc;
 
 use surefoot_formats::{Action, decode_event, parse_profile};
 use surefoot_judge::solo::{self, Sight};
-use surefoot_judge::{
-    ClientMove, CustomData, CustomValue, Effects, Incident, Judge, Judgement, PlayerId, Profile,
-};
+use surefoot_judge::{ClientMove, Incident, Judge, Judgement, PlayerId, Profile};
 use surefoot_sim::{Body, BodyId, Level};
 
 use crate::clip::{Clip, Happening, Step};
+use crate::setting::effects;
 use crate::{Result, unreadable};
 
 /// Changes to other players' pawns. `None` takes one away.
@@ -82,7 +81,8 @@ impl<'a> Solo<'a> {
         match (event.action, self.id()) {
             (Action::Move(mut sent, custom), Some(id)) => {
                 alter(&mut sent);
-                return Ok(Some(judge_move(&mut self.judge, id, &sent, &custom)));
+                let judge = |sent: &ClientMove<'_>| self.judge.judge_move(id, sent);
+                return Ok(Some(Action::with_custom(&sent, &custom, judge)));
             }
             (Action::Server(event), Some(id)) => self.judge.server_event(id, &event),
             (Action::Leave, Some(id)) => self.judge.leave(id),
@@ -96,21 +96,4 @@ impl<'a> Solo<'a> {
         }
         Ok(None)
     }
-}
-
-pub(crate) fn effects(reports_all: bool) -> Effects {
-    if reports_all { Effects::Reported } else { Effects::Unreported }
-}
-
-pub(crate) fn judge_move(
-    judge: &mut Judge,
-    player: PlayerId,
-    sent: &ClientMove<'_>,
-    custom: &[(String, CustomValue)],
-) -> Judgement {
-    let custom =
-        Vec::from_iter(custom.iter().map(|(name, value)| CustomData { name, value: *value }));
-    let mut sent: ClientMove<'_> = *sent;
-    sent.custom = &custom;
-    judge.judge_move(player, &sent)
 }

@@ -8,8 +8,9 @@ use surefoot_proto::v1::{self as wire, event::Kind};
 use surefoot_sim::{Body, BodyId, Bounds};
 
 use crate::clip::{Clip, Happening, Step, VERSION};
-use crate::extraction::{Change, Setting};
+use crate::extraction::Change;
 use crate::regions::{self, Regions};
+use crate::setting::Setting;
 use crate::solo::PawnChanges;
 use crate::{Result, unreadable};
 

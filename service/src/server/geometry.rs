@@ -1,7 +1,11 @@
-//! Triangles as the API gives them.
+//! Vectors and triangles as the API gives them.
 
 use surefoot_proto::v1::{Triangles, Vector};
 use surefoot_sim::{DVec3, simplify};
+
+pub(super) fn to_wire(DVec3 { x, y, z }: DVec3) -> Vector {
+    Vector { x, y, z }
+}
 
 /// At most `most` triangles in the likeness of `triangles`.
 pub(super) fn pack(triangles: &[[DVec3; 3]], most: usize) -> Triangles {
@@ -11,7 +15,7 @@ pub(super) fn pack(triangles: &[[DVec3; 3]], most: usize) -> Triangles {
     let origin = ends.map_or(DVec3::ZERO, |(min, max)| min.midpoint(max).round());
     let numbers = corners().flat_map(|corner| (corner - origin).to_array());
     Triangles {
-        origin: Some(Vector { x: origin.x, y: origin.y, z: origin.z }),
+        origin: Some(to_wire(origin)),
         corners: numbers.flat_map(|number| (number as f32).to_le_bytes()).collect(),
         simplified: triangles.len() > most,
     }

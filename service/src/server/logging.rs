@@ -22,7 +22,8 @@ pub(crate) enum LogFormat {
 pub(crate) fn init_tracing(default_filter: &str, format: LogFormat) {
     let filter =
         EnvFilter::try_from_default_env().unwrap_or_else(|_| EnvFilter::new(default_filter));
-    let coloured = io::stderr().is_terminal() && env::var_os("NO_COLOR").is_none();
+    let wants_colour = env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
+    let coloured = wants_colour && io::stderr().is_terminal();
     let lines = tracing_subscriber::fmt::layer()
         .with_writer(io::stderr)
         .with_target(false)

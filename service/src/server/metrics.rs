@@ -12,6 +12,8 @@ use surefoot_judge::{Cause, Rule};
 
 use super::error::REASONS;
 
+pub(super) const VERDICTS: [&str; 4] = ["clean", "desync", "violation", "unverified"];
+
 pub(super) struct Metrics {
     pub(super) moves: Counters,
     pub(super) batches: Counters,
@@ -42,7 +44,7 @@ impl Metrics {
     pub(super) fn new() -> Self {
         let registry = Registry::with_prefix("surefoot");
         let mut all = Registrar { registry, meter: global::meter("surefoot") };
-        let verdicts = ("verdict", &["clean", "desync", "violation", "unverified"][..]);
+        let verdicts = ("verdict", &VERDICTS[..]);
         let answers = ("outcome", &["judged", "duplicate", "refused", "progress"][..]);
         let hops = ("outcome", &["answered", "failed"][..]);
         let posts = ("outcome", &["delivered", "retried", "dropped"][..]);

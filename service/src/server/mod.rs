@@ -44,7 +44,7 @@ use self::logging::LogFormat;
 pub(crate) use self::logging::init_tracing;
 pub(crate) use self::options::{Deployment, Options};
 pub(crate) use self::running::{Running, start};
-pub(crate) use self::signals::stop_signal;
+pub(crate) use self::signals::{closed_output, stop_signal};
 use self::telemetry::Exporters;
 pub(crate) use self::tls::read_pem;
 

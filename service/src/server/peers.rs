@@ -7,12 +7,15 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use anyhow::Context;
-use axum::http::uri::Authority;
-use surefoot_proto::v1::move_service_client::MoveServiceClient;
-use surefoot_proto::v1::{BatchResult, MoveBatch};
+use axum::http::uri::{Authority, PathAndQuery};
+use prost::bytes::BufMut;
+use surefoot_proto::v1::BatchResult;
+use tonic::client::Grpc;
+use tonic::codec::{BufferSettings, Codec, EncodeBuf, Encoder};
 use tonic::metadata::{MetadataMap, MetadataValue};
 use tonic::transport::{Channel, Endpoint};
-use tonic::{Code, Request};
+use tonic::{Code, Request, Status};
+use tonic_prost::ProstDecoder;
 use tracing::warn;
 
 use super::caller::Caller;
@@ -21,6 +24,8 @@ use super::metrics::Metrics;
 use super::store::Store;
 use super::telemetry;
 use super::tls::Tls;
+
+const SUBMIT_MOVES: &str = "/surefoot.v1.MoveService/SubmitMoves";
 
 /// Marks a batch that must not be forwarded again.
 pub(super) const FORWARDED_KEY: &str = "surefoot-forwarded";
@@ -47,17 +52,18 @@ impl Peers {
         &self,
         address: &str,
         caller: &Caller,
-        batch: MoveBatch,
+        encoded_batch: &Arc<Vec<u8>>,
     ) -> Result<BatchResult, Refusal> {
         let mut metadata = MetadataMap::from_headers(telemetry::headers_of(&caller.trace));
         metadata.insert("authorization", caller.authorization.clone());
         metadata.insert(FORWARDED_KEY, MetadataValue::from_static("1"));
-        let request = Request::from_parts(metadata, Default::default(), batch);
+        let request = Request::from_parts(metadata, Default::default(), Arc::clone(encoded_batch));
 
         let channel = self.channel(address).map_err(|error| self.failed(address, &error))?;
         // The sender decides how large an answer it takes.
-        let mut owner = MoveServiceClient::new(channel).max_decoding_message_size(usize::MAX);
-        match owner.submit_moves(request).await {
+        let mut owner = Grpc::new(channel).max_decoding_message_size(usize::MAX);
+        owner.ready().await.map_err(|error| self.failed(address, &error))?;
+        match owner.unary(request, PathAndQuery::from_static(SUBMIT_MOVES), Verbatim).await {
             // Only a status that was made on this side has a source.
             Err(status) if status.source().is_some() || is_foreign(status.code()) => {
                 Err(self.failed(address, &status))
@@ -92,8 +98,7 @@ impl Peers {
     }
 
     fn failed(&self, address: &str, error: &(dyn Error + 'static)) -> Refusal {
-        let causes = std::iter::successors(Some(error), |&error| error.source());
-        let cause = causes.last().map(ToString::to_string);
+        let cause = anyhow::Chain::new(error).next_back().map(ToString::to_string);
         warn!(address, cause, "cannot forward to the match's owner");
         self.metrics.forwarded_batches.add("failed", 1);
         Refusal::OwnerAway(address.to_owned())
@@ -101,6 +106,34 @@ impl Peers {
 
     fn by_address(&self) -> MutexGuard<'_, HashMap<String, Channel>> {
         self.by_address.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// Sends a batch that is encoded already.
+struct Verbatim;
+
+impl Codec for Verbatim {
+    type Encode = Arc<Vec<u8>>;
+    type Decode = BatchResult;
+    type Encoder = Self;
+    type Decoder = ProstDecoder<BatchResult>;
+
+    fn encoder(&mut self) -> Self {
+        Self
+    }
+
+    fn decoder(&mut self) -> Self::Decoder {
+        ProstDecoder::new(BufferSettings::default())
+    }
+}
+
+impl Encoder for Verbatim {
+    type Item = Arc<Vec<u8>>;
+    type Error = Status;
+
+    fn encode(&mut self, batch: Self::Item, out: &mut EncodeBuf<'_>) -> Result<(), Status> {
+        out.put_slice(&batch);
+        Ok(())
     }
 }
 

@@ -11,10 +11,8 @@ use std::{fmt, thread};
 
 use anyhow::{Context, ensure};
 use prometheus_client::metrics::counter::Counter;
-use prost::Message;
 use sha2::{Digest, Sha256};
 use surefoot_formats::RecordingWriter;
-use surefoot_proto::v1::MoveBatch;
 use tokio::runtime::Handle;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc, oneshot};
 use tracing::warn;
@@ -22,7 +20,7 @@ use tracing::warn;
 use super::store::Store;
 use super::time::Time;
 
-/// Bytes of batches, as encoded, that may wait for the disk. They take about thrice that in memory.
+/// Bytes of batches, as encoded, that may wait for the disk.
 const BACKLOG_BYTES: usize = 64 << 20;
 
 /// Files open at once. Many systems allow a process 1,024, and connections need the rest.
@@ -41,7 +39,8 @@ enum Job {
 /// A batch, and the names and texts of the profiles that it is the first to need.
 struct Take {
     profiles: Vec<(String, String)>,
-    batch: MoveBatch,
+    sequence: u64,
+    encoded: Arc<Vec<u8>>,
 }
 
 #[derive(Clone)]
@@ -111,14 +110,15 @@ impl Tape {
     /// Queues a batch that has been accepted, after those of its `profiles` that are new.
     pub(super) fn record<'a>(
         &mut self,
-        batch: MoveBatch,
+        sequence: u64,
+        encoded: Arc<Vec<u8>>,
         profiles: impl Iterator<Item = &'a str>,
         text_of: impl Fn(&str) -> Option<String>,
     ) {
         if self.has_stopped {
             return;
         }
-        let bytes = u32::try_from(batch.encoded_len()).unwrap_or(u32::MAX);
+        let bytes = u32::try_from(encoded.len()).unwrap_or(u32::MAX);
         let Ok(room) = Arc::clone(&self.recorder.room).try_acquire_many_owned(bytes) else {
             self.has_stopped = true;
             return give_up(&self.path, "the disk cannot keep up", &self.recorder.failures);
@@ -126,7 +126,7 @@ impl Tape {
         let profiles = profiles
             .filter(|&name| !self.profiles.contains(name) && self.profiles.insert(name.to_owned()))
             .filter_map(|name| Some((name.to_owned(), text_of(name)?)));
-        let take = Take { profiles: profiles.collect(), batch };
+        let take = Take { profiles: profiles.collect(), sequence, encoded };
         self.recorder.send(Job::Write { path: Arc::clone(&self.path), take, _room: room });
     }
 }
@@ -174,14 +174,14 @@ impl Scribe {
         Ok(())
     }
 
-    fn write(&mut self, path: &Path, Take { profiles, batch }: &Take) -> anyhow::Result<()> {
+    fn write(&mut self, path: &Path, take: &Take) -> anyhow::Result<()> {
         let Some(file) = self.files.get_mut(path) else { return Ok(()) };
-        if batch.sequence > file.sequence() + 1 {
-            let (from, to) = (file.sequence() + 1, batch.sequence - 1);
+        if take.sequence > file.sequence() + 1 {
+            let (from, to) = (file.sequence() + 1, take.sequence - 1);
             warn!(?path, from, to, "the recording lacks batches that were judged without it");
         }
-        profiles.iter().try_for_each(|(name, text)| file.profile(name, text))?;
-        Ok(file.batch(batch)?)
+        take.profiles.iter().try_for_each(|(name, text)| file.profile(name, text))?;
+        Ok(file.encoded_batch(&take.encoded)?)
     }
 
     fn close(&mut self, path: &Path) -> anyhow::Result<()> {

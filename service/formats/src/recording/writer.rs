@@ -68,7 +68,12 @@ impl RecordingWriter {
 
     /// Writes a batch that the service has accepted.
     pub fn batch(&mut self, batch: &MoveBatch) -> Result<(), FormatError> {
-        self.record(BATCH, &batch.encode_to_vec())
+        self.encoded_batch(&batch.encode_to_vec())
+    }
+
+    /// The same for a `MoveBatch` that is encoded already.
+    pub fn encoded_batch(&mut self, encoded: &[u8]) -> Result<(), FormatError> {
+        self.record(BATCH, encoded)
     }
 
     /// Waits until what has been written is on the disk.

@@ -8,8 +8,8 @@ use surefoot_formats::{
     Axes, ImportOptions, LevelFormat, builtin_profile, canonical_profile, parse_profile,
     profile_hash,
 };
-use surefoot_proto::v1::level_service_server::LevelService;
-use surefoot_proto::v1::profile_service_server::ProfileService;
+use surefoot_proto::v1::level_service_server::{LevelService, LevelServiceServer};
+use surefoot_proto::v1::profile_service_server::{ProfileService, ProfileServiceServer};
 use surefoot_proto::v1::upload_level_request::Part;
 use surefoot_proto::v1::{
     self as wire, LevelHeader, UploadLevelRequest, UploadLevelResponse, UploadProfileRequest,
@@ -17,11 +17,13 @@ use surefoot_proto::v1::{
 };
 use tokio::sync::Semaphore;
 use tokio::time::timeout;
+use tonic::service::Routes;
 use tonic::{Request, Response, Status, Streaming};
 use tracing::info;
 
-use super::{names, to_wire};
+use super::names;
 use crate::server::error::Refusal;
+use crate::server::geometry::to_wire;
 use crate::server::levels::{LevelFile, StoredLevel};
 use crate::server::store::NamedProfile;
 use crate::server::{Shared, limits};
@@ -32,15 +34,19 @@ const CONCURRENT_UPLOADS: usize = 4;
 /// An upload that sends nothing for this long gives up its turn.
 const STALL_TIMEOUT: Duration = Duration::from_secs(60);
 
-pub(super) struct Assets {
-    shared: Arc<Shared>,
-    upload_turns: Semaphore,
+pub(super) fn register(routes: Routes, shared: &Arc<Shared>) -> Routes {
+    let upload_turns = Semaphore::new(CONCURRENT_UPLOADS);
+    let assets = Arc::new(Assets { shared: Arc::clone(shared), upload_turns });
+    let levels = LevelServiceServer::from_arc(Arc::clone(&assets));
+    let profiles = ProfileServiceServer::from_arc(assets);
+    routes
+        .add_service(levels.max_decoding_message_size(limits::MESSAGE_BYTES))
+        .add_service(profiles.max_decoding_message_size(limits::MESSAGE_BYTES))
 }
 
-impl Assets {
-    pub(super) fn new(shared: Arc<Shared>) -> Self {
-        Self { shared, upload_turns: Semaphore::new(CONCURRENT_UPLOADS) }
-    }
+struct Assets {
+    shared: Arc<Shared>,
+    upload_turns: Semaphore,
 }
 
 #[tonic::async_trait]
@@ -84,7 +90,7 @@ impl ProfileService for Assets {
         request: Request<UploadProfileRequest>,
     ) -> Result<Response<UploadProfileResponse>, Status> {
         let profile = check_profile(request.into_inner())?;
-        self.shared.store.put_profile(&profile).await.map_err(Refusal::from)?;
+        self.shared.store.put_profile(&profile).await?;
         info!(name = profile.name, hash = profile.hash, "stored a profile");
         Ok(Response::new(UploadProfileResponse { hash: profile.hash }))
     }

@@ -1,5 +1,7 @@
 //! Turns a batch from the wire into domain types.
 
+use std::sync::Arc;
+
 use prost::Message;
 use surefoot_formats::decode_event;
 use surefoot_proto::v1 as wire;
@@ -13,16 +15,12 @@ use crate::server::store::MatchSetup;
 
 const DEFAULT_PROFILE: &str = "stock";
 
-pub(super) fn decode(
-    batch: wire::MoveBatch,
-    caller: Caller,
-    keeps_original: bool,
-) -> Result<Batch, Refusal> {
+pub(super) fn decode(batch: wire::MoveBatch, caller: Caller) -> Result<Batch, Refusal> {
     names::required("match_id", &batch.match_id)?;
     if batch.events.len() > limits::EVENTS {
         return Err(Refusal::over_limit("events in one batch", limits::EVENTS));
     }
-    let (encoded, as_sent) = (batch.encode_to_vec(), keeps_original.then(|| batch.clone()));
+    let encoded = Arc::new(batch.encode_to_vec());
     let wire::MoveBatch { match_id, sequence, start, events, last } = batch;
     if sequence == 0 && (last || !events.is_empty()) {
         return Err(Refusal::invalid("sequence", "0 only asks for progress; count batches from 1"));
@@ -33,7 +31,7 @@ pub(super) fn decode(
         decoded
             .push(decode_event(wire_event).map_err(|error| Refusal::from(error).in_event(index))?);
     }
-    Ok(Batch { caller, match_id, sequence, setup, events: decoded, last, encoded, as_sent })
+    Ok(Batch { caller, match_id, sequence, setup, events: decoded, last, encoded })
 }
 
 fn setup(start: wire::MatchStart, caller: &Caller) -> Result<MatchSetup, Refusal> {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use surefoot_judge::Rule;
+use surefoot_audit::parts::state_label;
 use surefoot_proto::v1::case_service_server::{CaseService, CaseServiceServer};
 use surefoot_proto::v1::{
     AdvanceCaseRequest, AdvanceCaseResponse, CaseState, GetCaseRequest, GetCaseResponse,
@@ -17,7 +17,7 @@ use crate::server::Shared;
 use crate::server::caller::Caller;
 use crate::server::error::Refusal;
 use crate::server::store::Store;
-use crate::server::store::cases::{CaseFilter, CaseKey, Obstacle, Step, label};
+use crate::server::store::cases::{CaseFilter, CaseKey, Obstacle, Step};
 
 /// Bytes in the reason for a step.
 const REASON_BYTES: usize = 2_000;
@@ -38,9 +38,8 @@ impl CaseService for Cases {
         let request = request.get_ref();
         let is_sound = |(risk, player): &CaseKey| *risk >= 0 && !player.contains('\0');
         let after = paging::after(&request.page_token, is_sound)?;
-        let found =
-            self.0.list_cases(&filter(request)?, paging::size(request.page_size), after).await;
-        let (page, total) = found.map_err(Refusal::from)?;
+        let (page, total) =
+            self.0.list_cases(&filter(request)?, paging::size(request.page_size), after).await?;
         let (cases, next_page_token) = paging::split(page);
         Ok(Response::new(ListCasesResponse { cases, next_page_token, total }))
     }
@@ -51,7 +50,7 @@ impl CaseService for Cases {
     ) -> Result<Response<GetCaseResponse>, Status> {
         let player = &request.get_ref().player;
         names::required("player", player)?;
-        let found = self.0.case(player).await.map_err(Refusal::from)?;
+        let found = self.0.case(player).await?;
         let (case, steps) = found.ok_or_else(|| no_case(player))?;
         Ok(Response::new(GetCaseResponse { case: Some(case), steps }))
     }
@@ -71,9 +70,9 @@ impl CaseService for Cases {
             after: Some(*last_step).filter(|&number| number > 0),
             incidents_seen: Some(*incidents).filter(|&count| count > 0),
         };
-        let advanced = self.0.advance_case(&step).await.map_err(Refusal::from)?;
+        let advanced = self.0.advance_case(&step).await?;
         let (case, steps) = advanced.map_err(|obstacle| refusal(obstacle, &step))?;
-        info!(state = label(step.state), by = caller.name(), "advanced a case");
+        info!(state = state_label(step.state), by = caller.name(), "advanced a case");
         Ok(Response::new(AdvanceCaseResponse { case: Some(case), steps }))
     }
 
@@ -81,7 +80,7 @@ impl CaseService for Cases {
         &self,
         _: Request<GetDismissalRatesRequest>,
     ) -> Result<Response<GetDismissalRatesResponse>, Status> {
-        let rules = self.0.dismissal_rates().await.map_err(Refusal::from)?;
+        let rules = self.0.dismissal_rates().await?;
         Ok(Response::new(GetDismissalRatesResponse { rules }))
     }
 }
@@ -96,17 +95,7 @@ fn filter(request: &ListCasesRequest) -> Result<CaseFilter<'_>, Refusal> {
     let mut states = states.collect::<Result<Vec<_>, _>>()?;
     states.sort_unstable();
     states.dedup();
-    Ok(CaseFilter { search, states, rule: known_rule(rule)?, min_risk: *min_risk })
-}
-
-/// It may be empty. A misspelt one would pass for an empty queue.
-fn known_rule(name: &str) -> Result<Option<Rule>, Refusal> {
-    names::optional("rule", name)?;
-    let unknown = || {
-        let known = Vec::from_iter(Rule::ALL.iter().map(|rule| rule.label())).join(", ");
-        Refusal::invalid("rule", format_args!("{name:?} is not one of {known}"))
-    };
-    (!name.is_empty()).then(|| Rule::from_label(name).ok_or_else(unknown)).transpose()
+    Ok(CaseFilter { search, states, rule: names::rule(rule)?, min_risk: *min_risk })
 }
 
 fn known_state(field: &str, number: i32) -> Result<CaseState, Refusal> {
@@ -133,7 +122,7 @@ fn no_case(player: &str) -> Refusal {
 }
 
 fn refusal(obstacle: Obstacle, step: &Step<'_>) -> Refusal {
-    let words = |state| label(state).replace('_', " ");
+    let words = |state| state_label(state).replace('_', " ");
     match obstacle {
         Obstacle::NoCase => no_case(step.player),
         Obstacle::Overtaken(case) => Refusal::Overtaken(format!(

@@ -4,28 +4,33 @@ use std::pin::Pin;
 use std::sync::Arc;
 
 use opentelemetry::Context;
-use surefoot_formats::encode_verdict;
-use surefoot_proto::v1::move_service_server::MoveService;
+use surefoot_proto::v1::move_service_server::{MoveService, MoveServiceServer};
 use surefoot_proto::v1::{self as wire, BatchResult, MoveBatch};
 use tokio::sync::mpsc;
 use tokio_stream::wrappers::ReceiverStream;
 use tokio_stream::{Stream, StreamExt};
+use tonic::service::Routes;
 use tonic::{Request, Response, Status, Streaming};
 
-use super::{batch, to_wire};
+use super::{batch, batch_result};
 use crate::server::Shared;
 use crate::server::caller::Caller;
 use crate::server::error::{Refusal, oversized_message};
-use crate::server::matches::{Answer, Matches, Reply, Ticket};
-use crate::server::store::{IncidentRow, NoteRow};
+use crate::server::limits::MESSAGE_BYTES;
+use crate::server::matches::{Matches, Reply, Ticket};
 use crate::server::telemetry::end_span;
 
 /// Batches that one stream may have unanswered. Past that it is not read, and flow control holds
 /// the sender up.
 const STREAM_WINDOW: usize = 32;
 
+pub(super) fn register(routes: Routes, shared: &Arc<Shared>, matches: &Arc<Matches>) -> Routes {
+    let moves = Moves { shared: Arc::clone(shared), matches: Arc::clone(matches) };
+    routes.add_service(MoveServiceServer::new(moves).max_decoding_message_size(MESSAGE_BYTES))
+}
+
 #[derive(Clone)]
-pub(super) struct Moves {
+struct Moves {
     shared: Arc<Shared>,
     matches: Arc<Matches>,
 }
@@ -83,10 +88,6 @@ impl MoveService for Moves {
 }
 
 impl Moves {
-    pub(super) fn new(shared: Arc<Shared>, matches: Arc<Matches>) -> Self {
-        Self { shared, matches }
-    }
-
     /// Queues a stream's batches until it ends or breaks, its token is revoked, or the service stops.
     async fn read(
         self,
@@ -117,10 +118,8 @@ impl Moves {
         let trace = self.shared.traces.batch(&caller.trace, &batch);
         let ticket = async {
             caller.bearer.count_batch()?;
-            let keeps_original =
-                self.shared.recorder.is_some() || !self.matches.is_resident(&match_id);
             let caller = Caller { trace: trace.clone(), ..caller.clone() };
-            self.matches.submit(batch::decode(batch, caller, keeps_original)?).await
+            self.matches.submit(batch::decode(batch, caller)?).await
         };
         Pending { ticket: ticket.await, match_id, sequence, trace }
     }
@@ -131,7 +130,7 @@ impl Moves {
         let mut result = BatchResult { match_id, sequence, ..Default::default() };
         let (outcome, refusal) = match async { ticket?.answer().await }.await {
             Ok(Reply::Ours(answer)) => {
-                fill(&mut result, answer);
+                batch_result::fill(&mut result, answer);
                 let unjudged = if sequence == 0 { "progress" } else { "duplicate" };
                 (if sequence == 0 || result.duplicate { unjudged } else { "judged" }, None)
             }
@@ -145,72 +144,5 @@ impl Moves {
         end_span(&trace, outcome, refusal.as_ref().map(Refusal::reason));
         self.shared.metrics.batches.add(outcome, 1);
         (result, refusal)
-    }
-}
-
-fn fill(result: &mut BatchResult, Answer { progress, judged }: Answer) {
-    result.durable_sequence = progress.durable;
-    result.next_sequence = progress.judged + 1;
-    let Some(judged) = judged else {
-        result.duplicate = result.sequence != 0;
-        return;
-    };
-    result.verdicts.reserve(judged.judgements.len());
-    for (index, judgement) in (0..).zip(&judged.judgements) {
-        let (verdict, label) = encode_verdict(judgement.verdict);
-        result.push_verdicts(verdict);
-        let error = judgement.error;
-        result.details.extend(label.map(|it| wire::MoveDetail { index, label: it.into(), error }));
-    }
-    let incidents = judged
-        .incidents
-        .into_iter()
-        .map(|row| incident(&result.match_id, row, judged.approximate_level));
-    (result.shadow_incidents, result.incidents) = incidents.partition(|it| it.shadow);
-    result.notes = judged.notes.into_iter().map(|row| note(&result.match_id, row)).collect();
-    result.warnings = judged.warnings;
-}
-
-fn incident(
-    match_id: &str,
-    IncidentRow { began_at, incident, .. }: IncidentRow,
-    approximate_level: bool,
-) -> wire::Incident {
-    wire::Incident {
-        match_id: match_id.to_owned(),
-        player: incident.player,
-        number: incident.number,
-        rule: incident.rule.label().to_owned(),
-        from_timestamp: incident.from,
-        to_timestamp: incident.to,
-        moves: incident.moves,
-        location: incident.location.map(to_wire),
-        measured: incident.measured,
-        limit: incident.limit,
-        unit: incident.unit,
-        summary: incident.summary,
-        time: Some(began_at.to_proto()),
-        shadow: incident.shadow,
-        advantage: incident.advantage.map(|it| wire::Advantage {
-            attempted: it.attempted,
-            gained: it.gained,
-            unit: it.unit,
-        }),
-        held_by: 0,
-        approximate_level,
-    }
-}
-
-fn note(match_id: &str, NoteRow { began_at, note }: NoteRow) -> wire::Note {
-    wire::Note {
-        match_id: match_id.to_owned(),
-        player: note.player,
-        number: note.number,
-        pattern: note.pattern.label().to_owned(),
-        from_timestamp: note.from,
-        to_timestamp: note.to,
-        count: note.count,
-        summary: note.summary,
-        time: Some(began_at.to_proto()),
     }
 }

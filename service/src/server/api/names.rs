@@ -1,7 +1,7 @@
 //! Checks the names that callers choose.
 
 use surefoot_formats::check_name;
-use surefoot_judge::Cause;
+use surefoot_judge::{Cause, Rule};
 use surefoot_sim::Mode;
 
 use crate::server::error::Refusal;
@@ -22,12 +22,26 @@ pub(super) fn mode(name: &str) -> Result<Option<Mode>, Refusal> {
     mode.transpose().map_err(|error| Refusal::invalid("mode", error))
 }
 
-/// Reads a filter by cause, which may be empty. A misspelt one would pass for a clean record.
 pub(super) fn cause(name: &str) -> Result<Option<Cause>, Refusal> {
-    optional("cause", name)?;
-    let unknown = || {
-        let known = Vec::from_iter(Cause::ALL.iter().map(|cause| cause.label())).join(", ");
-        Refusal::invalid("cause", format_args!("{name:?} is not one of {known}"))
-    };
-    (!name.is_empty()).then(|| Cause::from_label(name).ok_or_else(unknown)).transpose()
+    one_of("cause", name, Cause::ALL, Cause::label)
+}
+
+pub(super) fn rule(name: &str) -> Result<Option<Rule>, Refusal> {
+    one_of("rule", name, Rule::ALL, Rule::label)
+}
+
+/// Reads a filter by label, which may be empty. A misspelt one would pass for a clean record.
+fn one_of<T: Copy>(
+    field: &str,
+    name: &str,
+    all: &[T],
+    label: fn(T) -> &'static str,
+) -> Result<Option<T>, Refusal> {
+    optional(field, name)?;
+    let found = all.iter().copied().find(|&it| label(it) == name);
+    if found.is_none() && !name.is_empty() {
+        let known = Vec::from_iter(all.iter().copied().map(label)).join(", ");
+        return Err(Refusal::invalid(field, format_args!("{name:?} is not one of {known}")));
+    }
+    Ok(found)
 }

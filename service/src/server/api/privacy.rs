@@ -1,20 +1,28 @@
 //! Holds and erasures.
 
-use surefoot_proto::v1::privacy_service_server::PrivacyService;
+use std::sync::Arc;
+
+use surefoot_proto::v1::privacy_service_server::{PrivacyService, PrivacyServiceServer};
 use surefoot_proto::v1::{
     CaseState, ErasePlayerRequest, ErasePlayerResponse, ListHoldsRequest, ListHoldsResponse,
     PlaceHoldRequest, PlaceHoldResponse, ReleaseHoldRequest, ReleaseHoldResponse,
 };
+use tonic::service::Routes;
 use tonic::{Request, Response, Status};
 use tracing::info;
 
 use super::{names, paging};
+use crate::server::Shared;
 use crate::server::caller::Caller;
 use crate::server::error::Refusal;
 use crate::server::store::Store;
 
+pub(super) fn register(routes: Routes, shared: &Arc<Shared>) -> Routes {
+    routes.add_service(PrivacyServiceServer::new(Privacy(shared.reports.clone())))
+}
+
 /// Its log lines name no player, since no erasure reaches a log.
-pub(super) struct Privacy(pub(super) Store);
+struct Privacy(Store);
 
 #[tonic::async_trait]
 impl PrivacyService for Privacy {
@@ -24,7 +32,7 @@ impl PrivacyService for Privacy {
     ) -> Result<Response<ErasePlayerResponse>, Status> {
         let (caller, player) = (Caller::of(&request)?, request.into_inner().player);
         names::required("player", &player)?;
-        let erased = self.0.erase_player(&player).await.map_err(Refusal::from)?;
+        let erased = self.0.erase_player(&player).await?;
         let erased = erased.map_err(|open_case| match open_case {
             None => Refusal::Held(player),
             Some(state) => Refusal::NotNow(format!(
@@ -44,7 +52,7 @@ impl PrivacyService for Privacy {
             (Caller::of(&request)?, request.get_ref());
         names::required("player", player)?;
         names::required("reason", reason)?;
-        self.0.place_hold(player, reason, caller.name()).await.map_err(Refusal::from)?;
+        self.0.place_hold(player, reason, caller.name()).await?;
         Ok(Response::new(PlaceHoldResponse {}))
     }
 
@@ -54,8 +62,8 @@ impl PrivacyService for Privacy {
     ) -> Result<Response<ListHoldsResponse>, Status> {
         let ListHoldsRequest { page_size, page_token } = request.into_inner();
         let after = paging::after(&page_token, |player: &String| !player.contains('\0'))?;
-        let page = self.0.list_holds(paging::size(page_size), after).await;
-        let (holds, next_page_token) = paging::split(page.map_err(Refusal::from)?);
+        let page = self.0.list_holds(paging::size(page_size), after).await?;
+        let (holds, next_page_token) = paging::split(page);
         Ok(Response::new(ListHoldsResponse { holds, next_page_token }))
     }
 
@@ -65,7 +73,7 @@ impl PrivacyService for Privacy {
     ) -> Result<Response<ReleaseHoldResponse>, Status> {
         let (caller, name) = (Caller::of(&request)?, request.into_inner().player);
         names::required("player", &name)?;
-        if !self.0.release_hold(&name).await.map_err(Refusal::from)? {
+        if !self.0.release_hold(&name).await? {
             return Err(Refusal::NoSuch { what: "hold", name }.into());
         }
         info!(by = caller.name(), "released a hold");

@@ -1,29 +1,31 @@
 //! Reports, corrections and risk.
 
-use surefoot_proto::v1::report_service_server::ReportService;
+use std::sync::Arc;
+
+use surefoot_proto::v1::report_service_server::{ReportService, ReportServiceServer};
 use surefoot_proto::v1::{
     self as wire, CorrectionStatistics, GetCorrectionStatisticsRequest, GetPlayerReportRequest,
     ListCorrectionsRequest, ListCorrectionsResponse, ListPlayersByRiskRequest,
     ListPlayersByRiskResponse, PlayerReport,
 };
+use tonic::service::Routes;
 use tonic::{Request, Response, Status};
 
 use super::{names, paging};
 use crate::server::error::Refusal;
-use crate::server::limits;
 use crate::server::store::{EpisodeFilter, Filter, Period, Store};
 use crate::server::time::Time;
+use crate::server::{Shared, limits};
 
 const DEFAULT_INCIDENTS: u32 = 1_000;
 
-pub(super) struct Reports {
-    store: Store,
+pub(super) fn register(routes: Routes, shared: &Arc<Shared>) -> Routes {
+    let service = ReportServiceServer::new(Reports { store: shared.reports.clone() });
+    routes.add_service(service.max_decoding_message_size(limits::MESSAGE_BYTES))
 }
 
-impl Reports {
-    pub(super) fn new(store: Store) -> Self {
-        Self { store }
-    }
+struct Reports {
+    store: Store,
 }
 
 #[tonic::async_trait]
@@ -35,8 +37,8 @@ impl ReportService for Reports {
         let request = request.into_inner();
         names::required("player", &request.player)?;
         let most = most_incidents(request.max_incidents);
-        let report = self.store.player_report(&request.player, period(request.period)?, most).await;
-        let report = report.map_err(Refusal::from)?;
+        let report =
+            self.store.player_report(&request.player, period(request.period)?, most).await?;
         Ok(Response::new(report.ok_or(Refusal::UnknownPlayer(request.player))?))
     }
 
@@ -44,8 +46,7 @@ impl ReportService for Reports {
         &self,
         request: Request<GetCorrectionStatisticsRequest>,
     ) -> Result<Response<CorrectionStatistics>, Status> {
-        let statistics = self.store.correction_statistics(&episodes(request.get_ref())?).await;
-        Ok(Response::new(statistics.map_err(Refusal::from)?))
+        Ok(Response::new(self.store.correction_statistics(&episodes(request.get_ref())?).await?))
     }
 
     async fn list_corrections(
@@ -57,8 +58,8 @@ impl ReportService for Reports {
         let after = paging::after(&page_token, |(time, _, _, player): &(Time, _, _, String)| {
             time.is_valid() && !player.contains('\0')
         })?;
-        let page = self.store.list_corrections(&episodes(&filter)?, size, after).await;
-        let (corrections, next_page_token) = paging::split(page.map_err(Refusal::from)?);
+        let page = self.store.list_corrections(&episodes(&filter)?, size, after).await?;
+        let (corrections, next_page_token) = paging::split(page);
         Ok(Response::new(ListCorrectionsResponse { corrections, next_page_token }))
     }
 
@@ -70,8 +71,8 @@ impl ReportService for Reports {
         let after = paging::after(&page_token, |(time, _, player): &(Time, _, String)| {
             time.is_valid() && !player.contains('\0')
         })?;
-        let page = self.store.players_by_risk(paging::size(page_size), after).await;
-        let (players, next_page_token) = paging::split(page.map_err(Refusal::from)?);
+        let page = self.store.players_by_risk(paging::size(page_size), after).await?;
+        let (players, next_page_token) = paging::split(page);
         Ok(Response::new(ListPlayersByRiskResponse { players, next_page_token }))
     }
 }
@@ -96,15 +97,19 @@ pub(super) fn most_incidents(asked: u32) -> u32 {
     }
 }
 
+pub(super) fn time_or(
+    field: &str,
+    sent: Option<prost_types::Timestamp>,
+    absent: Time,
+) -> Result<Time, Refusal> {
+    sent.map_or(Some(absent), Time::from_proto)
+        .ok_or_else(|| Refusal::invalid(field, "is not a time between the years 1 and 9999"))
+}
+
 pub(super) fn period(period: Option<wire::Period>) -> Result<Period, Refusal> {
-    let end = |field, timestamp: Option<_>, absent| {
-        timestamp
-            .map_or(Some(absent), Time::from_proto)
-            .ok_or_else(|| Refusal::invalid(field, "is not a time between the years 1 and 9999"))
-    };
     let wire::Period { since, until } = period.unwrap_or_default();
-    let since = end("period.since", since, Time::MIN)?;
-    let until = end("period.until", until, Time::MAX)?;
+    let since = time_or("period.since", since, Time::MIN)?;
+    let until = time_or("period.until", until, Time::MAX)?;
     if until < since {
         return Err(Refusal::invalid("period", "ends before it starts; swap since and until"));
     }

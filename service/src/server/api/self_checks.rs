@@ -2,28 +2,28 @@
 
 use std::sync::Arc;
 
-use surefoot_proto::v1::self_check_service_server::SelfCheckService;
+use surefoot_proto::v1::self_check_service_server::{SelfCheckService, SelfCheckServiceServer};
 use surefoot_proto::v1::{
     AgreementStatistics, DecideFaultRequest, Fault, FaultDecision, GetAgreementRequest,
     ListFaultsRequest, ListFaultsResponse, ReviewFaultsRequest, ReviewFaultsResponse,
 };
+use tonic::service::Routes;
 use tonic::{Request, Response, Status};
 use tracing::info;
 
-use super::{names, paging};
+use super::{names, paging, reports};
 use crate::server::caller::Caller;
 use crate::server::error::Refusal;
 use crate::server::time::Time;
-use crate::server::{Shared, self_checks};
+use crate::server::{Shared, limits, self_checks};
 
-pub(super) struct SelfChecks {
-    shared: Arc<Shared>,
+pub(super) fn register(routes: Routes, shared: &Arc<Shared>) -> Routes {
+    let service = SelfCheckServiceServer::new(SelfChecks { shared: Arc::clone(shared) });
+    routes.add_service(service.max_decoding_message_size(limits::MESSAGE_BYTES))
 }
 
-impl SelfChecks {
-    pub(super) fn new(shared: Arc<Shared>) -> Self {
-        Self { shared }
-    }
+struct SelfChecks {
+    shared: Arc<Shared>,
 }
 
 #[tonic::async_trait]
@@ -35,12 +35,10 @@ impl SelfCheckService for SelfChecks {
         let GetAgreementRequest { level, build, mode, since } = request.into_inner();
         names::optional("level", &level)?;
         names::optional("build", &build)?;
-        let since = since.map_or(Some(Time::MIN), Time::from_proto).ok_or_else(|| {
-            Refusal::invalid("since", "is not a time between the years 1 and 9999")
-        })?;
+        let since = reports::time_or("since", since, Time::MIN)?;
         let groups =
-            self.shared.reports.agreement(&level, &build, names::mode(&mode)?, since).await;
-        Ok(Response::new(AgreementStatistics { groups: groups.map_err(Refusal::from)? }))
+            self.shared.reports.agreement(&level, &build, names::mode(&mode)?, since).await?;
+        Ok(Response::new(AgreementStatistics { groups }))
     }
 
     async fn list_faults(
@@ -51,8 +49,8 @@ impl SelfCheckService for SelfChecks {
         names::optional("level", &level)?;
         names::optional("build", &build)?;
         let (size, after) = (paging::size(page_size), paging::after(&page_token, |_| true)?);
-        let page = self.shared.reports.list_faults(&level, &build, size, after).await;
-        let (faults, next_page_token) = paging::split(page.map_err(Refusal::from)?);
+        let page = self.shared.reports.list_faults(&level, &build, size, after).await?;
+        let (faults, next_page_token) = paging::split(page);
         Ok(Response::new(ListFaultsResponse { faults, next_page_token }))
     }
 
@@ -60,7 +58,7 @@ impl SelfCheckService for SelfChecks {
         &self,
         _: Request<ReviewFaultsRequest>,
     ) -> Result<Response<ReviewFaultsResponse>, Status> {
-        self_checks::review(&self.shared).await.map_err(Refusal::from)?;
+        self_checks::review(&self.shared).await?;
         Ok(Response::new(ReviewFaultsResponse {}))
     }
 
@@ -80,8 +78,8 @@ impl SelfCheckService for SelfChecks {
                 return Err(Refusal::invalid("decision", problem).into());
             }
         };
-        let fault = self.shared.reports.decide_fault(id.cast_signed(), decision, comment).await;
-        let fault = fault.map_err(Refusal::from)?.ok_or(Refusal::UnknownFault(id))?;
+        let fault = self.shared.reports.decide_fault(id.cast_signed(), decision, comment).await?;
+        let fault = fault.ok_or(Refusal::UnknownFault(id))?;
         let decision = decision.unwrap_or("withdrawn");
         info!(fault = id, decision, comment, by = caller.name(), "decided on a fault");
         Ok(Response::new(fault))

@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use surefoot_proto::v1::token_service_server::TokenService;
+use surefoot_proto::v1::token_service_server::{TokenService, TokenServiceServer};
 use surefoot_proto::v1::{
     self as wire, CreateTokenRequest, CreateTokenResponse, ListTokensRequest, ListTokensResponse,
     RevokeTokenRequest, RevokeTokenResponse,
 };
+use tonic::service::Routes;
 use tonic::{Request, Response, Status};
 use tracing::info;
 
@@ -16,7 +17,11 @@ use crate::server::error::Refusal;
 use crate::server::store::{Page, TokenRecord};
 use crate::server::{Shared, tokens};
 
-pub(super) struct Issuer(pub(super) Arc<Shared>);
+pub(super) fn register(routes: Routes, shared: &Arc<Shared>) -> Routes {
+    routes.add_service(TokenServiceServer::new(Issuer(Arc::clone(shared))))
+}
+
+struct Issuer(Arc<Shared>);
 
 #[tonic::async_trait]
 impl TokenService for Issuer {
@@ -41,9 +46,9 @@ impl TokenService for Issuer {
             }
         };
         let secret = tokens::new_token().map_err(|it| Refusal::fault("no token was made", it))?;
-        let added = self.0.store.add_token(&tokens::hash(&secret), name, sender, role).await;
+        let added = self.0.store.add_token(&tokens::hash(&secret), name, sender, role).await?;
         let taken = || Refusal::NameTaken { what: "token", name: name.clone() };
-        let token = added.map_err(Refusal::from)?.ok_or_else(taken)?;
+        let token = added.ok_or_else(taken)?;
         info!(name, %role, by = caller.name(), "made a token");
         Ok(Response::new(CreateTokenResponse { token: Some(to_wire(token)), secret }))
     }
@@ -54,7 +59,7 @@ impl TokenService for Issuer {
     ) -> Result<Response<ListTokensResponse>, Status> {
         let ListTokensRequest { page_size, page_token } = request.into_inner();
         let after: String = paging::after(&page_token, |_| true)?.unwrap_or_default();
-        let all = self.0.store.tokens_in_force().await.map_err(Refusal::from)?;
+        let all = self.0.store.tokens_in_force().await?;
         let mut rest = all.into_iter().filter(|token| token.name > after).map(to_wire);
         let entries = Vec::from_iter(rest.by_ref().take(paging::size(page_size) as usize));
         let next = rest.next().and(entries.last()).map(|token| token.name.clone());
@@ -68,7 +73,7 @@ impl TokenService for Issuer {
     ) -> Result<Response<RevokeTokenResponse>, Status> {
         let (caller, name) = (Caller::of(&request)?, request.into_inner().name);
         names::required("name", &name)?;
-        if !self.0.store.revoke_token(&name).await.map_err(Refusal::from)? {
+        if !self.0.store.revoke_token(&name).await? {
             return Err(Refusal::NoSuch { what: "token", name }.into());
         }
         self.0.tokens.refresh().await;

@@ -3,11 +3,12 @@
 use std::pin::Pin;
 use std::sync::Arc;
 
-use surefoot_proto::v1::watch_service_server::WatchService;
+use surefoot_proto::v1::watch_service_server::{WatchService, WatchServiceServer};
 use surefoot_proto::v1::{WatchIncidentsRequest, WatchIncidentsResponse};
 use tokio::sync::mpsc;
 use tokio_stream::Stream;
 use tokio_stream::wrappers::ReceiverStream;
+use tonic::service::Routes;
 use tonic::{Request, Response, Status};
 
 use crate::server::Shared;
@@ -17,7 +18,11 @@ use crate::server::store::{Ends, Stretch};
 
 type Item = Result<WatchIncidentsResponse, Status>;
 
-pub(super) struct Watch(pub(super) Arc<Shared>);
+pub(super) fn register(routes: Routes, shared: &Arc<Shared>) -> Routes {
+    routes.add_service(WatchServiceServer::new(Watch(Arc::clone(shared))))
+}
+
+struct Watch(Arc<Shared>);
 
 #[tonic::async_trait]
 impl WatchService for Watch {
@@ -30,7 +35,7 @@ impl WatchService for Watch {
         let (caller, shared) = (Caller::of(&request)?, Arc::clone(&self.0));
         let open = caller.open_stream(&shared.metrics)?;
         let WatchIncidentsRequest { after, all } = request.into_inner();
-        let ends = shared.reports.read_feed(u64::MAX).await.map_err(Refusal::from)?.ends;
+        let ends = shared.reports.read_feed(u64::MAX).await?.ends;
         let start = match after {
             None => ends.latest,
             Some(0) => ends.expired,

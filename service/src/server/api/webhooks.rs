@@ -1,22 +1,29 @@
 //! Making, listing and removing webhooks.
 
+use std::sync::Arc;
+
 use reqwest::Url;
-use surefoot_proto::v1::webhook_service_server::WebhookService;
+use surefoot_proto::v1::webhook_service_server::{WebhookService, WebhookServiceServer};
 use surefoot_proto::v1::{
     CreateWebhookRequest, CreateWebhookResponse, DeleteWebhookRequest, DeleteWebhookResponse,
     ListWebhooksRequest, ListWebhooksResponse, Webhook, WebhookFormat,
 };
+use tonic::service::Routes;
 use tonic::{Request, Response, Status};
 use tracing::info;
 
 use super::names;
 use crate::server::caller::Caller;
 use crate::server::error::Refusal;
-use crate::server::limits;
 use crate::server::store::{Store, WebhookRecord};
 use crate::server::webhooks::show_secret;
+use crate::server::{Shared, limits};
 
-pub(super) struct Webhooks(pub(super) Store);
+pub(super) fn register(routes: Routes, shared: &Arc<Shared>) -> Routes {
+    routes.add_service(WebhookServiceServer::new(Webhooks(shared.store.clone())))
+}
+
+struct Webhooks(Store);
 
 #[tonic::async_trait]
 impl WebhookService for Webhooks {
@@ -25,12 +32,12 @@ impl WebhookService for Webhooks {
         request: Request<CreateWebhookRequest>,
     ) -> Result<Response<CreateWebhookResponse>, Status> {
         let (caller, record) = (Caller::of(&request)?, check(request.into_inner())?);
-        if self.0.webhooks().await.map_err(Refusal::from)?.len() >= limits::WEBHOOKS {
+        if self.0.webhooks().await?.len() >= limits::WEBHOOKS {
             return Err(Refusal::over_limit("webhooks", limits::WEBHOOKS).into());
         }
         let mut secret = [0; 32];
         getrandom::fill(&mut secret).map_err(|it| Refusal::fault("no secret was made", it))?;
-        if !self.0.add_webhook(&record, &secret).await.map_err(Refusal::from)? {
+        if !self.0.add_webhook(&record, &secret).await? {
             return Err(Refusal::NameTaken { what: "webhook", name: record.name }.into());
         }
         let webhook = to_wire(record);
@@ -43,7 +50,7 @@ impl WebhookService for Webhooks {
         &self,
         _: Request<ListWebhooksRequest>,
     ) -> Result<Response<ListWebhooksResponse>, Status> {
-        let webhooks = self.0.webhooks().await.map_err(Refusal::from)?.into_iter().map(to_wire);
+        let webhooks = self.0.webhooks().await?.into_iter().map(to_wire);
         Ok(Response::new(ListWebhooksResponse { webhooks: webhooks.collect() }))
     }
 
@@ -53,7 +60,7 @@ impl WebhookService for Webhooks {
     ) -> Result<Response<DeleteWebhookResponse>, Status> {
         let (caller, name) = (Caller::of(&request)?, request.into_inner().name);
         names::required("name", &name)?;
-        if !self.0.remove_webhook(&name).await.map_err(Refusal::from)? {
+        if !self.0.remove_webhook(&name).await? {
             return Err(Refusal::NoSuch { what: "webhook", name }.into());
         }
         info!(name, by = caller.name(), "removed a webhook");

@@ -1,7 +1,6 @@
 //! The task that takes one match's batches in turn.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 
 use tokio::sync::{mpsc, oneshot};
 use tokio::time::timeout;
@@ -21,15 +20,13 @@ pub(super) struct Job {
 pub(super) struct Actor {
     shared: Arc<Shared>,
     session: Option<Box<Session>>,
-    /// Whether there is a session, for those outside this task.
-    is_resident: Arc<AtomicBool>,
     /// The address of the replica that last took a batch of this match from us.
     owner: Option<String>,
 }
 
 impl Actor {
-    pub(super) fn new(shared: Arc<Shared>, is_resident: Arc<AtomicBool>) -> Self {
-        Self { shared, session: None, is_resident, owner: None }
+    pub(super) fn new(shared: Arc<Shared>) -> Self {
+        Self { shared, session: None, owner: None }
     }
 
     /// Answers jobs, and returns when none is waiting and the match is not in memory.
@@ -112,11 +109,10 @@ impl Actor {
 
     /// Sends a batch on, unless it has been forwarded once already or would come back to us.
     async fn forward(&mut self, address: String, batch: &Batch) -> Result<Reply, Refusal> {
-        let may_forward = !batch.caller.is_forwarded && address != self.shared.replica.address;
-        let Some(as_sent) = batch.as_sent.clone().filter(|_| may_forward) else {
+        if batch.caller.is_forwarded || address == self.shared.replica.address {
             return Err(Refusal::OwnedElsewhere(address));
-        };
-        let outcome = self.shared.peers.forward(&address, &batch.caller, as_sent).await;
+        }
+        let outcome = self.shared.peers.forward(&address, &batch.caller, &batch.encoded).await;
         if !(batch.last && outcome.is_ok()
             || outcome.as_ref().is_err_and(Refusal::means_owner_has_gone))
         {
@@ -134,7 +130,6 @@ impl Actor {
             _ if session.is_spent() => session.put_away().await,
             _ => self.session = Some(session),
         }
-        self.is_resident.store(self.session.is_some(), Ordering::Relaxed);
     }
 
     async fn put_away(&mut self) {

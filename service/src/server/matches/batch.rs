@@ -1,8 +1,10 @@
 //! A batch whose every field has been checked, and the answer to one.
 
+use std::sync::Arc;
+
 use surefoot_formats::{Action, Event};
 use surefoot_judge::Judgement;
-use surefoot_proto::v1::{BatchResult, MoveBatch};
+use surefoot_proto::v1::BatchResult;
 
 use crate::server::caller::Caller;
 use crate::server::error::Refusal;
@@ -17,10 +19,8 @@ pub(in crate::server) struct Batch {
     pub(in crate::server) setup: Option<MatchSetup>,
     pub(in crate::server) events: Vec<Event>,
     pub(in crate::server) last: bool,
-    /// The `MoveBatch`, from which clips are cut.
-    pub(in crate::server) encoded: Vec<u8>,
-    /// Present if matches are recorded, or this one may have to be forwarded.
-    pub(in crate::server) as_sent: Option<MoveBatch>,
+    /// The `MoveBatch`, as it is forwarded, recorded, and kept to cut clips from.
+    pub(in crate::server) encoded: Arc<Vec<u8>>,
 }
 
 impl Batch {

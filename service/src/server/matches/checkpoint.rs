@@ -1,13 +1,13 @@
 //! The stored form of an open match.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
+use surefoot_evidence::Setting;
 use surefoot_judge::{Judge, ResumeError};
 
 use super::clock::MatchClock;
 use super::roster::{Occupant, Roster, Seat};
-use super::stage::Stage;
 use super::tally::Tally;
 use crate::server::error::Refusal;
 use crate::server::store::Checkpoint;
@@ -42,18 +42,16 @@ impl Saved {
 }
 
 pub(super) fn restore(
-    stage: &Stage,
+    setting: &Setting,
     saved: Saved,
     tally: &mut Tally,
 ) -> Result<(Judge, MatchClock, Roster), Refusal> {
-    let profile_names: HashMap<_, _> =
+    let profile_names: BTreeMap<_, _> =
         saved.slots.values().map(|occupant| (&*occupant.player, &*occupant.profile)).collect();
-    let profile_of = |player: &str| stage.profiles.get(profile_names.get(player)?);
-    let judge = Judge::resume(stage.level.clone(), stage.effects(), saved.judge, profile_of)
-        .map_err(|error| match error {
-            ResumeError::TooNew(_) => Refusal::NewerCheckpoint,
-            other => unreadable(other),
-        })?;
+    let judge = setting.resume_judge(saved.judge, &profile_names).map_err(|error| match error {
+        ResumeError::TooNew(_) => Refusal::NewerCheckpoint,
+        other => unreadable(other),
+    })?;
 
     let seats = (saved.slots.into_iter())
         .map(|(slot, occupant)| {

@@ -60,9 +60,9 @@ impl Footage {
         self.current.incidents.insert((player.to_owned(), number), began_at);
     }
 
-    pub(super) fn add(&mut self, encoded_batch: Vec<u8>) {
+    pub(super) fn add(&mut self, encoded_batch: Arc<Vec<u8>>) {
         self.current.bytes += encoded_batch.len() + size_of::<Vec<u8>>();
-        self.current.batches.push(Arc::new(encoded_batch));
+        self.current.batches.push(encoded_batch);
     }
 
     pub(super) fn is_segment_over(&self, now: f64, players: usize) -> bool {

@@ -11,8 +11,8 @@ mod clipper;
 mod clock;
 mod dossier;
 mod footage;
+mod load;
 mod opening;
-mod profiles;
 mod replay;
 mod roster;
 mod session;
@@ -21,7 +21,6 @@ mod tally;
 mod writer;
 
 use std::collections::HashMap;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use tokio::sync::{mpsc, oneshot};
@@ -40,14 +39,8 @@ const QUEUE_LENGTH: usize = 8;
 /// Routes batches to their matches.
 pub(super) struct Matches {
     shared: Arc<Shared>,
-    queues: Mutex<HashMap<String, Queue>>,
+    queues: Mutex<HashMap<String, mpsc::Sender<Job>>>,
     actors: TaskTracker,
-}
-
-struct Queue {
-    jobs: mpsc::Sender<Job>,
-    /// Whether its actor has the match in memory.
-    is_resident: Arc<AtomicBool>,
 }
 
 /// A batch that has its place in its match's queue.
@@ -73,11 +66,6 @@ impl Matches {
         Ok(Ticket(answer))
     }
 
-    /// Whether this replica owns the match and has it in memory. That can change at any time.
-    pub(super) fn is_resident(&self, match_id: &str) -> bool {
-        self.queues().get(match_id).is_some_and(|queue| queue.is_resident.load(Ordering::Relaxed))
-    }
-
     /// Waits until every match has been put away, which they do once the service is stopping.
     pub(super) async fn drained(&self) {
         self.actors.close();
@@ -86,16 +74,15 @@ impl Matches {
 
     fn queue_of(self: &Arc<Self>, match_id: &str) -> Result<mpsc::Sender<Job>, Refusal> {
         let mut queues = self.queues();
-        if let Some(queue) = queues.get(match_id).filter(|queue| !queue.jobs.is_closed()) {
-            return Ok(queue.jobs.clone());
+        if let Some(queue) = queues.get(match_id).filter(|queue| !queue.is_closed()) {
+            return Ok(queue.clone());
         }
         if queues.len() >= limits::OPEN_MATCHES {
             return Err(Refusal::over_limit("open matches on one replica", limits::OPEN_MATCHES));
         }
         let (queue, jobs) = mpsc::channel(QUEUE_LENGTH);
-        let is_resident = Arc::default();
-        let actor = Actor::new(Arc::clone(&self.shared), Arc::clone(&is_resident));
-        queues.insert(match_id.to_owned(), Queue { jobs: queue.clone(), is_resident });
+        let actor = Actor::new(Arc::clone(&self.shared));
+        queues.insert(match_id.to_owned(), queue.clone());
         let span = info_span!("match", id = match_id);
         self.actors.spawn(Arc::clone(self).run(match_id.to_owned(), actor, jobs).instrument(span));
         Ok(queue)
@@ -128,7 +115,7 @@ impl Matches {
         is_unused
     }
 
-    fn queues(&self) -> MutexGuard<'_, HashMap<String, Queue>> {
+    fn queues(&self) -> MutexGuard<'_, HashMap<String, mpsc::Sender<Job>>> {
         self.queues.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -5,7 +5,6 @@ use std::sync::Arc;
 use tracing::info;
 
 use super::batch::{Answer, Batch, Progress};
-use super::profiles::Profiles;
 use super::replay::Replay;
 use super::roster::Roster;
 use super::session::Session;
@@ -51,23 +50,24 @@ pub(super) async fn open(shared: &Arc<Shared>, batch: &Batch) -> Result<Opening,
 
 async fn create(shared: &Arc<Shared>, batch: &Batch) -> Result<Session, Refusal> {
     let Shared { store, replica, .. } = &**shared;
-    let mut setup = (batch.setup.clone())
+    let setup = (batch.setup.clone())
         .ok_or_else(|| Refusal::invalid("start", "batch 1 must describe the match"))?;
 
     // A first batch that is refused must leave no match behind.
     Roster::default().check(&batch.events, |_| false)?;
-    let names = batch.profiles().chain([&*setup.default_profile]).collect();
-    let profiles = Profiles::default().look_up(store, names).await?;
+    let mut stage = Stage::new(setup);
+    let names = batch.profiles().chain([&*stage.setup.default_profile]).collect();
+    let profiles = stage.look_up_profiles(store, names).await?;
+    let Stage { setup, setting } = &mut stage;
     let (level_hash, is_approximate) = store.find_level(&setup.level, &setup.build).await?.unzip();
     setup.approximate_level = is_approximate == Some(true);
-    let level = shared.levels.get(level_hash.as_deref()).await?;
+    setting.level = shared.levels.get(level_hash.as_deref()).await?;
 
     let created =
-        store.create_match(&batch.match_id, &setup, level_hash.as_deref(), &profiles, replica);
+        store.create_match(&batch.match_id, setup, level_hash.as_deref(), &profiles, replica);
     let lease = created.await?.ok_or(Refusal::Fenced)?;
     info!(level_name = setup.level, build = setup.build, "opened the match");
     let claim = Claim { lease, durable_sequence: 0, checkpoint: None, profiles };
-    let stage = Stage { setup, level, profiles: Profiles::default() };
     let session = assemble(shared, stage, claim).await?;
     Ok(session.recorded(&batch.match_id, level_hash))
 }
@@ -77,13 +77,13 @@ async fn resume(
     match_id: &str,
     record: MatchRecord,
 ) -> Result<Session, Refusal> {
+    let mut stage = Stage::new(record.setup);
     // A large level could take longer to load than a lease lasts, so it comes first.
-    let level = shared.levels.get(record.level_hash.as_deref()).await?;
+    stage.setting.level = shared.levels.get(record.level_hash.as_deref()).await?;
     let claim =
         shared.store.claim_match(match_id, &shared.replica).await?.ok_or(Refusal::Fenced)?;
     let (lease, durable) = (claim.lease, claim.durable_sequence);
 
-    let stage = Stage { setup: record.setup, level, profiles: Profiles::default() };
     let session = assemble(shared, stage, claim).await;
     match session {
         Ok(_) => info!(durable, "resumed the match"),
@@ -99,10 +99,10 @@ async fn assemble(
     claim: Claim,
 ) -> Result<Session, Refusal> {
     let Claim { lease, durable_sequence, checkpoint, profiles } = claim;
-    let warnings = Vec::from_iter(stage.level.is_none().then(|| no_level(&stage.setup)));
+    let warnings = Vec::from_iter(stage.setting.level.is_none().then(|| no_level(&stage.setup)));
     let metrics = Arc::clone(&shared.metrics);
     let replay = shared.judges.run(move || {
-        stage.profiles.adopt(profiles)?;
+        stage.adopt_profiles(profiles)?;
         Replay::new(stage, lease.started_at, checkpoint.as_ref(), metrics)
     });
     let replay = replay.await??;

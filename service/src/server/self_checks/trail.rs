@@ -54,10 +54,10 @@ impl Trail {
     }
 
     /// The cells of stored trails that have been joined end to end.
-    pub(in crate::server) fn read(bytes: &[u8]) -> impl Iterator<Item = Cell> {
-        let (mut bytes, mut cell) = (bytes.iter().copied(), [0_i32; 3]);
+    pub(in crate::server) fn read(mut bytes: &[u8]) -> impl Iterator<Item = Cell> {
+        let mut cell = [0_i32; 3];
         std::iter::from_fn(move || {
-            let step = bytes.next()?;
+            let step = *bytes.split_off_first()?;
             for (index, place) in cell.iter_mut().zip([9, 3, 1]) {
                 *index = match step {
                     LEAP => read_index(&mut bytes)?,
@@ -83,16 +83,9 @@ fn write_index(bytes: &mut Vec<u8>, index: i32) {
     prost::encoding::encode_varint(zigzag.into(), bytes);
 }
 
-fn read_index(bytes: &mut impl Iterator<Item = u8>) -> Option<i32> {
-    let mut zigzag = 0_u32;
-    for shift in (0..32).step_by(7) {
-        let byte = bytes.next()?;
-        zigzag |= u32::from(byte & 0x7f) << shift;
-        if byte < 0x80 {
-            return Some((zigzag >> 1).cast_signed() ^ -(zigzag & 1).cast_signed());
-        }
-    }
-    None
+fn read_index(bytes: &mut &[u8]) -> Option<i32> {
+    let zigzag = u32::try_from(prost::encoding::decode_varint(bytes).ok()?).ok()?;
+    Some((zigzag >> 1).cast_signed() ^ -(zigzag & 1).cast_signed())
 }
 
 #[cfg(test)]

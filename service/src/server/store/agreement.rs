@@ -5,8 +5,8 @@ use surefoot_judge::Agreement;
 use surefoot_proto::v1::AgreementGroup;
 use surefoot_sim::Mode;
 
-use super::findings::column;
 use super::reading::count;
+use super::writing::column;
 use super::{Lease, Result, Store};
 use crate::server::limits;
 use crate::server::time::Time;

@@ -30,8 +30,7 @@ impl Store {
         (hash, is_approximate): (&str, bool),
         content: &[u8],
     ) -> Result<()> {
-        let query = sqlx::query_scalar("SELECT EXISTS (SELECT FROM levels WHERE hash = $1)");
-        if !self.attempt(query.bind(hash).fetch_one(&self.pool)).await? {
+        if !self.has_level(hash).await? {
             self.attempt(self.copy_level(hash, content)).await?;
         }
         let query = sqlx::query(
@@ -41,6 +40,11 @@ impl Store {
         self.changes_a_row(query.bind(name).bind(build).bind(hash).bind(is_approximate))
             .await
             .map(drop)
+    }
+
+    pub(in crate::server) async fn has_level(&self, hash: &str) -> Result<bool> {
+        let query = sqlx::query_scalar("SELECT EXISTS (SELECT FROM levels WHERE hash = $1)");
+        self.attempt(query.bind(hash).fetch_one(&self.pool)).await
     }
 
     async fn copy_level(&self, hash: &str, content: &[u8]) -> sqlx::Result<()> {

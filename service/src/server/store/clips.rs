@@ -5,9 +5,9 @@ use sqlx::postgres::PgRow;
 use surefoot_evidence::{Cut, Surrounding};
 use surefoot_proto::v1::{Incident, NetworkConditions};
 
-use super::findings::{column, is_unpartitioned};
 use super::incidents::incident;
-use super::reading::count;
+use super::reading::{count, network};
+use super::writing::{column, is_unpartitioned};
 use super::{Lease, Result, Store};
 use crate::server::time::Time;
 
@@ -136,15 +136,12 @@ impl Store {
 
 fn file(row: &PgRow) -> sqlx::Result<IncidentFile> {
     let level_hash: Option<String> = row.try_get("level_hash")?;
-    let figure = |column: &str| row.try_get::<f32, _>(column).map(f64::from);
-    let clip = |content| {
-        let network = NetworkConditions {
-            round_trip: figure("round_trip")?,
-            loss: figure("loss")?,
-            longest_silence: figure("longest_silence")?,
-            move_rate: figure("move_rate")?,
-        };
-        Ok::<_, sqlx::Error>(StoredClip { content, is_whole: row.try_get("is_whole")?, network })
+    let content: Option<Vec<u8>> = row.try_get("content")?;
+    let clip = match content.zip(network(row)?) {
+        Some((content, network)) => {
+            Some(StoredClip { content, is_whole: row.try_get("is_whole")?, network })
+        }
+        None => None,
     };
     Ok(IncidentFile {
         incident: incident(row)?,
@@ -158,6 +155,6 @@ fn file(row: &PgRow) -> sqlx::Result<IncidentFile> {
         },
         level_hash,
         is_live: row.try_get("is_live")?,
-        clip: row.try_get::<Option<Vec<u8>>, _>("content")?.map(clip).transpose()?,
+        clip,
     })
 }

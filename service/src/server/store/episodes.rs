@@ -1,11 +1,11 @@
 //! Episodes as they are packed into the row of their minute. The view `all_episodes` unpacks them.
 
 use std::collections::HashMap;
-use std::fmt::Display;
 
 use surefoot_judge::{Cause, Episode};
 use surefoot_sim::Mode;
 
+use super::writing::literal;
 use crate::server::time::Time;
 
 /// In the view's order, which is fixed. A new cause is added to both.
@@ -62,7 +62,6 @@ fn kind(episode: &Episode) -> i32 {
     i32::from(episode.snapped) + 2 * cause + 256 * mode
 }
 
-/// They go as text, since `unnest` cannot yield arrays.
 impl Packed {
     pub(super) fn counts(&self) -> String {
         literal(&self.counts)
@@ -71,10 +70,6 @@ impl Packed {
     pub(super) fn measures(&self) -> String {
         literal(&self.measures)
     }
-}
-
-fn literal(numbers: &[impl Display]) -> String {
-    format!("{{{}}}", Vec::from_iter(numbers.iter().map(ToString::to_string)).join(","))
 }
 
 #[cfg(test)]

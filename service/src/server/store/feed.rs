@@ -5,9 +5,9 @@ use std::time::Duration;
 use sqlx::PgConnection;
 use surefoot_proto::v1 as wire;
 
-use super::findings::column;
 use super::incidents::incident;
 use super::reading::count;
+use super::writing::column;
 use super::{IncidentRow, Lease, Result, Store};
 
 /// An incident's first moves understate it, so it is left to grow for this long.

@@ -9,13 +9,12 @@ use tokio::time::Instant;
 use super::agreement::add_agreements;
 use super::episodes::{EpisodeRow, Packed, pack};
 use super::incidents::{upsert_incidents, upsert_notes};
-use super::matches::{close, renew};
+use super::leases::renew;
+use super::matches::close;
+use super::writing::{column, is_unpartitioned};
 use super::{AgreementRow, Checkpoint, Fenced, IncidentRow, Lease, NoteRow, Result, Store, feed};
 use crate::server::self_checks::Trail;
 use crate::server::time::Time;
-
-/// Postgres's code for a row that fits no partition, among other failed checks.
-const CHECK_VIOLATION: &str = "23514";
 
 /// One transaction's worth of a match. Even an empty one renews the lease.
 ///
@@ -126,15 +125,6 @@ impl Store {
         }
         transaction.commit().await.map(Ok)
     }
-}
-
-pub(super) fn is_unpartitioned(error: &sqlx::Error) -> bool {
-    error.as_database_error().and_then(|it| it.code()).is_some_and(|code| code == CHECK_VIOLATION)
-}
-
-/// One field of every row, as an array for `unnest`.
-pub(super) fn column<'a, Row, T>(rows: &'a [Row], field: impl Fn(&'a Row) -> T) -> Vec<T> {
-    rows.iter().map(field).collect()
 }
 
 async fn add_minutes(

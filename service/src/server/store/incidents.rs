@@ -7,8 +7,8 @@ use surefoot_judge::{Incident, Note};
 use surefoot_proto::v1 as wire;
 use surefoot_sim::Mode;
 
-use super::findings::column;
 use super::reading::{count, location, time};
+use super::writing::{column, literal};
 use super::{Filter, Lease};
 use crate::server::time::Time;
 
@@ -50,11 +50,6 @@ pub(super) async fn upsert_incidents(
     lease: Lease,
     rows: &[IncidentRow],
 ) -> sqlx::Result<()> {
-    // An array of arrays cannot be ragged, so each row's modes go as the text of an array.
-    let modes = |row: &IncidentRow| {
-        let modes = row.circumstances.disputed_modes.iter().map(Mode::to_string);
-        format!("{{{}}}", Vec::from_iter(modes).join(","))
-    };
     sqlx::query(
         "INSERT INTO incidents (match_key, match_started_at, disputed_modes, began_at, player,
                                 number, rule, from_timestamp, to_timestamp, moves, x, y, z,
@@ -76,7 +71,7 @@ pub(super) async fn upsert_incidents(
     )
     .bind(lease.match_key)
     .bind(lease.started_at)
-    .bind(column(rows, modes))
+    .bind(column(rows, |row| literal(&row.circumstances.disputed_modes)))
     .bind(column(rows, |row| row.began_at))
     .bind(column(rows, |row| &*row.incident.player))
     .bind(column(rows, |row| i64::from(row.incident.number)))

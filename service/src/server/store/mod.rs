@@ -2,16 +2,17 @@
 
 mod agreement;
 mod assets;
-pub(super) mod audit;
+mod audit;
 pub(super) mod cases;
 mod clips;
 mod corrections;
 mod episodes;
-mod evidence;
 mod faults;
 mod feed;
 mod findings;
+mod hearings;
 mod incidents;
+mod leases;
 mod matches;
 pub(super) mod overview;
 mod privacy;
@@ -19,19 +20,20 @@ mod reading;
 mod reports;
 mod retention;
 mod risk;
+mod schema;
 mod tokens;
 mod webhooks;
+mod writing;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use anyhow::{Context, ensure};
-use sqlx::migrate::MigrateError;
+use anyhow::Context;
 use sqlx::postgres::{PgArguments, PgConnectOptions, PgPoolOptions};
 use sqlx::query::Query;
 use sqlx::{ConnectOptions, Connection, PgPool, Postgres};
-use tokio::time::{sleep, timeout};
+use tokio::time::timeout;
 use tracing::{info, warn};
 
 pub(super) use self::agreement::{AgreementCounts, AgreementRow};
@@ -39,32 +41,21 @@ pub(super) use self::assets::NamedProfile;
 pub(super) use self::clips::IncidentFile;
 pub(super) use self::corrections::EpisodeFilter;
 pub(super) use self::episodes::EpisodeRow;
-pub(super) use self::evidence::{Hearing, KnownFault, Subject};
 pub(super) use self::feed::{Ends, Stretch};
 pub(super) use self::findings::{Commit, Counts, MinuteRow, Write};
+pub(super) use self::hearings::{Hearing, KnownFault, Subject};
 pub(super) use self::incidents::{Circumstances, IncidentRow, NoteRow};
-pub(super) use self::matches::{
-    Checkpoint, Claim, Fenced, LEASE, Lease, MatchRecord, MatchSetup, Replica,
-};
+pub(super) use self::leases::{Checkpoint, Claim, Fenced, LEASE, Lease, Replica};
+pub(super) use self::matches::{MatchRecord, MatchSetup};
 pub(super) use self::reading::{Filter, Page, Period};
+pub(super) use self::schema::OLDEST_POSTGRES;
 pub(super) use self::tokens::{TokenHash, TokenRecord};
 pub(super) use self::webhooks::{Delivery, WebhookRecord};
 use super::metrics::Metrics;
 
-/// The oldest major version of Postgres that the schema runs on.
-pub(super) const OLDEST_POSTGRES: u32 = 15;
-
 /// Reports have connections of their own, so that no number of slow ones can keep a match unwritten.
 const MATCH_CONNECTIONS: u32 = 10;
 const REPORT_CONNECTIONS: u32 = 6;
-
-/// A migration that cannot have its locks is tried this often, with this pause.
-const MIGRATION_TRIES: u32 = 20;
-const MIGRATION_PAUSE: Duration = Duration::from_secs(1);
-/// Postgres's codes for a lock that was not had in time, and for a deadlock.
-const LOCK_FAILURES: [&str; 2] = ["55P03", "40P01"];
-
-const FIRST_CONNECTION_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// How long a caller waits to hear that the database is away.
 const ACQUIRE_TIMEOUT: Duration = Duration::from_secs(3);
@@ -116,7 +107,7 @@ impl Store {
         metrics: Arc<Metrics>,
     ) -> anyhow::Result<Self> {
         let options = options.application_name("surefoot").disable_statement_logging();
-        migrate(&options).await?;
+        schema::migrate(&options).await?;
         let pool = pool_of(MATCH_CONNECTIONS, options);
         metrics.database_up.set(1);
         let store = Self { pool, metrics, away: Some(Arc::default()) };
@@ -195,38 +186,4 @@ fn pool_of(connections: u32, options: PgConnectOptions) -> PgPool {
             Box::pin(async { Ok(true) })
         })
         .connect_lazy_with(options)
-}
-
-async fn migrate(options: &PgConnectOptions) -> anyhow::Result<()> {
-    let cannot_connect = || {
-        let (host, port) = (options.get_host(), options.get_port());
-        format!("cannot connect to Postgres at {host}:{port} (see DATABASE_URL)")
-    };
-    let connection = timeout(FIRST_CONNECTION_TIMEOUT, options.connect()).await;
-    let mut connection = connection.with_context(cannot_connect)?.with_context(cannot_connect)?;
-
-    let version = connection.server_version_num().map_or(OLDEST_POSTGRES, |number| number / 10_000);
-    ensure!(
-        version >= OLDEST_POSTGRES,
-        "DATABASE_URL names Postgres {version}: Surefoot needs {OLDEST_POSTGRES} or later"
-    );
-    // Otherwise every start logs that the table of migrations exists already.
-    sqlx::query("SET client_min_messages = warning").execute(&mut connection).await?;
-    let mut outcome = Ok(());
-    for _ in 0..MIGRATION_TRIES {
-        outcome = surefoot_migrations::MIGRATOR.run_direct(None, &mut connection, false).await;
-        let Err(MigrateError::ExecuteMigration(sqlx::Error::Database(error), _)) = &outcome else {
-            break;
-        };
-        if !error.code().is_some_and(|code| LOCK_FAILURES.contains(&&*code)) {
-            break;
-        }
-        warn!("a backup or a long query is in the way of updating the schema");
-        sleep(MIGRATION_PAUSE).await;
-    }
-    outcome.context(
-        "cannot update the schema: Surefoot needs a database of its own, which no newer version \
-         has used, and the right to create tables in it",
-    )?;
-    Ok(connection.close().await?)
 }

@@ -2,7 +2,7 @@
 
 use sqlx::postgres::PgRow;
 use sqlx::{Postgres, QueryBuilder, Row, Transaction};
-use surefoot_proto::v1::Vector;
+use surefoot_proto::v1::{NetworkConditions, Vector, VerdictCounts};
 
 use super::Store;
 use crate::server::time::Time;
@@ -90,4 +90,25 @@ pub(super) fn location(row: &PgRow) -> sqlx::Result<Option<Vector>> {
         (Some(x), Some(y), Some(z)) => Some(Vector { x, y, z }),
         _ => None,
     })
+}
+
+pub(super) fn verdicts(row: &PgRow) -> sqlx::Result<VerdictCounts> {
+    Ok(VerdictCounts {
+        clean: count(row, "clean")?,
+        desync: count(row, "desync")?,
+        violation: count(row, "violation")?,
+        unverified: count(row, "unverified")?,
+    })
+}
+
+/// The player's link during a clip, unless no clip was joined to the row.
+pub(super) fn network(row: &PgRow) -> sqlx::Result<Option<NetworkConditions>> {
+    let Some(round_trip) = row.try_get::<Option<f32>, _>("round_trip")? else { return Ok(None) };
+    let measure = |column: &str| row.try_get::<f32, _>(column).map(f64::from);
+    Ok(Some(NetworkConditions {
+        round_trip: round_trip.into(),
+        loss: measure("loss")?,
+        longest_silence: measure("longest_silence")?,
+        move_rate: measure("move_rate")?,
+    }))
 }

@@ -5,7 +5,7 @@ use sqlx::{PgConnection, QueryBuilder, Row};
 use surefoot_proto::v1::{MatchPlayed, PlayerReport, UnverifiedCount, VerdictCounts};
 
 use super::incidents::{Standing, latest_incidents, latest_notes};
-use super::reading::{count, ratio, time};
+use super::reading::{count, ratio, time, verdicts};
 use super::{EpisodeFilter, Filter, Period, Result, Store, corrections, faults, risk};
 use crate::server::limits;
 
@@ -148,11 +148,5 @@ async fn matches_played(
 
 /// Play time in seconds, and moves by verdict.
 fn totals(row: &PgRow) -> sqlx::Result<(f64, VerdictCounts)> {
-    let verdicts = VerdictCounts {
-        clean: count(row, "clean")?,
-        desync: count(row, "desync")?,
-        violation: count(row, "violation")?,
-        unverified: count(row, "unverified")?,
-    };
-    Ok((row.try_get("play_time")?, verdicts))
+    Ok((row.try_get("play_time")?, verdicts(row)?))
 }

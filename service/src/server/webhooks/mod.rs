@@ -3,7 +3,6 @@
 mod message;
 
 use std::collections::HashMap;
-use std::error::Error;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -125,8 +124,7 @@ fn new_client(url: &str) -> reqwest::Result<Client> {
 
 impl From<reqwest::Error> for Failure {
     fn from(error: reqwest::Error) -> Self {
-        let error: &(dyn Error + 'static) = &error.without_url();
-        let root = std::iter::successors(Some(error), |&error| error.source()).last();
-        Self { cause: root.unwrap_or(error).to_string(), rest: Duration::ZERO }
+        let error = anyhow::Error::new(error.without_url());
+        Self { cause: error.root_cause().to_string(), rest: Duration::ZERO }
     }
 }

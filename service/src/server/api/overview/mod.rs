@@ -22,9 +22,10 @@ use tonic::{Request, Response, Status};
 
 use self::concerns::concerns;
 use self::costly::Costly;
-use super::{names, paging, reports, to_wire};
+use super::{names, paging, reports};
 use crate::server::caller::Caller;
 use crate::server::error::Refusal;
+use crate::server::geometry::to_wire;
 use crate::server::store::overview::{LONGEST_PERIOD, MatchFilter};
 use crate::server::time::Time;
 use crate::server::workers::Workers;
@@ -106,8 +107,9 @@ impl OverviewService for Overview {
             let (least, most) = CELL_SIZES.into_inner();
             Err(Refusal::invalid("cell_size", format!("must be from {least} to {most} cm")))?;
         }
-        let map = self.shared.reports.correction_map(&reports::episodes(&filter)?, cell_size).await;
-        Ok(Response::new(map.map_err(Refusal::from)?))
+        let map =
+            self.shared.reports.correction_map(&reports::episodes(&filter)?, cell_size).await?;
+        Ok(Response::new(map))
     }
 
     async fn list_matches(
@@ -120,8 +122,9 @@ impl OverviewService for Overview {
         names::optional("build", build)?;
         let after = paging::after(page_token, |(time, _): &(Time, _)| time.is_valid())?;
         let filter = MatchFilter { search, level, build };
-        let page = self.shared.reports.list_matches(&filter, paging::size(*page_size), after).await;
-        let (matches, next_page_token) = paging::split(page.map_err(Refusal::from)?);
+        let page =
+            self.shared.reports.list_matches(&filter, paging::size(*page_size), after).await?;
+        let (matches, next_page_token) = paging::split(page);
         Ok(Response::new(ListMatchesResponse { matches, next_page_token }))
     }
 
@@ -131,7 +134,7 @@ impl OverviewService for Overview {
     ) -> Result<Response<GetMatchResponse>, Status> {
         let GetMatchRequest { match_id } = request.into_inner();
         names::required("match_id", &match_id)?;
-        let found = self.shared.reports.match_in_full(&match_id).await.map_err(Refusal::from)?;
+        let found = self.shared.reports.match_in_full(&match_id).await?;
         Ok(Response::new(found.ok_or(Refusal::NoSuch { what: "match", name: match_id })?))
     }
 
@@ -143,8 +146,8 @@ impl OverviewService for Overview {
         let after = paging::after(&page_token, |(name, build): &(String, String)| {
             !name.contains('\0') && !build.contains('\0')
         })?;
-        let page = self.shared.reports.list_levels(paging::size(page_size), after).await;
-        let (levels, next_page_token) = paging::split(page.map_err(Refusal::from)?);
+        let page = self.shared.reports.list_levels(paging::size(page_size), after).await?;
+        let (levels, next_page_token) = paging::split(page);
         Ok(Response::new(ListLevelsResponse { levels, next_page_token }))
     }
 
@@ -154,7 +157,7 @@ impl OverviewService for Overview {
     ) -> Result<Response<GetLevelPreviewResponse>, Status> {
         let GetLevelPreviewRequest { hash, max_triangles } = request.into_inner();
         names::required("hash", &hash)?;
-        if !self.shared.reports.has_level(&hash).await.map_err(Refusal::from)? {
+        if !self.shared.reports.has_level(&hash).await? {
             return Err(Refusal::NoSuch { what: "level", name: hash }.into());
         }
         let most = match max_triangles {
@@ -176,8 +179,8 @@ impl OverviewService for Overview {
         let ListProfilesRequest { page_size, page_token } = request.into_inner();
         let after = paging::after(&page_token, |name: &String| !name.contains('\0'))?;
         let size = paging::size(page_size);
-        let page = self.shared.reports.list_profiles(BUILTIN_PROFILES, size, after).await;
-        let (profiles, next_page_token) = paging::split(page.map_err(Refusal::from)?);
+        let page = self.shared.reports.list_profiles(BUILTIN_PROFILES, size, after).await?;
+        let (profiles, next_page_token) = paging::split(page);
         Ok(Response::new(ListProfilesResponse { profiles, next_page_token }))
     }
 
@@ -193,7 +196,7 @@ impl OverviewService for Overview {
             let summary = Some(ProfileSummary { name, ..Default::default() });
             return Ok(Response::new(GetProfileResponse { summary, toml }));
         }
-        let found = self.shared.reports.uploaded_profile(&name).await.map_err(Refusal::from)?;
+        let found = self.shared.reports.uploaded_profile(&name).await?;
         Ok(Response::new(found.ok_or(Refusal::NoSuch { what: "profile", name })?))
     }
 }

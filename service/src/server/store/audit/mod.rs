@@ -4,10 +4,10 @@ mod peers;
 
 use sqlx::postgres::PgRow;
 use sqlx::{PgConnection, Row};
-use surefoot_proto::v1::{GetAuditResponse, IncidentContext, NetworkConditions, PlayerReport};
+use surefoot_proto::v1::{GetAuditResponse, IncidentContext, PlayerReport};
 
 use super::cases::{case_of, state_from};
-use super::reading::count;
+use super::reading::{count, network};
 use super::{Period, Result, Store, reports};
 use crate::server::time::Time;
 
@@ -67,21 +67,11 @@ async fn contexts(
 }
 
 fn context(row: &PgRow) -> sqlx::Result<IncidentContext> {
-    let measure = |column: &str| row.try_get::<f32, _>(column).map(f64::from);
-    let network = match row.try_get::<Option<f32>, _>("round_trip")? {
-        Some(round_trip) => Some(NetworkConditions {
-            round_trip: round_trip.into(),
-            loss: measure("loss")?,
-            longest_silence: measure("longest_silence")?,
-            move_rate: measure("move_rate")?,
-        }),
-        None => None,
-    };
     let decision: Option<&str> = row.try_get("decision")?;
     Ok(IncidentContext {
         match_id: row.try_get("match_id")?,
         number: count(row, "number")? as u32,
-        network,
+        network: network(row)?,
         decision: decision.map(state_from).unwrap_or_default().into(),
     })
 }

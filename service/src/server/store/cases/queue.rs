@@ -1,10 +1,11 @@
 //! The review queue, which reads only the cached scores.
 
 use sqlx::{Postgres, QueryBuilder, Row};
+use surefoot_audit::parts::state_label;
 use surefoot_judge::Rule;
 use surefoot_proto::v1::{Case, CaseState};
 
-use super::{COLUMNS, case, folded, label};
+use super::{COLUMNS, case, folded};
 use crate::server::store::{Page, Result, Store};
 
 /// An entry's hundredths of a point, and its player.
@@ -26,7 +27,7 @@ impl CaseFilter<'_> {
             query.push(" AND strpos(folded_player, ").push_bind(folded(self.search)).push(") > 0");
         }
         if !self.states.is_empty() {
-            let labels = Vec::from_iter(self.states.iter().copied().map(label));
+            let labels = Vec::from_iter(self.states.iter().copied().map(state_label));
             query.push(" AND state = ANY (").push_bind(labels).push(")");
         }
         if let Some(rule) = self.rule {

@@ -4,11 +4,6 @@ use surefoot_proto::v1::CaseState::{
     self, Appealed, Confirmed, Dismissed, GameBug, InReview, New, Overturned, Upheld,
 };
 
-/// As the database has it: `in_review`.
-pub(in crate::server) fn label(state: CaseState) -> String {
-    state.as_str_name().trim_start_matches("CASE_STATE_").to_lowercase()
-}
-
 pub(in crate::server::store) fn state_from(label: &str) -> CaseState {
     CaseState::from_str_name(&format!("CASE_STATE_{}", label.to_uppercase())).unwrap_or_default()
 }

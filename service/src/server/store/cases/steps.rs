@@ -1,10 +1,11 @@
 //! The steps that people take.
 
 use sqlx::PgConnection;
+use surefoot_audit::parts::state_label;
 use surefoot_proto::v1::{Case, CaseState, CaseStep};
 
+use super::case_of;
 use super::refresh::{refresh, wait_for_turn};
-use super::{case_of, label};
 use crate::server::store::privacy::wait_to_hold;
 use crate::server::store::{Result, Store};
 
@@ -69,7 +70,7 @@ async fn advance(transaction: &mut PgConnection, step: &Step<'_>) -> sqlx::Resul
          SELECT $1, last_step, $2, $3, $4, $5 FROM moved",
     )
     .bind(step.player)
-    .bind(label(step.state))
+    .bind(state_label(step.state))
     .bind(step.author)
     .bind(step.reason)
     .bind(decided.cast_signed())
@@ -93,6 +94,6 @@ async fn decide(transaction: &mut PgConnection, step: &Step<'_>) -> sqlx::Result
         }
         _ => return Ok(0),
     };
-    let query = sqlx::query(statement).bind(step.player).bind(label(step.state));
+    let query = sqlx::query(statement).bind(step.player).bind(state_label(step.state));
     Ok(query.execute(transaction).await?.rows_affected())
 }

@@ -5,8 +5,7 @@ use sqlx::query::Query;
 use sqlx::{PgConnection, Postgres, Row};
 use surefoot_proto::v1::{Activity, UnverifiedCount, VerdictCounts};
 
-use super::verdicts;
-use crate::server::store::reading::{count, time};
+use crate::server::store::reading::{count, time, verdicts};
 use crate::server::store::{Result, Store};
 use crate::server::time::Time;
 

@@ -44,11 +44,6 @@ impl Store {
         .await
     }
 
-    pub(in crate::server) async fn has_level(&self, hash: &str) -> Result<bool> {
-        let query = sqlx::query_scalar("SELECT EXISTS (SELECT FROM levels WHERE hash = $1)");
-        self.attempt(query.bind(hash).fetch_one(&self.pool)).await
-    }
-
     /// The uploaded profiles, with `built_in` among them.
     pub(in crate::server) async fn list_profiles(
         &self,

@@ -4,10 +4,9 @@ use sqlx::postgres::PgRow;
 use sqlx::{PgConnection, Postgres, QueryBuilder, Row};
 use surefoot_proto::v1::{GetMatchResponse, Incident, MatchPlayer, MatchSummary};
 
-use super::verdicts;
 use crate::server::limits;
 use crate::server::store::incidents::incident;
-use crate::server::store::reading::{count, time};
+use crate::server::store::reading::{count, time, verdicts};
 use crate::server::store::{Page, Result, Store};
 use crate::server::time::Time;
 

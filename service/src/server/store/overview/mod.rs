@@ -6,24 +6,12 @@ mod heat_map;
 mod matches;
 mod recent;
 
-use sqlx::postgres::PgRow;
 use sqlx::{Postgres, Transaction};
-use surefoot_proto::v1::VerdictCounts;
 
 pub(in crate::server) use self::activity::{LONGEST_PERIOD, moves_in};
 pub(in crate::server) use self::matches::MatchFilter;
 pub(in crate::server) use self::recent::{Recent, Venue};
 use super::Store;
-use super::reading::count;
-
-fn verdicts(row: &PgRow) -> sqlx::Result<VerdictCounts> {
-    Ok(VerdictCounts {
-        clean: count(row, "clean")?,
-        desync: count(row, "desync")?,
-        violation: count(row, "violation")?,
-        unverified: count(row, "unverified")?,
-    })
-}
 
 impl Store {
     /// A snapshot whose statements are planned for their own arguments. No one plan suits both a

@@ -1,23 +1,16 @@
-//! What a review of faults reads and writes.
+//! What a hearing reads.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::time::Duration;
 
+use sqlx::Row;
 use sqlx::postgres::PgRow;
-use sqlx::{Postgres, Row, Transaction};
 use surefoot_sim::DVec3;
 use tokio_stream::StreamExt;
-use tracing::warn;
 
-use super::{Result, Store};
-use crate::server::self_checks::{Case, Cell, Discounted, Failure, Finding, Spot, Trail, Witness};
+use super::{DAY, Hearing, MEMORY, Subject};
+use crate::server::self_checks::{Cell, Discounted, Failure, Finding, Spot, Trail, Witness};
 
-const DAY: u64 = 86_400;
-
-/// Evidence comes from a level's latest matches: this many at most, and none older than this.
-/// That bounds a review's work, and keeps those who failed and those who passed in proportion.
-const MATCHES_HEARD: i64 = 500;
-const MEMORY: Duration = Duration::from_secs(30 * DAY);
 const FAILURES_HEARD: i64 = 100_000;
 
 /// How long one player's failures can uphold the faults of a level and build. It gives an operator
@@ -30,24 +23,6 @@ const WITNESS_REST: Duration = Duration::from_secs(90 * DAY);
 
 /// A player's use of a mode is evidence from this many moves on: half a second at 60 Hz.
 const LEAST_MOVES: i64 = 30;
-
-/// After this long, a review whose replica has vanished is taken on by another.
-const REVIEW_LEASE: Duration = Duration::from_secs(10 * 60);
-
-/// One version of a level, as one build of the game plays it.
-#[derive(Debug, Clone, sqlx::FromRow)]
-pub(in crate::server) struct Venue {
-    level_hash: String,
-    level: String,
-    build: String,
-}
-
-/// What a fault is about.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub(in crate::server) enum Subject {
-    Spot(Spot),
-    Mode { profile: String, profile_hash: String, mode: String },
-}
 
 pub(in crate::server) struct KnownFault {
     pub(in crate::server) key: i64,
@@ -63,91 +38,7 @@ pub(in crate::server) struct ModeUsage {
     pub(in crate::server) others: usize,
 }
 
-/// The review of one venue: a transaction that no other replica's review of it overlaps.
-pub(in crate::server) struct Hearing {
-    transaction: Transaction<'static, Postgres>,
-    venue: Venue,
-    matches: Vec<i64>,
-}
-
-impl Store {
-    /// Takes on the next review, if it is due.
-    pub(in crate::server) async fn claim_review(&self) -> Result<bool> {
-        let query = sqlx::query("UPDATE next_review SET due_at = now() + $1 WHERE due_at <= now()");
-        let claimed = self.attempt(query.bind(REVIEW_LEASE).execute(&self.pool)).await?;
-        Ok(claimed.rows_affected() > 0)
-    }
-
-    pub(in crate::server) async fn schedule_review(&self, pause: Duration) -> Result<()> {
-        // An interval holds nothing finer than microseconds.
-        let pause = Duration::from_secs(pause.as_secs());
-        let query = sqlx::query("UPDATE next_review SET due_at = now() + $1");
-        self.attempt(query.bind(pause).execute(&self.pool)).await.map(drop)
-    }
-
-    /// The venues that have evidence, or a fault that may have to lapse. Those with no fault come
-    /// first: until a new one is on record, its incidents would discredit an old one's witnesses.
-    pub(in crate::server) async fn venues(&self) -> Result<Vec<Venue>> {
-        let query = sqlx::query_as(
-            "SELECT * FROM (
-                 SELECT level_hash, level, build FROM matches
-                 WHERE started_at > now() - $1 AND level_hash IS NOT NULL
-                 UNION
-                 SELECT level_hash, level, build FROM faults
-                 WHERE finding IN ('suspected', 'doubted')
-             ) v
-             ORDER BY EXISTS (
-                 SELECT FROM faults f
-                 WHERE (f.level_hash, f.level, f.build) = (v.level_hash, v.level, v.build)
-             ), level, build, level_hash",
-        );
-        self.attempt(query.bind(MEMORY).fetch_all(&self.pool)).await
-    }
-
-    /// Holds a hearing, which `review` is to commit.
-    pub(in crate::server) async fn hear<T, Review>(
-        &self,
-        venue: &Venue,
-        review: impl FnOnce(Hearing) -> Review,
-    ) -> Result<T>
-    where
-        Review: Future<Output = sqlx::Result<T>>,
-    {
-        self.attempt(async {
-            let mut transaction = self.pool.begin().await?;
-            // The first key is "hear" in ASCII.
-            sqlx::query("SELECT pg_advisory_xact_lock(x'68656172'::int, hashtext($1))")
-                .bind(&venue.level_hash)
-                .execute(&mut *transaction)
-                .await?;
-            let matches = sqlx::query_scalar(
-                "SELECT match_key FROM matches
-                 WHERE (level_hash, level, build) = ($1, $2, $3) AND started_at > now() - $4
-                 ORDER BY started_at DESC LIMIT $5",
-            );
-            let matches = matches.bind(&venue.level_hash).bind(&venue.level).bind(&venue.build);
-            let matches =
-                matches.bind(MEMORY).bind(MATCHES_HEARD).fetch_all(&mut *transaction).await?;
-            review(Hearing { transaction, venue: venue.clone(), matches }).await
-        })
-        .await
-    }
-}
-
-type Query = sqlx::query::Query<'static, Postgres, sqlx::postgres::PgArguments>;
-
-impl Venue {
-    /// A query whose first three parameters are the venue.
-    fn query(&self, sql: &'static str) -> Query {
-        sqlx::query(sql).bind(&self.level_hash).bind(&self.level).bind(&self.build)
-    }
-}
-
 impl Hearing {
-    pub(in crate::server) async fn commit(self) -> sqlx::Result<()> {
-        self.transaction.commit().await
-    }
-
     pub(in crate::server) async fn known_faults(&mut self) -> sqlx::Result<Vec<KnownFault>> {
         let query = self.venue.query(
             "SELECT * FROM faults WHERE (level_hash, level, build) = ($1, $2, $3)
@@ -285,84 +176,6 @@ impl Hearing {
             offenders: HashSet::from_iter(offenders),
             spent: HashSet::from_iter(spent),
         })
-    }
-
-    /// Adds a fault that holds nothing until [`Self::record`] says so.
-    pub(in crate::server) async fn open_fault(&mut self, subject: &Subject) -> sqlx::Result<i64> {
-        let query = match subject {
-            Subject::Spot(spot) => {
-                let query = self.venue.query(
-                    "INSERT INTO faults (level_hash, level, build, x, y, z, half_extent)
-                     VALUES ($1, $2, $3, $4, $5, $6, $7) RETURNING fault_key",
-                );
-                let DVec3 { x, y, z } = spot.centre();
-                query.bind(x).bind(y).bind(z).bind(Spot::HALF_EXTENT)
-            }
-            Subject::Mode { profile, profile_hash, mode } => {
-                let query = self.venue.query(
-                    "INSERT INTO faults (level_hash, level, build, profile, profile_hash, mode)
-                     VALUES ($1, $2, $3, $4, $5, $6) RETURNING fault_key",
-                );
-                query.bind(profile).bind(profile_hash).bind(mode)
-            }
-        };
-        query.fetch_one(&mut *self.transaction).await?.try_get(0)
-    }
-
-    /// Stores a fault's finding and evidence, and starts the terms of those who uphold it.
-    pub(in crate::server) async fn record(
-        &mut self,
-        key: i64,
-        finding: Finding,
-        case: &Case,
-        less: &Discounted,
-        max_spread: Option<f64>,
-    ) -> sqlx::Result<()> {
-        let change = sqlx::query(
-            "UPDATE faults SET finding = $2, changed_at = now()
-             WHERE fault_key = $1 AND finding <> $2",
-        );
-        let changed = change.bind(key).bind(finding).execute(&mut *self.transaction).await?;
-        if changed.rows_affected() > 0 {
-            let Venue { level, build, .. } = &self.venue;
-            warn!(
-                fault = key,
-                ?finding,
-                level_name = level,
-                build,
-                "the evidence on a fault has changed"
-            );
-        }
-        // Evidence that has only aged out of view is kept, to say why the fault was found.
-        if case.witnesses.is_empty() {
-            return Ok(());
-        }
-        let counted = case.counted(less);
-        let matches = BTreeSet::from_iter(counted.clone().flat_map(|(_, it)| &it.matches));
-        sqlx::query(
-            "UPDATE faults SET exposed = $2, failed = $3, counted = $4, backed = $5, matches = $6,
-                               max_spread = CASE WHEN state = 'confirmed' THEN max_spread
-                                            ELSE coalesce($7, max_spread) END
-             WHERE fault_key = $1",
-        )
-        .bind(key)
-        .bind((case.witnesses.len() + case.others) as i64)
-        .bind(case.witnesses.len() as i64)
-        .bind(counted.clone().count() as i64)
-        .bind(counted.clone().filter(|(_, it)| it.backed).count() as i64)
-        .bind(matches.len() as i64)
-        .bind(max_spread)
-        .execute(&mut *self.transaction)
-        .await?;
-        if finding == Finding::Suspected {
-            let swear = self.venue.query(
-                "INSERT INTO witnesses (level_hash, level, build, player)
-                 SELECT $1, $2, $3, unnest($4) ON CONFLICT DO NOTHING",
-            );
-            let players = Vec::from_iter(counted.map(|(player, _)| player.as_str()));
-            swear.bind(players).execute(&mut *self.transaction).await?;
-        }
-        Ok(())
     }
 }
 

@@ -1,4 +1,6 @@
-//! Feeds a match's events to its judge, and dates what comes out. It has no clock and does no I/O.
+//! Feeds a match's events to its judge. It has no clock and does no I/O.
+
+mod findings;
 
 use std::collections::BTreeMap;
 use std::mem;
@@ -6,9 +8,7 @@ use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use surefoot_formats::{Action, Event};
-use surefoot_judge::{
-    ClientMove, CustomData, CustomValue, Judge, Judgement, Reason, ServerEvent, Verdict,
-};
+use surefoot_judge::{ClientMove, Judge, Judgement, Reason, ServerEvent, Verdict};
 
 use super::batch::{Batch, Judged};
 use super::checkpoint::{Saved, restore};
@@ -19,9 +19,8 @@ use super::roster::{Occupant, Roster, Seat};
 use super::stage::Stage;
 use super::tally::Tally;
 use crate::server::error::Refusal;
-use crate::server::limits;
 use crate::server::metrics::Metrics;
-use crate::server::store::{Checkpoint, Circumstances, Commit, EpisodeRow, IncidentRow, NoteRow};
+use crate::server::store::{Checkpoint, Commit, IncidentRow, NoteRow};
 use crate::server::time::Time;
 
 const UNCHECKED: Refusal = Refusal::Fault("a batch was applied without being checked");
@@ -68,11 +67,8 @@ impl Replay {
     ) -> Result<Self, Refusal> {
         let (mut tally, stretches, incidents, notes) = Default::default();
         let (judge, clock, roster) = match checkpoint {
-            Some(checkpoint) => restore(&stage, Saved::decode(checkpoint)?, &mut tally)?,
-            None => {
-                let judge = Judge::new(stage.level.clone(), stage.effects());
-                (judge, MatchClock::new(started_at), Roster::default())
-            }
+            Some(checkpoint) => restore(&stage.setting, Saved::decode(checkpoint)?, &mut tally)?,
+            None => (stage.setting.new_judge(), MatchClock::new(started_at), Roster::default()),
         };
         let footage = Footage::new(mark(&judge, &roster), clock.latest());
         Ok(Self {
@@ -101,20 +97,14 @@ impl Replay {
         InHand { batch, applied, mut judgements }: InHand,
         is_turn_over: impl Fn() -> bool,
     ) -> Result<ControlFlow<Judged, InHand>, Refusal> {
-        let mut scratch = Vec::new();
         for (index, event) in batch.events.iter().enumerate().skip(applied) {
             if index > applied && index.is_multiple_of(EVENTS_UNWATCHED) && is_turn_over() {
                 return Ok(ControlFlow::Continue(InHand { batch, applied: index, judgements }));
             }
             match &event.action {
-                Action::Move(client_move, custom) if custom.is_empty() => {
-                    judgements.push(self.judge_move(event.slot, client_move)?);
-                }
-                Action::Move(client_move, custom) => {
-                    borrow_custom(custom, &mut scratch);
-                    let mut client_move: ClientMove<'_> = *client_move;
-                    client_move.custom = &scratch;
-                    judgements.push(self.judge_move(event.slot, &client_move)?);
+                Action::Move(bare, custom) => {
+                    let judge = |whole: &ClientMove<'_>| self.judge_move(event.slot, whole);
+                    judgements.push(Action::with_custom(bare, custom, judge)?);
                 }
                 Action::Join { player, profile } => self.join(event, player, profile.as_deref())?,
                 Action::Leave => {
@@ -161,7 +151,7 @@ impl Replay {
         Ok(Commit { sequence, minutes, agreements, episodes, checkpoint })
     }
 
-    fn keep_footage(&mut self, encoded_batch: Vec<u8>) {
+    fn keep_footage(&mut self, encoded_batch: Arc<Vec<u8>>) {
         self.footage.add(encoded_batch);
         let now = self.clock.latest();
         if self.footage.is_segment_over(now, self.roster.seats.len()) {
@@ -184,7 +174,7 @@ impl Replay {
         assert_ne!(player, crate::server::tests::PLAYER_WHO_PANICS);
         let profile = profile.unwrap_or(&self.stage.setup.default_profile);
         self.roster.players_seen += usize::from(self.judge.player_id(player).is_none());
-        let id = self.judge.join(player, self.stage.profiles.get(profile).ok_or(UNCHECKED)?);
+        let id = self.judge.join(player, self.stage.setting.profile(profile).ok_or(UNCHECKED)?);
 
         let elapsed = self.clock.observe(event.server_time, self.clock.latest());
         let sheet = self.tally.sheet_of(player);
@@ -229,50 +219,4 @@ impl Replay {
         }
         Ok(judgement)
     }
-
-    /// `breach` is the slot and judgement of the latest move, if that broke a rule.
-    fn collect_findings(&mut self, breach: Option<(u32, &Judgement)>) {
-        let findings = self.judge.take_findings();
-        let latest = self.clock.time_at(self.clock.latest());
-        for episode in findings.episodes {
-            self.metrics.corrections.add(episode.cause.label(), 1);
-            let occupant = self.roster.occupant_mut(&episode.player);
-            let elapsed = occupant.map_or(self.clock.latest(), |occupant| occupant.last_desync);
-            self.tally.add_episode(EpisodeRow { ended_at: self.clock.time_at(elapsed), episode });
-        }
-        for incident in findings.incidents {
-            let breach = breach.filter(|(slot, _)| {
-                self.roster.seats.get(slot).is_some_and(|it| it.occupant.player == incident.player)
-            });
-            let (began_at, circumstances) = match self.roster.occupant_mut(&incident.player) {
-                Some(Occupant { dossier, profile, elapsed, .. }) => {
-                    if dossier.is_new(&incident) {
-                        let Metrics { incidents, shadow_incidents, .. } = &*self.metrics;
-                        let begun = if incident.shadow { shadow_incidents } else { incidents };
-                        begun.add(incident.rule.label(), 1);
-                        if incident.number < limits::CLIPS {
-                            let now = self.clock.time_at(*elapsed);
-                            self.footage.note_incident(&incident.player, incident.number, now);
-                        }
-                    }
-                    let breach = breach.map(|(_, judgement)| (judgement, *elapsed));
-                    dossier.file(&incident, profile, self.clock.time_at(*elapsed), breach)
-                }
-                None => (latest, Circumstances::default()),
-            };
-            let key = (incident.player.clone(), incident.number);
-            self.incidents.insert(key, IncidentRow { began_at, incident, circumstances });
-        }
-        for note in findings.notes {
-            let began_at = self.roster.occupant_mut(&note.player).map_or(latest, |occupant| {
-                occupant.dossier.date(&note, self.clock.time_at(occupant.elapsed))
-            });
-            self.notes.insert((note.player.clone(), note.number), NoteRow { began_at, note });
-        }
-    }
-}
-
-fn borrow_custom<'a>(owned: &'a [(String, CustomValue)], borrowed: &mut Vec<CustomData<'a>>) {
-    borrowed.clear();
-    borrowed.extend(owned.iter().map(|(name, value)| CustomData { name, value: *value }));
 }
