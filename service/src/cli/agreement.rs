@@ -3,13 +3,12 @@
 use std::fmt;
 
 use serde::Serialize;
+use surefoot_audit::parts::{Table, convert_all, count};
 use surefoot_proto::v1;
 
 use super::Outcome;
-use super::client::Target;
-use super::listing::{convert_all, parse_time};
-use super::table::{Table, count};
-use super::terminal::Output;
+use super::client::Query;
+use super::listing::{Venue, parse_time};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -17,12 +16,8 @@ Examples:
   surefoot agreement --since 7d
   surefoot agreement --level dock --mode falling --json")]
 pub(super) struct Options {
-    /// Only on the level of this name.
-    #[arg(long, value_name = "NAME")]
-    level: Option<String>,
-    /// Only in this build of the game.
-    #[arg(long)]
-    build: Option<String>,
+    #[command(flatten)]
+    venue: Venue,
     /// Only in this movement mode, such as falling or custom:1.
     #[arg(long)]
     mode: Option<String>,
@@ -30,20 +25,19 @@ pub(super) struct Options {
     #[arg(long, value_name = "TIME", value_parser = parse_time)]
     since: Option<prost_types::Timestamp>,
     #[command(flatten)]
-    target: Target,
-    #[command(flatten)]
-    output: Output,
+    query: Query,
 }
 
 pub(super) async fn run(options: Options) -> anyhow::Result<Outcome> {
+    let (level, build) = options.venue.into_request();
     let request = v1::GetAgreementRequest {
-        level: options.level.unwrap_or_default(),
-        build: options.build.unwrap_or_default(),
+        level,
+        build,
         mode: options.mode.unwrap_or_default(),
         since: options.since,
     };
-    let statistics = options.target.connect().await?.agreement(request).await?;
-    options.output.print(&Agreement { groups: convert_all(statistics.groups) })?;
+    let statistics = options.query.target.connect().await?.agreement(request).await?;
+    options.query.output.print(&Agreement { groups: convert_all(statistics.groups) })?;
     Ok(Outcome::Done)
 }
 

@@ -3,15 +3,12 @@
 use std::fmt;
 
 use serde::Serialize;
-use surefoot_audit::parts::Corrections;
+use surefoot_audit::parts::{Corrections, Table, convert_all, coordinates, place, utc};
 use surefoot_proto::v1;
 
 use super::Outcome;
-use super::client::Target;
-use super::listing::{Listing, Paging, convert_all, parse_time, place};
-use super::summary::{coordinates, utc};
-use super::table::Table;
-use super::terminal::Output;
+use super::client::Query;
+use super::listing::{Listing, Paging, Period, Venue};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -27,54 +24,48 @@ pub(super) struct Options {
     /// Only in this match.
     #[arg(long = "match", value_name = "ID")]
     match_id: Option<String>,
-    /// Only on the level of this name.
-    #[arg(long, value_name = "NAME")]
-    level: Option<String>,
-    /// Only in this build of the game.
-    #[arg(long)]
-    build: Option<String>,
+    #[command(flatten)]
+    venue: Venue,
     /// Only in this movement mode, such as falling or custom:1.
     #[arg(long)]
     mode: Option<String>,
     /// Only with this cause, such as packet_loss.
     #[arg(long)]
     cause: Option<String>,
-    /// From this time: 2030-01-07, 2030-01-07T18:00Z, or how long ago, as in 90m or 7d.
-    #[arg(long, value_name = "TIME", value_parser = parse_time)]
-    since: Option<prost_types::Timestamp>,
-    /// Up to this time.
-    #[arg(long, value_name = "TIME", value_parser = parse_time)]
-    until: Option<prost_types::Timestamp>,
+    #[command(flatten)]
+    period: Period,
     /// List the episodes, newest first, rather than sum them up.
     #[arg(long)]
     list: bool,
     #[command(flatten)]
     paging: Paging,
     #[command(flatten)]
-    target: Target,
-    #[command(flatten)]
-    output: Output,
+    query: Query,
 }
 
 pub(super) async fn run(options: Options) -> anyhow::Result<Outcome> {
+    let (level, build) = options.venue.into_request();
     let filter = v1::GetCorrectionStatisticsRequest {
         player: options.player.unwrap_or_default(),
         match_id: options.match_id.unwrap_or_default(),
-        level: options.level.unwrap_or_default(),
-        build: options.build.unwrap_or_default(),
-        period: Some(v1::Period { since: options.since, until: options.until }),
+        level,
+        build,
+        period: Some(options.period.into()),
         mode: options.mode.unwrap_or_default(),
         cause: options.cause.unwrap_or_default(),
     };
-    let client = options.target.connect().await?;
+    let client = options.query.target.connect().await?;
     if options.list {
         let (page_size, page_token) = options.paging.into_request();
         let request = v1::ListCorrectionsRequest { filter: Some(filter), page_size, page_token };
         let page = client.list_corrections(request).await?;
         let episodes = Episodes { episodes: convert_all(page.corrections) };
-        options.output.print(&Listing::new(episodes, page.next_page_token))?;
+        options.query.output.print(&Listing::new(episodes, page.next_page_token))?;
     } else {
-        options.output.print(&Corrections::from(client.correction_statistics(filter).await?))?;
+        options
+            .query
+            .output
+            .print(&Corrections::from(client.correction_statistics(filter).await?))?;
     }
     Ok(Outcome::Done)
 }

@@ -1,16 +1,15 @@
 //! `surefoot evidence`: signed bundles, and the key that checks them.
 
+use std::fmt;
 use std::path::PathBuf;
-use std::{fmt, fs};
 
-use anyhow::Context;
 use serde::Serialize;
 use surefoot_proto::v1::evidence_service_client::EvidenceServiceClient;
 use surefoot_proto::v1::{ExportBundleRequest, GetSigningKeyRequest};
 
 use super::Outcome;
 use super::client::{Query, Target};
-use super::terminal;
+use super::listing::save;
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
@@ -64,9 +63,7 @@ pub(super) async fn run(command: Command) -> anyhow::Result<Outcome> {
             while let Some(part) = parts.message().await.map_err(|it| client.explain(&it))? {
                 file.extend(part.chunk);
             }
-            let name = terminal::one_line(&output.display().to_string());
-            fs::write(&output, file).with_context(|| format!("cannot write {name}"))?;
-            terminal::tell(format_args!("Wrote {name}"));
+            save(&output, &file)?;
         }
         Command::Key { query } => {
             let client = query.target.connect().await?;

@@ -3,13 +3,12 @@
 use std::fmt;
 
 use serde::Serialize;
-use surefoot_audit::parts::Fault;
+use surefoot_audit::parts::{Fault, convert_all};
 use surefoot_proto::v1::{self, FaultDecision};
 
 use super::Outcome;
-use super::client::Target;
-use super::listing::{Listing, Paging, convert_all};
-use super::terminal::Output;
+use super::client::Query;
+use super::listing::{Listing, Paging, Venue};
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
@@ -32,21 +31,15 @@ Examples:
 
 #[derive(clap::Args)]
 pub(super) struct ListOptions {
-    /// Only on the level of this name.
-    #[arg(long, value_name = "NAME")]
-    level: Option<String>,
-    /// Only in this build of the game.
-    #[arg(long)]
-    build: Option<String>,
+    #[command(flatten)]
+    venue: Venue,
     /// Weigh the latest evidence first, rather than wait for the service to do so.
     #[arg(long)]
     review: bool,
     #[command(flatten)]
     paging: Paging,
     #[command(flatten)]
-    target: Target,
-    #[command(flatten)]
-    output: Output,
+    query: Query,
 }
 
 #[derive(clap::Args)]
@@ -57,9 +50,7 @@ pub(super) struct DecideOptions {
     #[arg(long, value_name = "TEXT")]
     comment: Option<String>,
     #[command(flatten)]
-    target: Target,
-    #[command(flatten)]
-    output: Output,
+    query: Query,
 }
 
 pub(super) async fn run(command: Command) -> anyhow::Result<Outcome> {
@@ -73,21 +64,22 @@ pub(super) async fn run(command: Command) -> anyhow::Result<Outcome> {
 }
 
 async fn list(options: ListOptions) -> anyhow::Result<()> {
-    let client = options.target.connect().await?;
+    let client = options.query.target.connect().await?;
     if options.review {
         client.review_faults().await?;
     }
     let (page_size, page_token) = options.paging.into_request();
-    let (level, build) = (options.level.unwrap_or_default(), options.build.unwrap_or_default());
+    let (level, build) = options.venue.into_request();
     let page = client.faults(v1::ListFaultsRequest { level, build, page_size, page_token }).await?;
     let faults = Faults { faults: convert_all(page.faults) };
-    options.output.print(&Listing::new(faults, page.next_page_token))
+    options.query.output.print(&Listing::new(faults, page.next_page_token))
 }
 
 async fn decide(options: DecideOptions, decision: FaultDecision) -> anyhow::Result<()> {
     let comment = options.comment.unwrap_or_default();
     let request = v1::DecideFaultRequest { id: options.id, decision: decision.into(), comment };
-    options.output.print(&Fault::from(options.target.connect().await?.decide_fault(request).await?))
+    let fault = options.query.target.connect().await?.decide_fault(request).await?;
+    options.query.output.print(&Fault::from(fault))
 }
 
 #[derive(Serialize)]

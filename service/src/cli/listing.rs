@@ -1,11 +1,50 @@
-//! What the commands that query the service share: pages, times and places.
+//! What the commands that query the service share: filters, pages and files.
 
-use std::fmt;
+use std::path::Path;
+use std::{fmt, fs, io};
 
+use anyhow::Context;
 use jiff::tz::TimeZone;
 use jiff::{Span, Timestamp, civil};
 use serde::Serialize;
-pub(super) use surefoot_audit::parts::{convert_all, place};
+use surefoot_proto::v1;
+
+use super::terminal::{one_line, tell};
+
+/// Which level and build to look at.
+#[derive(clap::Args)]
+pub(super) struct Venue {
+    /// Only on the level of this name.
+    #[arg(long, value_name = "NAME")]
+    level: Option<String>,
+    /// Only in this build of the game.
+    #[arg(long)]
+    build: Option<String>,
+}
+
+impl Venue {
+    /// A request's `level` and `build`.
+    pub(super) fn into_request(self) -> (String, String) {
+        (self.level.unwrap_or_default(), self.build.unwrap_or_default())
+    }
+}
+
+/// Which time to look at.
+#[derive(clap::Args)]
+pub(super) struct Period {
+    /// From this time: 2030-01-07, 2030-01-07T18:00Z, or how long ago, as in 90m or 7d.
+    #[arg(long, value_name = "TIME", value_parser = parse_time)]
+    since: Option<prost_types::Timestamp>,
+    /// Up to this time.
+    #[arg(long, value_name = "TIME", value_parser = parse_time)]
+    until: Option<prost_types::Timestamp>,
+}
+
+impl From<Period> for v1::Period {
+    fn from(Period { since, until }: Period) -> Self {
+        Self { since, until }
+    }
+}
 
 /// Which page of a listing to print.
 #[derive(clap::Args)]
@@ -69,6 +108,17 @@ pub(super) fn parse_time(text: &str) -> Result<prost_types::Timestamp, &'static 
     let time = text.parse::<Timestamp>().ok().or_else(in_utc).or_else(ago);
     let time = time.ok_or("write it as 2030-01-07, as 2030-01-07T18:00Z, or as 90m, 24h or 7d")?;
     Ok(prost_types::Timestamp { seconds: time.as_second(), nanos: 0 })
+}
+
+/// Writes the file that `--output` names, which may be a pipe such as /dev/stdout.
+pub(super) fn save(path: &Path, content: &[u8]) -> anyhow::Result<()> {
+    let name = one_line(&path.display().to_string());
+    match fs::write(path, content) {
+        Ok(()) => tell(format_args!("Wrote {name}")),
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => {}
+        Err(error) => return Err(error).with_context(|| format!("cannot write {name}")),
+    }
+    Ok(())
 }
 
 #[cfg(test)]

@@ -3,14 +3,13 @@
 use std::fmt;
 
 use serde::Serialize;
+use surefoot_audit::parts::{Table, convert_all, counted, utc};
 use surefoot_proto::v1;
 use surefoot_proto::v1::privacy_service_client::PrivacyServiceClient;
 
 use super::Outcome;
 use super::client::{Query, Target};
-use super::listing::{Listing, Paging, convert_all};
-use super::summary::utc;
-use super::table::{Table, counted};
+use super::listing::{Listing, Paging};
 use super::terminal::tell;
 
 #[derive(clap::Subcommand)]

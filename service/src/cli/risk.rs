@@ -3,13 +3,12 @@
 use std::fmt;
 
 use serde::Serialize;
+use surefoot_audit::parts::{Table, convert_all, count};
 use surefoot_proto::v1;
 
 use super::Outcome;
-use super::client::Target;
-use super::listing::{Listing, Paging, convert_all};
-use super::table::{Table, count};
-use super::terminal::Output;
+use super::client::Query;
+use super::listing::{Listing, Paging};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -22,17 +21,15 @@ pub(super) struct Options {
     #[command(flatten)]
     paging: Paging,
     #[command(flatten)]
-    target: Target,
-    #[command(flatten)]
-    output: Output,
+    query: Query,
 }
 
 pub(super) async fn run(options: Options) -> anyhow::Result<Outcome> {
     let (page_size, page_token) = options.paging.into_request();
     let request = v1::ListPlayersByRiskRequest { page_size, page_token };
-    let page = options.target.connect().await?.players_by_risk(request).await?;
+    let page = options.query.target.connect().await?.players_by_risk(request).await?;
     let ranking = Ranking { players: convert_all(page.players) };
-    options.output.print(&Listing::new(ranking, page.next_page_token))?;
+    options.query.output.print(&Listing::new(ranking, page.next_page_token))?;
     Ok(Outcome::Done)
 }
 

@@ -1,5 +1,3 @@
 //! What `check`, `report` and `demo` all say about a player, as JSON and as text.
 
-pub(super) use surefoot_audit::parts::{
-    Incident, PlayerSummary, Verdicts, coordinates, list_incidents, utc,
-};
+pub(super) use surefoot_audit::parts::{Incident, PlayerSummary, coordinates, list_incidents};

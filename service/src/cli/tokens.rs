@@ -3,14 +3,13 @@
 use std::fmt;
 
 use serde::Serialize;
+use surefoot_audit::parts::{Table, convert_all, utc};
 use surefoot_proto::v1;
 use surefoot_proto::v1::token_service_client::TokenServiceClient;
 
 use super::Outcome;
 use super::client::{Query, Target};
-use super::listing::{Listing, Paging, Secret, convert_all};
-use super::summary::utc;
-use super::table::Table;
+use super::listing::{Listing, Paging, Secret};
 use super::terminal::tell;
 
 #[derive(clap::Subcommand)]

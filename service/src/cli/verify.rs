@@ -5,11 +5,10 @@ use std::{fmt, fs};
 
 use anyhow::{Context, bail, ensure};
 use serde::Serialize;
+use surefoot_audit::parts::{Incident, counted};
 use surefoot_evidence::{Bundle, PublicKey, Rerun, Sealed};
 
 use super::Outcome;
-use super::summary::Incident;
-use super::table::counted;
 use super::terminal::{Output, one_line};
 
 /// More than the largest level takes, in bytes.

@@ -3,13 +3,14 @@
 use std::fmt;
 
 use serde::Serialize;
+use surefoot_audit::parts::{Incident, list_incidents};
 use surefoot_proto::v1;
 use surefoot_proto::v1::watch_service_client::WatchServiceClient;
 
 use super::Outcome;
 use super::client::Query;
-use super::summary::{Incident, list_incidents};
 use super::terminal::{one_line, tell};
+use crate::server::closed_output;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  surefoot watch\n  surefoot watch --after 0 --all --json")]
@@ -31,7 +32,11 @@ pub(super) async fn run(Options { after, all, query }: Options) -> anyhow::Resul
     let mut feed = client.unpack(service.watch_incidents(request).await)?;
     let mut last = after.unwrap_or_default();
     loop {
-        let next = feed.message().await.map_err(|status| {
+        let next = tokio::select! {
+        next = feed.message() => next,
+        () = closed_output() => break,
+        };
+        let next = next.map_err(|status| {
             tell(format_args!("To go on from here, add --after {last}"));
             client.explain(&status)
         })?;

@@ -3,13 +3,13 @@
 use std::fmt;
 
 use serde::Serialize;
+use surefoot_audit::parts::{Table, convert_all};
 use surefoot_proto::v1::webhook_service_client::WebhookServiceClient;
 use surefoot_proto::v1::{self, WebhookFormat};
 
 use super::Outcome;
 use super::client::{Query, Target};
-use super::listing::{Secret, convert_all};
-use super::table::Table;
+use super::listing::Secret;
 use super::terminal::tell;
 
 #[derive(clap::Subcommand)]

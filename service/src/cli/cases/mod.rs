@@ -3,13 +3,14 @@
 mod results;
 
 use clap::ValueEnum;
+use surefoot_audit::parts::convert_all;
 use surefoot_proto::v1::case_service_client::CaseServiceClient;
 use surefoot_proto::v1::{self, CaseState};
 
 use self::results::{File, Queue, Rates};
 use super::Outcome;
 use super::client::Query;
-use super::listing::{Listing, Paging, convert_all};
+use super::listing::{Listing, Paging};
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {

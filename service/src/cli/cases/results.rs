@@ -3,16 +3,10 @@
 use std::fmt;
 
 use serde::Serialize;
-use surefoot_proto::v1::{self, CaseState};
+use surefoot_audit::parts::{Table, convert_all, count, counted, is_dormant, state_label, utc};
+use surefoot_proto::v1;
 
-use crate::cli::listing::convert_all;
-use crate::cli::summary::utc;
-use crate::cli::table::{Table, count, counted};
 use crate::cli::terminal::one_line;
-
-fn label(state: CaseState) -> String {
-    state.as_str_name().trim_start_matches("CASE_STATE_").to_lowercase()
-}
 
 #[derive(Serialize)]
 pub(super) struct Case {
@@ -26,13 +20,16 @@ pub(super) struct Case {
     change_time: Option<String>,
     last_step: u32,
     next_states: Vec<String>,
+    #[serde(skip)]
+    is_dormant: bool,
 }
 
 impl From<v1::Case> for Case {
     fn from(case: v1::Case) -> Self {
         Self {
-            state: label(case.state()),
-            next_states: case.next_states().map(label).collect(),
+            is_dormant: is_dormant(&case),
+            state: state_label(case.state()),
+            next_states: case.next_states().map(state_label).collect(),
             player: case.player,
             risk: case.risk,
             incidents: case.incidents,
@@ -107,7 +104,7 @@ impl From<v1::CaseStep> for Step {
     fn from(step: v1::CaseStep) -> Self {
         Self {
             number: step.number,
-            state: label(step.state()),
+            state: state_label(step.state()),
             author: Some(step.author).filter(|author| !author.is_empty()),
             reason: step.reason,
             time: step.time.and_then(utc),
@@ -119,6 +116,7 @@ impl From<v1::CaseStep> for Step {
 impl fmt::Display for File {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Case { player, state, risk, incidents, rules, next_states, .. } = &self.case;
+        let state = if self.case.is_dormant { "out of the queue" } else { state };
         write!(out, "{}: {state}, risk {risk:.2}, ", one_line(player))?;
         match incidents {
             0 => writeln!(out, "no incident stands")?,

@@ -67,7 +67,11 @@ pub(super) async fn run(options: Options) -> anyhow::Result<Outcome> {
     let service = unless_stopped(&mut stop, server::start(options.service.clone())).await?;
 
     let outcome = async {
-        let shown = unless_stopped(&mut stop, show(&service, fixture, &options)).await?;
+        let shown = tokio::select! {
+        shown = unless_stopped(&mut stop, show(&service, fixture, &options)) => shown?,
+        // With --once, the exit status is still worth playing for.
+        () = server::closed_output(), if !options.once => return Ok(Outcome::Done),
+        };
         if !options.once {
             keep_playing(&shown, &options, stop).await?;
         }

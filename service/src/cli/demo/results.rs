@@ -4,13 +4,11 @@ use std::fmt;
 
 use anyhow::Context;
 use serde::Serialize;
+use surefoot_audit::parts::{Incident, Report, Table, Verdicts, count, counted};
 use surefoot_bots::Entrant;
 
 use super::play::Played;
 use crate::cli::client::Client;
-use crate::cli::report::Report;
-use crate::cli::summary::{Incident, Verdicts};
-use crate::cli::table::{Table, count, counted};
 
 #[derive(Serialize)]
 pub(super) struct Results {

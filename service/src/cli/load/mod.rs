@@ -17,8 +17,8 @@ use self::results::Tally;
 use self::sender::Sender;
 use self::traffic::Traffic;
 use super::Outcome;
-use super::client::Target;
-use super::terminal::{self, Output};
+use super::client::Query;
+use super::terminal;
 
 /// Each match has a connection, and a process may seldom open many more.
 const MOST_MATCHES: u32 = 1_000;
@@ -49,13 +49,11 @@ pub(super) struct Options {
     #[arg(long)]
     unpaced: bool,
     #[command(flatten)]
-    target: Target,
-    #[command(flatten)]
-    output: Output,
+    query: Query,
 }
 
 pub(super) async fn run(options: Options) -> anyhow::Result<Outcome> {
-    let client = options.target.connect().await?;
+    let client = options.query.target.connect().await?;
     let traffic = Arc::new(match &options.recording {
         Some(path) => Traffic::recorded(path)?,
         None => Traffic::of_bots()?,
@@ -74,7 +72,7 @@ pub(super) async fn run(options: Options) -> anyhow::Result<Outcome> {
     let mut senders = Vec::new();
     for number in 0..matches {
         senders.push(Sender {
-            client: options.target.connect().await?,
+            client: options.query.target.connect().await?,
             traffic: Arc::clone(&traffic),
             name: format!("load-{run}-{number}"),
             is_paced: !options.unpaced,
@@ -100,6 +98,6 @@ pub(super) async fn run(options: Options) -> anyhow::Result<Outcome> {
     }
     // How long a stream lasted, on average.
     let seconds = ends.saturating_sub(delays) / matches;
-    options.output.print(&tally.results(players, seconds))?;
+    options.query.output.print(&tally.results(players, seconds))?;
     Ok(Outcome::Done)
 }
