@@ -100,6 +100,11 @@ async fn a_fault_takes_new_cases_out_of_the_queue_until_it_is_dismissed() {
     assert_eq!(desk.case("cheat").await.state(), Confirmed);
     assert_eq!(Vec::from_iter(desk.case("looked at").await.next_states()), [Dismissed, GameBug]);
     assert_eq!(desk.case("honest").await.last_incident_time, None);
+    assert!(service.command(&["case", "show", "honest"]).starts_with("honest: out of the queue"));
+    for form in [["--format", "text"], ["--format", "html"], ["--edition", "player"]] {
+        let report = service.command(&[&["report", "honest"], &form[..]].concat());
+        assert!(report.contains("review queue") && !report.contains("awaiting review"), "{report}");
+    }
     assert_refused(desk.get("latecomer").await, Code::NotFound, "no case");
     desk.take("looked at", &[GameBug]).await;
 

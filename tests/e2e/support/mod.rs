@@ -4,6 +4,7 @@ mod client;
 pub(crate) mod eventful;
 pub(crate) mod game;
 mod http;
+mod process;
 mod proxy;
 pub(crate) mod scene;
 mod service;
@@ -14,8 +15,9 @@ use tonic::{Code, Status};
 
 pub(crate) use self::client::Client;
 pub(crate) use self::http::{framed, get, post, status_of};
+pub(crate) use self::process::is_running;
 pub(crate) use self::proxy::Proxy;
-pub(crate) use self::service::{Host, Service, is_running, surefoot};
+pub(crate) use self::service::{Host, Service, surefoot};
 
 /// Far longer than anything should take. It only turns a hang into a failure.
 const DEADLINE: Duration = Duration::from_secs(120);

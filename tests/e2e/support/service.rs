@@ -4,15 +4,16 @@ use std::net::SocketAddr;
 use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, ExitStatus, Stdio};
+use std::process::{Command, Stdio};
 use std::sync::{Arc, LazyLock};
-use std::{env, fs, thread};
+use std::{env, fs};
 
-use nix::sys::signal::{Signal, kill, killpg};
+use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
 use sqlx::{AssertSqlSafe, Connection, PgConnection};
 use tempfile::{NamedTempFile, TempDir};
 
+use super::process::Process;
 use super::{Client, eventually, get};
 
 static BINARY: LazyLock<PathBuf> =
@@ -145,14 +146,6 @@ fn postmaster_in(data_dir: &Path) -> Option<Pid> {
     file.lines().next()?.parse().ok().map(Pid::from_raw)
 }
 
-/// Whether a process exists and is not a zombie.
-pub(crate) fn is_running(pid: Pid) -> bool {
-    match fs::read_to_string(format!("/proc/{pid}/stat")) {
-        Ok(stat) => !stat.contains(") Z "),
-        Err(_) => kill(pid, None).is_ok(),
-    }
-}
-
 struct Scratch(TempDir);
 
 impl Drop for Scratch {
@@ -162,40 +155,6 @@ impl Drop for Scratch {
         // One test forges the file with our own id.
         if let Some(orphan) = orphan.filter(|&pid| pid != Pid::this()) {
             let _ = kill(orphan, Signal::SIGQUIT);
-        }
-    }
-}
-
-/// A service's process, which is stopped when dropped.
-pub(crate) struct Process {
-    child: Child,
-    log: NamedTempFile,
-}
-
-impl Process {
-    pub(crate) fn log(&self) -> String {
-        String::from_utf8_lossy(&fs::read(&self.log).unwrap()).into_owned()
-    }
-
-    /// Signals the process's whole group, as a terminal does.
-    pub(crate) fn signal(&self, signal: Signal) {
-        killpg(Pid::from_raw(self.child.id().cast_signed()), signal).unwrap();
-    }
-
-    pub(crate) async fn exited(&mut self) -> ExitStatus {
-        eventually("the service exits", async || self.child.try_wait().unwrap()).await
-    }
-}
-
-impl Drop for Process {
-    fn drop(&mut self) {
-        if matches!(self.child.try_wait(), Ok(None)) {
-            self.signal(Signal::SIGTERM);
-            self.signal(Signal::SIGCONT);
-            let _ = self.child.wait();
-        }
-        if thread::panicking() {
-            eprintln!("--- the service's log ---\n{}", self.log());
         }
     }
 }

@@ -1,5 +1,7 @@
 //! Starting and stopping, with the private Postgres.
 
+mod closed_output;
+
 use std::fs;
 use std::net::TcpListener;
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
