@@ -2,10 +2,9 @@ import { api } from "../api";
 import { bytes, count, place, quantity, shortHash } from "../format";
 import type { GetLevelPreviewResponse, LevelSummary } from "../gen/surefoot/v1/overview_pb";
 import { href, links } from "../router";
-import { useParam } from "../ui/filters";
 import { Badge, Card, Page, Stat } from "../ui/layout";
 import { lazy } from "../ui/lazy";
-import { PAGE_SIZE, Pager } from "../ui/Pager";
+import { Listing, useListing } from "../ui/Listing";
 import { useQuery } from "../ui/query";
 import { Empty, Loaded } from "../ui/states";
 import { Table } from "../ui/Table";
@@ -14,33 +13,25 @@ import { Name, When } from "../ui/text";
 const LevelPreview = lazy(async () => (await import("../scene/LevelPreview")).LevelPreview);
 
 export function LevelsScreen() {
-  const pageToken = useParam("page");
-  const query = useQuery(
-    (options) => api.overview.listLevels({ pageSize: PAGE_SIZE, pageToken }, options),
-    [pageToken],
-    { keepPrevious: true },
-  );
+  const query = useListing((page, options) => api.overview.listLevels(page, options));
   return (
     <Page
       title="Levels"
       subtitle="The collision that moves are judged against. Open one to see it."
     >
       <Card flush>
-        <Loaded query={query}>
-          {({ levels, nextPageToken }) => (
-            <>
-              {levels.length > 0 ? (
-                <LevelTable levels={levels} />
-              ) : (
-                <Empty title="No level has been uploaded">
-                  Until one is, whatever depends on geometry is unverified. Upload one with{" "}
-                  <code>surefoot level upload</code>.
-                </Empty>
-              )}
-              <Pager next={nextPageToken} />
-            </>
-          )}
-        </Loaded>
+        <Listing query={query}>
+          {({ levels }) =>
+            levels.length > 0 ? (
+              <LevelTable levels={levels} />
+            ) : (
+              <Empty title="No level has been uploaded">
+                Until one is, whatever depends on geometry is unverified. Upload one with{" "}
+                <code>surefoot level upload</code>.
+              </Empty>
+            )
+          }
+        </Listing>
       </Card>
     </Page>
   );

@@ -4,7 +4,7 @@ import type { GetMatchResponse, MatchSummary } from "../gen/surefoot/v1/overview
 import { href, links } from "../router";
 import { TextFilter, useParam } from "../ui/filters";
 import { Badge, Card, Page, Stat, type Tone } from "../ui/layout";
-import { PAGE_SIZE, Pager } from "../ui/Pager";
+import { Listing, useListing } from "../ui/Listing";
 import { useQuery } from "../ui/query";
 import { Empty, Loaded } from "../ui/states";
 import { ShortTable, Table } from "../ui/Table";
@@ -24,11 +24,9 @@ function State({ state }: { state: string }) {
 export function MatchesScreen() {
   const [search, level, build] = [useParam("search"), useParam("level"), useParam("build")];
   const pageToken = useParam("page");
-  const query = useQuery(
-    (options) =>
-      api.overview.listMatches({ search, level, build, pageSize: PAGE_SIZE, pageToken }, options),
-    [search, level, build, pageToken],
-    { keepPrevious: true },
+  const query = useListing(
+    (page, options) => api.overview.listMatches({ search, level, build, ...page }, options),
+    [search, level, build],
   );
   const none =
     search || level || build || pageToken ? (
@@ -46,14 +44,9 @@ export function MatchesScreen() {
         <TextFilter label="Build" name="build" placeholder="Any build" />
       </div>
       <Card flush>
-        <Loaded query={query}>
-          {({ matches, nextPageToken }) => (
-            <>
-              {matches.length > 0 ? <MatchTable matches={matches} /> : none}
-              <Pager next={nextPageToken} />
-            </>
-          )}
-        </Loaded>
+        <Listing query={query}>
+          {({ matches }) => (matches.length > 0 ? <MatchTable matches={matches} /> : none)}
+        </Listing>
       </Card>
     </Page>
   );

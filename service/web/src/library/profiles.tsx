@@ -3,39 +3,30 @@ import { dateTime, NONE, shortHash, visible } from "../format";
 import type { ProfileSummary } from "../gen/surefoot/v1/overview_pb";
 import { href, links } from "../router";
 import { save } from "../ui/download";
-import { useParam } from "../ui/filters";
 import { Card, Page } from "../ui/layout";
-import { PAGE_SIZE, Pager } from "../ui/Pager";
+import { Listing, useListing } from "../ui/Listing";
 import { useQuery } from "../ui/query";
 import { Empty, Loaded } from "../ui/states";
 import { Table } from "../ui/Table";
 import { Name, When } from "../ui/text";
 
 export function ProfilesScreen() {
-  const pageToken = useParam("page");
-  const query = useQuery(
-    (options) => api.overview.listProfiles({ pageSize: PAGE_SIZE, pageToken }, options),
-    [pageToken],
-    { keepPrevious: true },
-  );
+  const query = useListing((page, options) => api.overview.listProfiles(page, options));
   return (
     <Page title="Profiles" subtitle="How each class of character may move.">
       <Card flush>
-        <Loaded query={query}>
-          {({ profiles, nextPageToken }) => (
-            <>
-              {profiles.length > 0 ? (
-                <ProfileTable profiles={profiles} />
-              ) : (
-                <Empty title="No profile has been uploaded">
-                  Matches can use the built-in ones. Upload your own with{" "}
-                  <code>surefoot profile upload</code>.
-                </Empty>
-              )}
-              <Pager next={nextPageToken} />
-            </>
-          )}
-        </Loaded>
+        <Listing query={query}>
+          {({ profiles }) =>
+            profiles.length > 0 ? (
+              <ProfileTable profiles={profiles} />
+            ) : (
+              <Empty title="No profile has been uploaded">
+                Matches can use the built-in ones. Upload your own with{" "}
+                <code>surefoot profile upload</code>.
+              </Empty>
+            )
+          }
+        </Listing>
       </Card>
     </Page>
   );

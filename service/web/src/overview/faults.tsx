@@ -2,9 +2,8 @@ import { api } from "../api";
 import { count, label, visible } from "../format";
 import { FaultState, type Fault } from "../gen/surefoot/v1/self_checks_pb";
 import { href, links } from "../router";
-import { useParam } from "../ui/filters";
 import { Badge, Card, Page, type Tone } from "../ui/layout";
-import { PAGE_SIZE, Pager } from "../ui/Pager";
+import { Listing, useListing } from "../ui/Listing";
 import { useQuery } from "../ui/query";
 import { Empty, Loaded } from "../ui/states";
 import { Table } from "../ui/Table";
@@ -35,12 +34,7 @@ export function LatestFaults() {
 }
 
 export function FaultsScreen() {
-  const pageToken = useParam("page");
-  const query = useQuery(
-    (options) => api.selfChecks.listFaults({ pageSize: PAGE_SIZE, pageToken }, options),
-    [pageToken],
-    { keepPrevious: true },
-  );
+  const query = useListing((page, options) => api.selfChecks.listFaults(page, options));
   return (
     <Page
       title="Faults"
@@ -48,14 +42,7 @@ export function FaultsScreen() {
       subtitle="Newest first. An admin rules on them with surefoot faults."
     >
       <Card flush>
-        <Loaded query={query}>
-          {({ faults, nextPageToken }) => (
-            <>
-              <FaultTable faults={faults} />
-              <Pager next={nextPageToken} />
-            </>
-          )}
-        </Loaded>
+        <Listing query={query}>{({ faults }) => <FaultTable faults={faults} />}</Listing>
       </Card>
     </Page>
   );

@@ -6,9 +6,8 @@ import { href, links } from "../router";
 import { Bar } from "../ui/Bar";
 import { SelectFilter, TextFilter, useParam, type Choice } from "../ui/filters";
 import { Card, Page } from "../ui/layout";
-import { PAGE_SIZE, Pager } from "../ui/Pager";
-import { useQuery } from "../ui/query";
-import { Empty, Loaded } from "../ui/states";
+import { Listing, useListing } from "../ui/Listing";
+import { Empty } from "../ui/states";
 import { Table } from "../ui/Table";
 import { Name, When } from "../ui/text";
 import { DismissalRates } from "./DismissalRates";
@@ -27,7 +26,7 @@ const STATE_FILTERS = [
   ),
 ];
 
-/** Those of docs/rules.md. Any other that a listed case has broken is offered too. */
+/** Always offered. A new rule need not be added: any that a listed case has broken is offered too. */
 const RULES = [
   "ability",
   "climb",
@@ -49,14 +48,9 @@ export function QueueScreen() {
   const [search, state, rule] = [useParam("search"), useParam("state"), useParam("rule")];
   const [minRisk, pageToken] = [Number(useParam("risk")), useParam("page")];
   const states = STATE_FILTERS.find(({ param }) => param === state)?.states;
-  const query = useQuery(
-    (options) =>
-      api.cases.listCases(
-        { search, states, rule, minRisk, pageSize: PAGE_SIZE, pageToken },
-        options,
-      ),
-    [search, state, rule, minRisk, pageToken],
-    { keepPrevious: true },
+  const query = useListing(
+    (page, options) => api.cases.listCases({ search, states, rule, minRisk, ...page }, options),
+    [search, state, rule, minRisk],
   );
   const rules = new Set([...RULES, ...(query.data?.cases.flatMap((it) => it.rules) ?? [])]);
   const ruleChoices = [...rules].sort().map((it): Choice => [it, label(it)]);
@@ -78,21 +72,18 @@ export function QueueScreen() {
       </div>
       <div class="with-aside">
         <Card flush>
-          <Loaded query={query}>
-            {({ cases, nextPageToken, total }) => (
-              <>
-                {cases.length > 0 ? (
-                  <Cases cases={cases} />
-                ) : (
-                  <NoCases
-                    search={search}
-                    isFiltered={Boolean(search || state || rule || minRisk || pageToken)}
-                  />
-                )}
-                <Pager next={nextPageToken} summary={total > 0n ? plural(total, "case") : ""} />
-              </>
-            )}
-          </Loaded>
+          <Listing query={query} summary={({ total }) => (total > 0n ? plural(total, "case") : "")}>
+            {({ cases }) =>
+              cases.length > 0 ? (
+                <Cases cases={cases} />
+              ) : (
+                <NoCases
+                  search={search}
+                  isFiltered={Boolean(search || state || rule || minRisk || pageToken)}
+                />
+              )
+            }
+          </Listing>
         </Card>
         <DismissalRates />
       </div>

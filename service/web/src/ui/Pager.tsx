@@ -1,8 +1,6 @@
 import { setParams } from "../router";
 import { useParam } from "./filters";
 
-export const PAGE_SIZE = 25;
-
 /** The API only pages forward, so this remembers which token led to which. */
 const earlier = new Map<string, string>();
 
