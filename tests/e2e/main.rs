@@ -20,6 +20,7 @@ mod findings;
 mod lifecycle;
 mod limits;
 mod load;
+mod manual;
 mod overview;
 mod privacy;
 mod recordings;
