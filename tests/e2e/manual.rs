@@ -101,15 +101,7 @@ fn its_profiles_levels_and_logs_are_read_without_a_warning() {
 fn read_json(text: &str, level: &mut Map<String, Value>) -> Result<(), String> {
     let parse = |text: &str| serde_json::from_str::<Map<_, _>>(text).map_err(|it| it.to_string());
     if text.starts_with('"') {
-        let keys = parse(&format!("{{{text}}}"))?;
-        // They take for granted that some instance belongs to each of their bodies.
-        for body in keys.get("bodies").and_then(Value::as_array).into_iter().flatten() {
-            let instances = level["instances"].as_array_mut().unwrap();
-            let mut part = instances[0].clone();
-            part["body"] = body["body"].clone();
-            instances.push(part);
-        }
-        level.extend(keys);
+        level.extend(parse(&format!("{{{text}}}"))?);
     } else {
         let object = parse(text)?;
         if !object.contains_key("shapes") {

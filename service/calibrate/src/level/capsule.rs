@@ -72,7 +72,7 @@ pub(crate) fn fit_capsule(
             radius,
             "pushing against walls, with a level",
         ),
-        parameter("crouched_half_height", given.crouched_half_height, crouched, "crouching"),
+        parameter("crouched_half_height", given.crouched_half_height, crouched, "two crouches"),
     ];
     parameters.extend(
         learns_to_crouch.then(|| parameter("can_crouch", 0.0, (Finding::Fitted, 1.0), "crouching")),

@@ -154,8 +154,12 @@ impl Results {
                 Finding::Bounded => "wrong, but the play allows a range of values".to_owned(),
                 _ => format!("not shown; it needs {shown_by}"),
             };
-            let proposed = if value == given { String::new() } else { value.to_string() };
-            table.row([name, &given.to_string(), &proposed, &finding]);
+            let as_typed = |number: &f32| match *name {
+                "can_crouch" => (*number != 0.0).to_string(),
+                _ => number.to_string(),
+            };
+            let proposed = if value == given { String::new() } else { as_typed(value) };
+            table.row([name, as_typed(given).as_str(), &proposed, &finding]);
         }
         write!(out, "\nParameters\n{table}")
     }
