@@ -4,11 +4,11 @@ use std::fmt;
 use std::path::PathBuf;
 
 use serde::Serialize;
+use surefoot_audit::parts::{Table, count};
 use surefoot_formats::{encode_level, level_hash};
 
 use super::Outcome;
 use super::inputs::LevelSpace;
-use super::table::{Table, count};
 use super::terminal::Output;
 
 #[derive(clap::Args)]

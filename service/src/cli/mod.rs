@@ -19,8 +19,6 @@ mod players;
 mod report;
 mod risk;
 mod simulate;
-mod summary;
-mod table;
 mod terminal;
 mod tokens;
 mod upload;

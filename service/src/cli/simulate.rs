@@ -5,11 +5,11 @@ use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 
 use anyhow::{Context, ensure};
+use surefoot_audit::parts::counted;
 use surefoot_judge::ClientMove;
 use surefoot_sim::{DVec3, Mode, MoveClock, State, Surroundings, is_in_world};
 
 use super::inputs::{LevelSpace, Replay};
-use super::table::counted;
 use super::{Outcome, terminal};
 
 #[derive(clap::Args)]

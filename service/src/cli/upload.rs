@@ -7,13 +7,13 @@ use std::fmt;
 use std::path::PathBuf;
 
 use serde::Serialize;
+use surefoot_audit::parts::coordinates;
 use surefoot_formats::{canonical_profile, encode_level};
 
 use super::Outcome;
 use super::client::Target;
 use super::inputs::{LevelSpace, default_name, load_profile};
 use super::inspect::{Bounds, LevelFacts};
-use super::summary::coordinates;
 use super::terminal::{self, Output};
 
 #[derive(clap::Args)]

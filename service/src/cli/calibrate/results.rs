@@ -3,10 +3,10 @@
 use std::fmt;
 
 use serde::Serialize;
+use surefoot_audit::parts::{Table, count, counted};
 use surefoot_calibrate::{Calibration, Closeness, Fault, Finding, Parameter};
 
 use super::placement::{Choice, LevelFit, POOR_FIT};
-use crate::cli::table::{Table, count, counted};
 use crate::cli::terminal::one_line;
 
 /// Places that the text lists. The JSON has more.

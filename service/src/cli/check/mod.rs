@@ -8,12 +8,12 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use clap::builder::BoolishValueParser;
+use surefoot_audit::parts::counted;
 use surefoot_judge::{Effects, Judge};
 
 use self::session::Session;
 use super::Outcome;
 use super::inputs::{Cue, LevelSpace, Playback, Replay};
-use super::table::counted;
 use super::terminal::{self, Output};
 
 #[derive(clap::Args)]

@@ -3,11 +3,10 @@
 use std::fmt;
 
 use serde::Serialize;
+use surefoot_audit::parts::{Incident, PlayerSummary, Table, count, counted, list_incidents};
 use surefoot_judge::Pattern;
 
 use super::claims::Claims;
-use crate::cli::summary::{Incident, PlayerSummary, list_incidents};
-use crate::cli::table::{Table, count, counted};
 use crate::cli::terminal::one_line;
 
 #[derive(Serialize)]

@@ -4,13 +4,13 @@ use std::path::Path;
 use std::sync::Arc;
 
 use indicatif::ProgressBar;
+use surefoot_audit::parts::counted;
 use surefoot_formats::{FormatError, MoveLog};
 use surefoot_judge::{ClientMove, Effects, Profile, ServerEvent, WorldEvent};
 
 use super::cast::{Attendance, Cast};
 use super::recorded::Recorded;
 use super::{LevelSpace, LoadedLevel, Moves, Replay};
-use crate::cli::table::counted;
 use crate::cli::terminal;
 
 /// The name of whoever made a move that names no player.

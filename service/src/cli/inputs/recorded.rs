@@ -5,6 +5,7 @@ use std::io::Read;
 use std::sync::Arc;
 
 use anyhow::{Context, anyhow, bail, ensure};
+use surefoot_audit::parts::counted;
 use surefoot_formats::{
     Action, Event, ImportOptions, LevelFormat, Record, Recording, builtin_profile, decode_event,
     parse_level, parse_profile,
@@ -15,7 +16,6 @@ use surefoot_proto::v1::{MatchStart, MoveBatch};
 use super::LoadedLevel;
 use super::cast::Cast;
 use super::playback::Cue;
-use crate::cli::table::counted;
 use crate::cli::terminal;
 
 pub(super) struct Recorded {

@@ -2,9 +2,9 @@ import { Code, ConnectError } from "@connectrpc/connect";
 import { useRef, useState } from "preact/hooks";
 import { api } from "../api";
 import { dateTime, plural, visible } from "../format";
-import type { Case, CaseState, CaseStep } from "../gen/surefoot/v1/cases_pb";
+import { type Case, CaseState, type CaseStep } from "../gen/surefoot/v1/cases_pb";
 import { useAction } from "../ui/action";
-import { Card } from "../ui/layout";
+import { Badge, Card } from "../ui/layout";
 import { useQuery } from "../ui/query";
 import { Loaded, Problem } from "../ui/states";
 import { Name } from "../ui/text";
@@ -32,12 +32,9 @@ export function CasePanel({ player, onChange }: CasePanelProps) {
     query.reload();
     onChange?.();
   };
-  const state = query.data?.case?.state;
+  const shown = query.data?.case;
   return (
-    <Card
-      title="Case"
-      actions={<span role="status">{state !== undefined && <CaseBadge state={state} />}</span>}
-    >
+    <Card title="Case" actions={<span role="status">{shown && <Standing current={shown} />}</span>}>
       <Loaded query={query}>
         {({ case: current, steps }) =>
           current ? (
@@ -52,6 +49,14 @@ export function CasePanel({ player, onChange }: CasePanelProps) {
       </Loaded>
     </Card>
   );
+}
+
+/** A new case whose incidents are all held back waits for nobody. */
+function Standing({ current: { state, incidents } }: { current: Case }) {
+  if (state === CaseState.NEW && incidents === 0n) {
+    return <Badge tone="neutral">Not in the queue</Badge>;
+  }
+  return <CaseBadge state={state} />;
 }
 
 function CaseLog({ steps }: { steps: CaseStep[] }) {
