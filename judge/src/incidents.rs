@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::allowance::Strayed;
+use crate::overdraft::Strayed;
 use crate::rules::Breach;
 use crate::{Advantage, Incident, Rule};
 
@@ -105,12 +105,7 @@ fn has_same_cause(open: Rule, rule: Rule) -> bool {
 }
 
 impl Incidents {
-    /// Whether a cheat that moves the player is in progress.
-    pub(crate) fn concern_movement(&self) -> bool {
-        self.offence().is_some()
-    }
-
-    /// The rule of the latest such cheat.
+    /// The rule of the latest cheat that moves the player, if one is in progress.
     pub(crate) fn offence(&self) -> Option<Rule> {
         let moves = |open: &&Open| {
             !matches!(open.incident.rule, Rule::Clock | Rule::Timestamp | Rule::Input)

@@ -64,7 +64,7 @@ pub enum ResumeError {
 }
 
 impl Judge {
-    /// A judge for a new match. Without a level, only clocks and timestamps can be checked.
+    /// A judge for a new match. Without a level, only clocks, timestamps and input can be checked.
     pub fn new(level: Option<Arc<Level>>, effects: Effects) -> Self {
         Self {
             level,

@@ -14,6 +14,7 @@ mod incidents;
 mod judge;
 mod label;
 mod notes;
+mod overdraft;
 mod pawn;
 mod player;
 mod profile;

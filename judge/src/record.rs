@@ -44,7 +44,7 @@ impl Record {
         assessment: &Assessment,
         out: &mut Findings,
     ) {
-        if self.incidents.concern_movement() || !assessment.breaches.is_empty() {
+        if self.incidents.offence().is_some() || !assessment.breaches.is_empty() {
             return self.episodes.discard();
         }
         let mismatch = assessment.mismatch.or(assessment.correction);

@@ -6,7 +6,7 @@ use surefoot_sim::{MoveClock, NetworkSettings};
 use crate::{ClientMove, MoveKind};
 
 /// No clock of a running game passes this, in seconds. An f32 counts only whole seconds there.
-pub(crate) const LAST_TIMESTAMP: f32 = 1e7;
+const LAST_TIMESTAMP: f32 = 1e7;
 
 /// A rejected move this close behind the clock is a resend or was overtaken, in seconds.
 const RESEND_AGE: f32 = 2.0;

@@ -6,8 +6,9 @@ use super::correction::Leap;
 use super::follow::beyond_rounding;
 use super::recent::renew;
 use super::{Knowledge, Pawn};
-use crate::allowance::{LONGEST_STRIDE, Origin, ROUNDING, Strayed};
+use crate::allowance::{LONGEST_STRIDE, ROUNDING};
 use crate::episodes::Mismatch;
+use crate::overdraft::{Origin, Strayed};
 use crate::reach::{Arrival, Posture, Powers, Reach, Stance, Stride, Trail};
 use crate::replay::{Claim, Comparison};
 use crate::rules::{Breach, Observation, ability};
@@ -116,8 +117,8 @@ impl Pawn {
             (assessment.error, assessment.agrees) = (comparison.error, true);
         } else {
             let replayed = &arrival.replayed.clone();
-            let Arrival { may_slide, may_use_ability, .. } = arrival;
-            let comparison = &comparison;
+            // With a copy of the line, since the rules may move it.
+            let (comparison, Arrival { may_slide, may_use_ability, .. }) = (&comparison, arrival);
             let arrival = Arrival {
                 origin,
                 seconds,

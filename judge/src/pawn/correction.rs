@@ -2,7 +2,8 @@
 
 use surefoot_sim::{DVec3, Mode};
 
-use super::pardons::{Case, Pardon};
+use super::case::Case;
+use super::pardons::Pardon;
 use super::recent::renew;
 use super::{Assessment, Pawn, Scene};
 use crate::Rule;
@@ -17,8 +18,11 @@ pub(super) const LEAP: f64 = 10.0;
 /// For how long the velocity that such a correction brought may take to show, in seconds.
 const LEAP_SHOWS_WITHIN: f32 = 0.4;
 
-/// A stride of this many times the most is no rounding. A second's worth is the longest throw.
+/// A stride of this many times the most is no rounding.
 const HASTY: f64 = 1.25;
+
+/// The furthest that a correction throws a runner, in seconds of running.
+const LONGEST_THROW: f64 = 1.25;
 
 /// Two directions that agree more than this are one: 25°.
 const STRAIGHT_ON: f64 = 0.9;
@@ -188,7 +192,7 @@ impl Pawn {
         } else if is_hasty
             && self.recent.haste + self.recent.root_motion > 0.0
             && !assessment.breaches.is_empty()
-            && stride.run() < HASTY * stride.allowed_run / stride.seconds
+            && stride.run() < LONGEST_THROW * stride.allowed_run / stride.seconds
         {
             assessment.breaches = vec![speed::in_one_stride(stride)];
         }

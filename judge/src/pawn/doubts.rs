@@ -2,8 +2,9 @@
 //! must repeat itself to count. None of these allowances gains any ground, since the claims must
 //! still keep behind the best legal run.
 
+use super::case::Case;
 use super::correction::{LEAP, Leap};
-use super::pardons::{Case, Pardon};
+use super::pardons::Pardon;
 use super::{Pawn, Scene};
 use crate::Rule::{Ability, Flight, Noclip, Speed, StepUp, Teleport};
 use crate::allowance::{DOUBTS, LEAPS};

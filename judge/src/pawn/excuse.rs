@@ -2,7 +2,8 @@
 
 use surefoot_sim::DVec3;
 
-use super::pardons::{ALLOWANCES, Case, Pardon};
+use super::case::Case;
+use super::pardons::{ALLOWANCES, Pardon};
 use super::recent::renew;
 use super::{Assessment, Knowledge, Pawn, Scene};
 use crate::allowance::{FAR_LEAP, ROUNDING};

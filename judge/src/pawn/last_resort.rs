@@ -3,8 +3,9 @@
 
 use surefoot_sim::Mode;
 
+use super::case::Case;
 use super::doubts::{doubted, gains_ground};
-use super::pardons::{Case, Pardon};
+use super::pardons::Pardon;
 use super::{Assessment, FORCED_UPDATES, Pawn, Scene};
 use crate::Reason;
 use crate::Rule::{Flight, Speed, StepUp};

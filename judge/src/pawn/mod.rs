@@ -1,6 +1,7 @@
 //! Follows one pawn from claim to claim: the replay test, then the reach test and the rules.
 
 mod assess;
+mod case;
 mod company;
 mod correction;
 mod doubts;

@@ -2,31 +2,14 @@
 
 use surefoot_sim::{DVec3, Mode, Surroundings};
 
-use super::{Assessment, Pawn, Scene, doubts, last_resort};
+use super::case::Case;
+use super::{Pawn, Scene, doubts, last_resort};
 use crate::allowance::{BUMPS, CONTACT_SLACK, ROUNDING, rounding_speed};
-use crate::reach::{ESTIMATE_SLACK, Footing, STANDING_GAP, Stance, Stride};
-use crate::replay::Comparison;
+use crate::reach::{ESTIMATE_SLACK, Stance};
 use crate::{Reason, Rule};
 
 /// Where rounding can add this much speed, in cm/s, it can also put a capsule into a single wall.
 const COARSE: f64 = 3.0;
-
-/// A steeper gradient is a step or a push out of the level, and no walk up a slope.
-const STEEPEST_WALK: f64 = 3.0;
-
-/// A claim that has been through both tests and the rules.
-#[derive(Debug, Clone, Copy)]
-pub(super) struct Case<'a> {
-    pub(super) stride: &'a Stride,
-    pub(super) comparison: &'a Comparison,
-    pub(super) assessment: &'a Assessment,
-    /// How the stride differs from going on as in the one before, in cm.
-    pub(super) kink: DVec3,
-    /// How far the server's line is above the stride's start, if the client may be corrected, in cm.
-    pub(super) server_above: f64,
-    /// Whether it sets out from a place that the replay cannot rest in, whose floor may be another.
-    pub(super) is_unsettled: bool,
-}
 
 /// What a breach is put down to. A velocity is roughly the character's afterwards, in cm/s.
 #[derive(Debug, Clone, Copy)]
@@ -134,47 +117,6 @@ fn late_fall(pawn: &mut Pawn, scene: &mut Scene<'_>, case: Case<'_>) -> Option<P
         pawn.reach.allow(DVec3::Z * rise.min(scene.powers.jump_speed / 2.0));
         Pardon::Height
     })
-}
-
-impl Case<'_> {
-    /// Whether it walks on, and no push out of the level has added to that.
-    pub(super) fn plainly_runs(&self, scene: &Scene<'_>) -> bool {
-        scene.last_mode == Mode::Walking
-            && self.stride.to.is_on_floor()
-            && self.comparison.slip.length().min(self.kink.length()) < self.stride.allowed_run
-    }
-
-    /// Whether it walks up a slope, or from one floor onto another that is out of a step's reach.
-    pub(super) fn plainly_climbs(&self, scene: &Scene<'_>) -> bool {
-        let (Stride { from, to, .. }, rise) = (*self.stride, self.stride.rise());
-        let (capsule, step) = (from.capsule(scene.character), scene.powers.step_height);
-        // A capsule that is sunk into the level is only taken to stand where its feet are.
-        let is_floor_known = from.depth <= ROUNDING || rise > step;
-        let stood_on = |low: f64| {
-            scene.last_mode == Mode::Walking
-                && is_floor_known
-                && capsule.feet() <= low + f64::from(capsule.radius) / 2.0
-        };
-        let is_gradual = rise <= STEEPEST_WALK * self.stride.run();
-        let climbs = match (from.footing, to.footing) {
-            _ if is_gradual && self.kink.length() < rise / 3.0 => true,
-            (Footing::Floor(low), Footing::Floor(high)) => {
-                stood_on(low) && high - low > step + CONTACT_SLACK
-            }
-            (Footing::Floor(low), _) => stood_on(low) && rise > step + STANDING_GAP,
-            (Footing::Air, Footing::Floor(_)) => false,
-            _ => is_gradual,
-        };
-        // A correction can bring one step that the server took, and the client then takes the next.
-        let is_second_step = self.server_above > step / 2.0
-            && (self.server_above / 2.0..self.server_above.min(step + STANDING_GAP) + STANDING_GAP)
-                .contains(&(rise - step));
-        let is_one_step = self.is_unsettled && rise <= step + STANDING_GAP;
-        climbs
-            && !(is_second_step || is_one_step && self.stride.from.is_on_floor() && !is_gradual)
-            && self.assessment.breaks(Rule::StepUp)
-            && scene.claim.mode != Some(Mode::Falling)
-    }
 }
 
 /// A landing, a step and a fall have come in one move, or the game has stepped where we did not.

@@ -50,10 +50,10 @@ timers! {
     reprieve,
     /// A mismatch near an edge or a slope.
     rough,
+    /// The same for one that was in the air, and may have touched it.
+    graze,
     /// A contact at which the replay was out, and the client gained nothing.
     unsettled,
-    /// The same as `rough` for one that was in the air, and may have touched it.
-    graze,
     /// A change of profile that no bounds can span, such as another capsule.
     profile_change,
     /// A change of grants or settings.

@@ -9,7 +9,8 @@ use surefoot_sim::{
     Bodies, Body, BodyId, Character, Effect, Level, MovementOverrides, SettingsError, Surroundings,
 };
 
-use crate::allowance::{IN_FLIGHT, Strayed};
+use crate::allowance::IN_FLIGHT;
+use crate::overdraft::Strayed;
 use crate::pawn::{BodyChange, Pawn};
 use crate::record::Record;
 use crate::rules::clock::Clock;

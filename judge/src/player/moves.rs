@@ -3,9 +3,10 @@
 use surefoot_sim::{DVec3, RuleState, is_in_world};
 
 use super::Session;
-use crate::allowance::{IN_FLIGHT, Origin, patience};
+use crate::allowance::{IN_FLIGHT, patience};
 use crate::incidents::Booking;
 use crate::notes::Beat;
+use crate::overdraft::Origin;
 use crate::pawn::{Assessment, Pawn, Scene};
 use crate::record::Record;
 use crate::replay::Claim;

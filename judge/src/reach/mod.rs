@@ -22,7 +22,8 @@ pub(crate) use self::modes::envelope_of;
 pub(crate) use self::powers::{Powers, hypot};
 pub(crate) use self::stride::{Arrival, Stride};
 pub(crate) use self::trail::Trail;
-use crate::allowance::{Origin, ROUNDING};
+use crate::allowance::ROUNDING;
+use crate::overdraft::Origin;
 
 /// After exact agreement for this long, the replay's velocity is the client's, in seconds.
 const PROVEN_AFTER: f64 = 0.1;

@@ -3,7 +3,8 @@
 use surefoot_sim::{DVec3, Mode, RuleSettings, State};
 
 use super::{ASSUMED_MOVE_RATE, Stance};
-use crate::allowance::{LONGEST_STRIDE, Origin, rounding_speed};
+use crate::allowance::{LONGEST_STRIDE, rounding_speed};
+use crate::overdraft::Origin;
 use crate::replay::Comparison;
 
 /// The way from one claim to the next, beside the most that was possible. Lengths are in cm.

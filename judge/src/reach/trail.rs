@@ -8,7 +8,8 @@ use std::collections::VecDeque;
 use serde::{Deserialize, Serialize};
 use surefoot_sim::{DVec2, DVec3};
 
-use crate::allowance::{CATCHING_UP, IN_FLIGHT, Origin};
+use crate::allowance::{CATCHING_UP, IN_FLIGHT};
+use crate::overdraft::Origin;
 
 /// Time between two marks, in seconds.
 const SPACING: f64 = 0.125;

@@ -7,7 +7,8 @@ use surefoot_sim::{Capsule, Character, CustomData, DVec3, GrappleSettings, Mode,
 
 use super::{Breach, Observation};
 use crate::Rule;
-use crate::allowance::{CONTACT_SLACK, Origin};
+use crate::allowance::CONTACT_SLACK;
+use crate::overdraft::Origin;
 use crate::reach::{Powers, Stride};
 
 /// A run counts as a sprint from this multiple of the walking speed on.

@@ -1,7 +1,7 @@
 //! What a rule finds.
 
 use crate::Rule;
-use crate::allowance::Origin;
+use crate::overdraft::Origin;
 
 /// A rule broken by one move.
 #[derive(Debug, Clone)]

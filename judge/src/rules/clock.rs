@@ -5,7 +5,8 @@ use serde::{Deserialize, Serialize};
 use surefoot_sim::RuleSettings;
 
 use super::Breach;
-use crate::allowance::{IN_FLIGHT, Origin};
+use crate::allowance::IN_FLIGHT;
+use crate::overdraft::Origin;
 use crate::timeline::Interval;
 use crate::{MoveKind, Rule};
 

@@ -6,7 +6,8 @@ use surefoot_sim::Mode;
 use super::speed::too_fast;
 use super::{Breach, Observation};
 use crate::Rule;
-use crate::allowance::{Draw, IN_FLIGHT, Origin, Overdraft, ROUNDING};
+use crate::allowance::{IN_FLIGHT, ROUNDING};
+use crate::overdraft::{Draw, Origin, Overdraft};
 use crate::reach::Trail;
 
 /// After a mismatch the replay's velocity is an estimate. Friction has made it good after this

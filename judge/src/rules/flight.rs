@@ -6,7 +6,8 @@ use surefoot_sim::{DVec3, Surroundings};
 use super::step_up::slope_under;
 use super::{Breach, MovementRule, Observation};
 use crate::Rule;
-use crate::allowance::{CONTACT_SLACK, Draw, FALL_SLACK, Overdraft, RISE_REFILL};
+use crate::allowance::{CONTACT_SLACK, FALL_SLACK, RISE_REFILL};
+use crate::overdraft::{Draw, Overdraft};
 use crate::reach::{Footing, Stride};
 
 /// How far down the ground is looked for, in cm. It bounds the work, and the figure.

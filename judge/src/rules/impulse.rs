@@ -8,7 +8,8 @@ use surefoot_sim::{DVec3, Mode, Surroundings};
 
 use super::{Breach, Observation};
 use crate::Rule;
-use crate::allowance::{CONTACT_SLACK, LAST_RESORTS, Origin, ROUNDING};
+use crate::allowance::{CONTACT_SLACK, LAST_RESORTS, ROUNDING};
+use crate::overdraft::Origin;
 use crate::replay::LEAST_BLIND_SNAP;
 
 /// A weaker knockback is lost in the character's own acceleration, in cm/s.

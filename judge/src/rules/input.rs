@@ -3,7 +3,7 @@
 use surefoot_sim::{Character, DVec3, Input, is_in_world};
 
 use super::Breach;
-use crate::allowance::Origin;
+use crate::overdraft::Origin;
 use crate::{ClientMove, CustomData, CustomValue, Rule};
 
 /// No server has been up for this long, in seconds.

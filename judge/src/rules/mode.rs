@@ -4,7 +4,8 @@ use serde::{Deserialize, Serialize};
 use surefoot_sim::{Character, Floor, Input, Mode, Surroundings};
 
 use super::Breach;
-use crate::allowance::{CONTACT_SLACK, NEAR_BODY, Origin, ROUNDING};
+use crate::allowance::{CONTACT_SLACK, NEAR_BODY, ROUNDING};
+use crate::overdraft::Origin;
 use crate::reach::{STANDING_GAP, Stride};
 use crate::{ClientMove, Rule};
 

@@ -5,7 +5,7 @@ use surefoot_sim::{DVec3, Hit, Surroundings};
 
 use super::{Breach, MovementRule, Observation};
 use crate::Rule;
-use crate::allowance::Origin;
+use crate::overdraft::Origin;
 use crate::reach::envelope_of;
 
 /// A second line is tried this far above the highest step, for walls below the waist, in cm.

@@ -5,7 +5,8 @@ use surefoot_sim::Surroundings;
 
 use super::{Breach, MovementRule, Observation};
 use crate::Rule;
-use crate::allowance::{CONTACT_SLACK, Draw, Origin, Overdraft};
+use crate::allowance::CONTACT_SLACK;
+use crate::overdraft::{Draw, Origin, Overdraft};
 use crate::reach::Stride;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]

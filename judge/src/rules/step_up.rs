@@ -6,7 +6,7 @@ use surefoot_sim::{DVec3, Mode, Surroundings, degrees_between};
 use super::flight::height_drawn;
 use super::{Breach, MovementRule, Observation};
 use crate::Rule;
-use crate::allowance::Overdraft;
+use crate::overdraft::Overdraft;
 use crate::reach::Footing;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -28,7 +28,7 @@ pub(super) fn slope_under(seen: &Observation<'_>) -> Option<f64> {
     }
 }
 
-pub(super) fn slope_degrees(normal_z: f64) -> f64 {
+fn slope_degrees(normal_z: f64) -> f64 {
     let sideways = (1.0 - normal_z * normal_z).max(0.0).sqrt();
     degrees_between(DVec3::new(sideways, 0.0, normal_z), DVec3::Z)
 }

@@ -5,7 +5,7 @@ use surefoot_sim::Settings;
 
 use super::Breach;
 use crate::Rule;
-use crate::allowance::{Draw, Origin, Overdraft};
+use crate::overdraft::{Draw, Origin, Overdraft};
 use crate::timeline::Interval;
 
 /// Moves that may come at once beyond the rate. The engine keeps 96 that are not acknowledged.

@@ -1,4 +1,6 @@
 //! Moves that a game adds to the engine's. The built-in ones use the same trait as a game's own.
+//!
+//! The crate exports all that is `pub` here.
 
 mod ability;
 mod climb;

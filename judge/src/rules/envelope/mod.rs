@@ -18,7 +18,7 @@ use self::stay::Stay;
 use self::surfaces::Surfaces;
 use super::{Breach, MovementRule, Observation};
 use crate::Rule;
-use crate::allowance::Origin;
+use crate::overdraft::Origin;
 use crate::reach::envelope_of;
 
 /// An envelope, and how strictly it is held to.

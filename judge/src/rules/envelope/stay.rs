@@ -6,7 +6,8 @@ use surefoot_sim::{DVec3, Mode, Surroundings, degrees_between};
 use super::surfaces::{Surfaces, claimed_normal, names_false_target};
 use super::{Breach, Observation, Terms, restart};
 use crate::Rule;
-use crate::allowance::{Draw, Origin, Overdraft, ROUNDING};
+use crate::allowance::ROUNDING;
+use crate::overdraft::{Draw, Origin, Overdraft};
 use crate::reach::Footing;
 
 /// How far to look for the nearest surface to name in a sentence, as a multiple of the reach.
