@@ -96,7 +96,7 @@ impl State {
     }
 }
 
-/// Such as "in_review".
+/// As the database has it, such as "in_review".
 pub fn state_label(state: CaseState) -> String {
     state.as_str_name().trim_start_matches("CASE_STATE_").to_lowercase()
 }

@@ -22,16 +22,19 @@ pub struct Setting {
 
 impl Setting {
     /// The uploaded or built-in profile of this name.
+    #[doc(hidden)]
     pub fn profile(&self, name: &str) -> Option<Arc<Profile>> {
         self.profiles.get(name).cloned().or_else(|| builtin_profile(name).map(Arc::new))
     }
 
     /// The judge at the match's start.
+    #[doc(hidden)]
     pub fn new_judge(&self) -> Judge {
         Judge::new(self.level.clone(), effects(self.reports_all_effects))
     }
 
     /// The judge at `checkpoint`. `profile_names` has each player who was in the match then.
+    #[doc(hidden)]
     pub fn resume_judge(
         &self,
         checkpoint: Checkpoint,

@@ -15,6 +15,7 @@ pub(super) struct ClockDoubts {
     last: Option<(f32, Option<f64>)>,
     steps: u64,
     long_steps: u64,
+    long_deltas: u64,
     /// The time that has passed on each clock over the steps that have both, in the log's units.
     client: f64,
     server: f64,
@@ -29,6 +30,8 @@ impl ClockDoubts {
         let step = f64::from(logged.timestamp - timestamp);
         self.steps += 1;
         self.long_steps += u64::from(step > LONGEST_USUAL_MOVE);
+        self.long_deltas +=
+            u64::from(logged.delta_time.is_some_and(|dt| f64::from(dt) > LONGEST_USUAL_MOVE));
         if let Some(waited) = logged.server_time.zip(arrival).map(|(now, last)| now - last)
             && step > 0.0
             && (step + waited).is_finite()
@@ -46,6 +49,8 @@ impl ClockDoubts {
             Some(
                 "most moves are over a second long; if timestamp is in milliseconds, the results are wrong",
             )
+        } else if self.long_deltas * 2 > self.steps {
+            Some("dt is mostly over a second; if it is in milliseconds, the results are wrong")
         } else {
             None
         }

@@ -28,7 +28,7 @@ mod webhooks;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::server;
 
@@ -129,8 +129,23 @@ enum Outcome {
     Found,
 }
 
+/// The commands, where the help of a group has the first example of each of its members.
+fn grammar() -> clap::Command {
+    Command::command().mut_subcommands(|group| {
+        let examples = group.get_subcommands().filter_map(|member| {
+            let help = member.get_after_help()?.to_string();
+            help.lines().find(|line| line.starts_with("  surefoot ")).map(str::to_owned)
+        });
+        match Vec::from_iter(examples).join("\n") {
+            none if none.is_empty() => group,
+            examples => group.after_help(format!("Examples:\n{examples}")),
+        }
+    })
+}
+
 pub(crate) fn run() -> ExitCode {
-    let outcome = match Command::parse() {
+    let command = Command::from_arg_matches(&grammar().get_matches());
+    let outcome = match command.unwrap_or_else(|error| error.exit()) {
         Command::Demo(options) => block_on(demo::run(options)),
         Command::Serve { options, deployment } => {
             server::serve(options, *deployment).map(|()| Outcome::Done)
@@ -176,19 +191,17 @@ fn block_on(command: impl Future<Output = anyhow::Result<Outcome>>) -> anyhow::R
 
 #[cfg(test)]
 mod tests {
-    use clap::CommandFactory;
-
     use super::*;
 
     #[test]
     fn every_command_has_examples_that_parse() {
-        let mut pending = vec![Command::command()];
+        let mut pending = vec![grammar()];
         while let Some(command) = pending.pop() {
             pending.extend(command.get_subcommands().cloned());
             let help = command.get_after_help().map(ToString::to_string).unwrap_or_default();
             let examples: Vec<_> =
                 help.lines().filter_map(|line| line.split_once(" surefoot ")).collect();
-            assert!(command.has_subcommands() || !examples.is_empty(), "{}", command.get_name());
+            assert!(!examples.is_empty(), "{}", command.get_name());
             for (_, arguments) in examples {
                 let words = ["surefoot"].into_iter().chain(arguments.split(' '));
                 let parsed = Command::try_parse_from(words.take_while(|&word| word != ">"));

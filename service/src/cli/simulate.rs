@@ -1,6 +1,6 @@
 //! `surefoot simulate`.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 
@@ -9,6 +9,7 @@ use surefoot_audit::parts::counted;
 use surefoot_judge::ClientMove;
 use surefoot_sim::{DVec3, Mode, MoveClock, State, Surroundings, is_in_world};
 
+use super::clock_doubts::ClockDoubts;
 use super::inputs::{LevelSpace, Replay};
 use super::{Outcome, terminal};
 
@@ -56,6 +57,7 @@ struct Pawn {
     surroundings: Surroundings,
     state: State,
     clock: MoveClock,
+    doubts: ClockDoubts,
 }
 
 pub(super) fn run(options: &Options) -> anyhow::Result<Outcome> {
@@ -77,7 +79,7 @@ fn simulate(options: &Options) -> anyhow::Result<()> {
         };
         let mut surroundings = Surroundings::new(level.clone());
         let state = character.spawn(&mut surroundings, options.start, mode);
-        Pawn { surroundings, state, clock: MoveClock::default() }
+        Pawn { surroundings, state, clock: MoveClock::default(), doubts: ClockDoubts::default() }
     };
 
     let log = options.replay.log_name();
@@ -92,6 +94,7 @@ fn simulate(options: &Options) -> anyhow::Result<()> {
         }
 
         let pawn = pawns.entry(row.player.map(str::to_owned)).or_insert_with(spawn);
+        pawn.doubts.observe(&step);
         let tick = pawn.clock.accept(step.timestamp, &profile.settings().network);
         match step.delta_time.map_or(tick.map(|tick| tick.delta), Ok) {
             Ok(dt) => {
@@ -108,6 +111,10 @@ fn simulate(options: &Options) -> anyhow::Result<()> {
     out.flush()?;
 
     warnings.iter().for_each(terminal::warn);
+    let doubts = pawns.values().filter_map(|pawn| pawn.doubts.timestamp_warning());
+    BTreeSet::from_iter(doubts)
+        .iter()
+        .for_each(|doubt| terminal::warn(format_args!("{log}: {doubt}")));
     if let Some((line, rejection)) = first_rejection {
         terminal::warn(format_args!(
             "{log}: line {line}: {rejection}; {} with such a timestamp left the state unchanged",

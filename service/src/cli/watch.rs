@@ -33,8 +33,8 @@ pub(super) async fn run(Options { after, all, query }: Options) -> anyhow::Resul
     let mut last = after.unwrap_or_default();
     loop {
         let next = tokio::select! {
-        next = feed.message() => next,
-        () = closed_output() => break,
+            next = feed.message() => next,
+            () = closed_output() => break,
         };
         let next = next.map_err(|status| {
             tell(format_args!("To go on from here, add --after {last}"));

@@ -91,7 +91,7 @@ fn a_log_with_no_usable_claims_does_not_look_honest() {
 
 #[test]
 fn a_script_can_tell_an_unchecked_player_from_an_honest_one() {
-    // Each log but the first hides a player who runs at 20 m/s from the fifth move on.
+    // Each log but the first could hide a player who runs at 20 m/s from the fifth move on.
     let check = |columns: &str, moves: u32, row: &dyn Fn(f64, f64) -> String| {
         let desk = Desk::new();
         let rows = (1..=moves).map(|it| row(f64::from(it) / 20.0, f64::from(it.max(4)) * 100.0));
@@ -114,6 +114,17 @@ fn a_script_can_tell_an_unchecked_player_from_an_honest_one() {
         (
             check("x,y,z,kind", 40, &|t, x| of_kind(t, x, if t > 0.2 { "pending" } else { "new" })),
             needs_columns,
+        ),
+        (check("x,y,z,dt", 40, &|t, _| of_kind(t, 0.0, "50")), "dt is mostly over a second"),
+        (check("x,y,z", 40, &|t, x| plain(t * 1000.0, x)), "timestamp is in milliseconds"),
+        (
+            // Two players with no names, in turns of five moves.
+            check("x,y,z", 8, &|t, _| {
+                let times = || (0..5).map(|it| t * 5.0 + f64::from(it) / 20.0);
+                let ada = times().map(|t| plain(t, 0.0));
+                ada.chain(times().map(|t| plain(t, t * 2000.0))).collect()
+            }),
+            "in a column named player",
         ),
         (check("x,y,z", 40, &|t, x| plain(t.min(0.2), x)), "timestamps do not rise"),
         (

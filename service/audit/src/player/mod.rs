@@ -193,6 +193,9 @@ mod tests {
                 "{rule}"
             );
         }
-        assert_ne!(description("speed"), description("a later rule"));
+        // Rules are numbered in the order that they were added, and later ones may do without.
+        for rule in Rule::ALL.iter().filter(|&&rule| rule <= Rule::Impulse) {
+            assert_ne!(description(rule.label()), description("a later rule"));
+        }
     }
 }

@@ -120,7 +120,8 @@ fn find_rows(lines: &mut Lines<'_>, warnings: &mut Warnings) -> Result<Box<dyn R
     let mut skipped = 0;
     while skipped < LONGEST_PREAMBLE && lines.advance()? {
         let text = lines.text().trim();
-        if opens(text, '{', &['"', '\'', '}']) {
+        let lacks_quotes = text.starts_with('{') && text.contains("timestamp:");
+        if opens(text, '{', &['"', '\'', '}']) || lacks_quotes {
             lines.repeat();
             return Ok(Box::new(JsonLines));
         }

@@ -15,6 +15,7 @@ pub(super) struct Table {
     separator: u8,
     header: Vec<String>,
     header_line: u64,
+    timestamp_column: usize,
 }
 
 impl Table {
@@ -28,8 +29,11 @@ impl Table {
         let readings = SEPARATORS.into_iter().filter_map(|separator| {
             let (mut splitter, mut header) = (Splitter::new(separator), Vec::new());
             let complete = splitter.split(lines.text(), &mut header);
-            let is_header = complete && header.iter().any(|name| fold(name) == "timestamp");
-            is_header.then_some(Self { splitter, separator, header, header_line })
+            let timestamp_column = header.iter().position(|name| fold(name) == "timestamp")?;
+            // Such as "Timestamp,2030-01-01".
+            let is_title = width(&header) == 2 && header.iter().any(|cell| starts_a_number(cell));
+            let table = Self { splitter, separator, header, header_line, timestamp_column };
+            (complete && !is_title).then_some(table)
         });
         readings.max_by_key(|table| table.header.len())
     }
@@ -42,7 +46,7 @@ impl Table {
     ) -> Result<Self> {
         while lines.advance()? {
             match Self::with_header(lines) {
-                Some(next) if next.header.len() > self.header.len() => {
+                Some(next) if width(&next.header) > width(&self.header) => {
                     warnings.title(self.header_line);
                     self = next;
                 }
@@ -71,7 +75,9 @@ impl Table {
     }
 
     fn holds_a_move(&self, cells: &[String]) -> bool {
-        let is_comment = cells[0].starts_with('#') && cells.len() != self.header.len();
+        // A player's name may start with # too.
+        let is_timed = cells.get(self.timestamp_column).is_some_and(|cell| starts_a_number(cell));
+        let is_comment = cells[0].starts_with('#') && cells.len() != self.header.len() && !is_timed;
         let is_header = cells.len() == self.header.len()
             && cells.iter().zip(&self.header).all(|(cell, name)| cell.eq_ignore_ascii_case(name));
         !is_comment && !is_header && cells.iter().any(|cell| !cell.is_empty())
@@ -101,6 +107,15 @@ impl Table {
         };
         Err(FormatError::new(format!("{}; {remedy}", counts())).on_line(lines.number()))
     }
+}
+
+/// How many cells are not empty. A spreadsheet pads every row to the same length.
+fn width(cells: &[String]) -> usize {
+    cells.iter().filter(|cell| !cell.is_empty()).count()
+}
+
+fn starts_a_number(cell: &str) -> bool {
+    cell.starts_with(|letter: char| letter.is_ascii_digit())
 }
 
 impl Rows for Table {

@@ -14,8 +14,11 @@ use toml::de::{DeTable, DeValue, ValueDeserializer};
 
 use super::VERSION;
 use crate::error::{FormatError, Result, in_plain_words, quoted};
-use crate::names::{fold, nearest};
+use crate::names::{fold, misspelling_of, nearest};
 use crate::text::line_at;
+
+/// Unreal's properties that Surefoot keeps in another form.
+const UNPACKED: [&str; 2] = ["walkable_floor_angle", "rotation_rate"];
 
 /// The line of each key, by its full name.
 type KeyLines = HashMap<String, u64>;
@@ -92,7 +95,7 @@ impl Entry<'_> {
             yaw: Option<f32>,
             roll: Option<f32>,
         }
-        Ok(match recognise(typed, ["walkable_floor_angle", "rotation_rate"]) {
+        Ok(match recognise(typed, UNPACKED) {
             None => Vec::new(),
             Some("walkable_floor_angle") => {
                 let wrong = self.fault("it must be between 0 and 90 degrees");
@@ -135,8 +138,16 @@ fn recognise<'k>(typed: &str, known: impl IntoIterator<Item = &'k str>) -> Optio
     known.into_iter().find(|known| spellings.contains(&Some(&fold(known))))
 }
 
+/// Whether `typed` is a key of some top-level table, or one slip away from one.
+pub(super) fn resembles_a_key(typed: &str) -> bool {
+    let sections = toml::Table::try_from(Settings::default()).unwrap_or_default();
+    let keys = sections.values().filter_map(toml::Value::as_table).flat_map(toml::Table::keys);
+    let known: Vec<_> = keys.map(String::as_str).chain(UNPACKED).collect();
+    recognise(typed, known.iter().copied()).or_else(|| misspelling_of(typed, &known)).is_some()
+}
+
 /// The top-level table that has this key.
-pub(super) fn home_of(key: &str) -> Option<String> {
+fn home_of(key: &str) -> Option<String> {
     let sections = toml::Table::try_from(Settings::default()).ok()?;
     sections.into_iter().find_map(|(name, section)| {
         recognise(key, section.as_table()?.keys().map(String::as_str)).map(|_| name)

@@ -2,8 +2,8 @@
 
 use toml::de::DeValue;
 
-use super::keys::home_of;
-use crate::error::Result;
+use super::keys::resembles_a_key;
+use crate::error::{Result, refuse};
 use crate::numbers::Numbers;
 
 /// A text that is not TOML, with its title, comments and values respelt so that it may be.
@@ -23,22 +23,43 @@ pub(super) fn as_toml(text: &str) -> Result<String> {
 
 /// How many lines of prose stand above the first table. A setting that lacks its `=` is not prose.
 fn title_length(text: &str) -> u64 {
-    let is_prose = |line: &&str| {
-        let first_word = line.split_whitespace().next().unwrap_or_default();
-        !line.contains(['=', '[', ']']) && home_of(first_word).is_none()
-    };
+    let is_statement = |line: &str| line.contains('=') || line.trim_start().starts_with('[');
+    let is_prose = |line: &&str| !is_statement(line) && !resembles_a_setting(line);
     const LONGEST: usize = 10;
     let length = text.lines().take(LONGEST).take_while(is_prose).count();
-    if text.lines().nth(length).is_some_and(|next| next.contains(['=', '['])) {
-        length as u64
-    } else {
-        0
-    }
+    if text.lines().nth(length).is_some_and(is_statement) { length as u64 } else { 0 }
+}
+
+/// Whether a line starts with a key, or nearly so, however it is parted from its value.
+fn resembles_a_setting(line: &str) -> bool {
+    /// In words.
+    const LONGEST_KEY: usize = 8;
+    let words = line.split(|c: char| c.is_whitespace() || ",;:|".contains(c));
+    let words: Vec<_> = words.filter(|word| !word.is_empty()).take(LONGEST_KEY + 1).collect();
+    (1..=words.len()).any(|length| {
+        let typed = words[..length].concat();
+        let key = typed.rsplit('.').next().unwrap_or_default();
+        // A short key, such as "Mass", is also a word that a title may start with.
+        let is_word = key.len() < 8
+            && words.get(length).is_some_and(|next| next.starts_with(char::is_alphabetic));
+        !is_word && resembles_a_key(key)
+    })
 }
 
 fn statement(line: &str, numbers: &mut Numbers) -> Result<String> {
     let code = without_comment(line);
+    if code.trim_start().starts_with("[/Script/") {
+        refuse!("that is one of Unreal's sections; head these settings [movement] or [network]");
+    }
     Ok(match code.split_once('=') {
+        Some((key, _)) if key.contains("->") => {
+            refuse!("a key is only the property's name; leave out the -> and what is before it")
+        }
+        Some((_, typed))
+            if ["FRotator(", "FVector("].iter().any(|it| typed.trim().starts_with(it)) =>
+        {
+            refuse!("name each part, as in (Pitch=0,Yaw=540,Roll=0) or (X=0,Y=1,Z=0)")
+        }
         Some((key, typed)) => format!("{key}= {}", value(typed.trim(), numbers)?),
         None => code.to_owned(),
     })

@@ -72,6 +72,7 @@ impl RecordingWriter {
     }
 
     /// The same for a `MoveBatch` that is encoded already.
+    #[doc(hidden)]
     pub fn encoded_batch(&mut self, encoded: &[u8]) -> Result<(), FormatError> {
         self.record(BATCH, encoded)
     }

@@ -66,6 +66,7 @@ pub enum Action {
 
 impl Action {
     /// Joins the two parts of a [`Self::Move`], and lends the whole move to `visit`.
+    #[doc(hidden)]
     pub fn with_custom<T>(
         bare: &ClientMove<'_>,
         custom: &[(String, CustomValue)],

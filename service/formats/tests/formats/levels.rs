@@ -124,6 +124,7 @@ fn a_json_level_reads_the_same_however_it_was_saved() {
     let expected = json(EVERY_SHAPE).unwrap().source;
     for form in [
         format!("\u{feff}{EVERY_SHAPE}"),
+        format!("Harbour {{v2}}\n{EVERY_SHAPE}"),
         EVERY_SHAPE.replace('\n', "\r\n\r\n").replace(' ', "\t "),
         EVERY_SHAPE.replace("\"shape\": \"rock\"", "\" Shape \": \" ROCK \""),
         format!("// Harbour, exported on Monday\n\n{EVERY_SHAPE}"),

@@ -57,7 +57,7 @@ fn a_log_reads_the_same_however_it_was_saved() {
     let json_lines = r#"{"timestamp": 0.25, "player": "zo\u00eb", "accel_x": 2048, "flags": "0x11", "x": 1.5, "y": -2, "z": 90.15, "mode": 1}
 
 {"Player": "bob", "timestamp": "0.5", "x": null, "ping": {"ms": 30}}"#;
-    let forms: [(&str, Vec<u8>); 22] = [
+    let forms: [(&str, Vec<u8>); _] = [
         ("BOM", format!("\u{feff}{LOG}").into()),
         ("UTF-16", utf16(&format!("\u{feff}{LOG}"))),
         ("UTF-16 with no BOM", utf16(LOG)),
@@ -72,6 +72,10 @@ fn a_log_reads_the_same_however_it_was_saved() {
         ("empty rows", LOG.replace('\n', "\n\n,,,\n").into()),
         ("title", format!("Match 7, second half\n\n{LOG}").into()),
         ("title in braces", format!("{{EU}} final\n[18:00] map {{7}}\n{LOG}").into()),
+        (
+            "padded title",
+            format!("Timestamp,2030-01-01{}\nMap,harbour\n{LOG}", ",".repeat(30)).into(),
+        ),
         ("title with a timestamp", format!("Sorted by,timestamp\n\n{LOG}").into()),
         ("Excel's separator line", format!("sep=;\n{}", LOG.replace(',', ";")).into()),
         (
@@ -160,4 +164,15 @@ proptest::proptest! {
             proptest::prop_assert!(error.to_string().starts_with("moves.csv: "));
         }
     }
+}
+
+#[test]
+fn a_player_whose_name_starts_like_a_comment_is_not_dropped() {
+    let log = "player,timestamp,yaw\n# second half, overtime\n#1,0.1\nann,0.1,90\n";
+    assert_eq!(moves(log).unwrap().len(), 2);
+}
+
+#[test]
+fn json_without_quotes_is_named_as_such() {
+    assert_says(moves("{timestamp:1}\n"), "key must be a string");
 }

@@ -216,3 +216,33 @@ fn rules_and_envelopes_are_read_and_written_back_whole() {
     assert_says(parse_profile("[envelopes.a]\n[envelopes.b]"), "other than that of a");
     assert_says(parse_profile("[envelopes.a]\nentry_modes = [\"runing\"]"), "runing");
 }
+
+#[test]
+fn a_title_is_skipped_but_a_setting_without_its_equals_sign_is_not() {
+    for title in ["Mass Effect profile", "Scout [v2]", "Scout, build 12", "Jump tuning: 3 May"] {
+        assert_eq!(canonical(&format!("{title}\n{HERO}")), HERO, "{title}");
+    }
+    for setting in [
+        "MaxWalkSpeed;300",
+        "MaxWalkSpeed,300",
+        "Max Walk Speed\t300",
+        "MaxWalkSped 300",
+        "WalkableFloorAngle 50",
+        "movement.max_walk_speed 300",
+        "bCanCrouch: true",
+        "Mass 80",
+    ] {
+        assert_says(parse_profile(&format!("{setting}\n[movement]\n")), "line 1: not valid TOML");
+    }
+}
+
+#[test]
+fn what_is_pasted_from_unreal_and_cannot_be_read_gets_a_remedy() {
+    for (pasted, remedy) in [
+        ("[/Script/Engine.CharacterMovementComponent]", "head these settings [movement]"),
+        ("GetCharacterMovement()->MaxWalkSpeed = 300.f;", "leave out the ->"),
+        ("RotationRate = FRotator(0, 540, 0);", "(Pitch=0,Yaw=540,Roll=0)"),
+    ] {
+        assert_says(parse_profile(&format!("[movement]\n{pasted}\n")), remedy);
+    }
+}

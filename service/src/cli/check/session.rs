@@ -49,9 +49,9 @@ impl Session {
             Cue::World(event) => self.judge.world_event(event),
             Cue::Move(number, client_move) => {
                 let seat = &mut self.seats[number];
-                let verdict = self.judge.judge_move(seat.id, client_move).verdict;
-                seat.result.summary.count(verdict);
-                seat.result.claims.observe(client_move, verdict);
+                let judgement = self.judge.judge_move(seat.id, client_move);
+                seat.result.summary.count(judgement.verdict);
+                seat.result.claims.observe(client_move, &judgement);
                 seat.clock.observe(client_move);
                 self.moves += 1;
                 if self.moves >= MOVES_BETWEEN_COLLECTIONS.max(self.seats.len()) {
@@ -81,6 +81,9 @@ impl Session {
     pub(super) fn finish(mut self) -> Results {
         self.judge.finish();
         self.collect_findings();
+        for Seat { result, clock, .. } in &mut self.seats {
+            result.claims.is_mistimed = clock.timestamp_warning().is_some();
+        }
         let mut players: Vec<_> = self.seats.into_iter().map(|seat| seat.result).collect();
         for player in &mut players {
             let name = &player.summary.player;

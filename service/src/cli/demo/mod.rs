@@ -68,11 +68,17 @@ pub(super) async fn run(options: Options) -> anyhow::Result<Outcome> {
 
     let outcome = async {
         let shown = tokio::select! {
-        shown = unless_stopped(&mut stop, show(&service, fixture, &options)) => shown?,
-        // With --once, the exit status is still worth playing for.
-        () = server::closed_output(), if !options.once => return Ok(Outcome::Done),
+            shown = unless_stopped(&mut stop, show(&service, fixture, &options)) => shown?,
+            // With --once, the exit status is still worth playing for.
+            () = server::closed_output(), if !options.once => return Ok(Outcome::Done),
         };
         if !options.once {
+            let stop = async {
+                tokio::select! {
+                    () = stop => {}
+                    () = server::closed_output() => {}
+                }
+            };
             keep_playing(&shown, &options, stop).await?;
         }
         anyhow::Ok(if shown.results.are_right() { Outcome::Done } else { Outcome::Found })

@@ -121,9 +121,9 @@ fn play_log(
     })?;
     warnings.extend((attendance.returns > 0).then(|| {
         format!(
-            "{} began afresh after a long silence, so the way there was not checked; give each \
-             match a log of its own",
-            counted(attendance.returns, "player")
+            "{}, a player began afresh after a long silence, so the way there was not checked; \
+             give each match a log of its own",
+            counted(attendance.returns, "time")
         )
     }));
     Ok(warnings)

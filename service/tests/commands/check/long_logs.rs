@@ -80,7 +80,7 @@ fn a_long_silent_player_costs_only_their_result_and_is_judged_again_on_return() 
     let long = check.peak();
     check.send(&rows("p0", 100..200, true));
 
-    let results = check.finish().exits(1).tells("1 player began afresh").json();
+    let results = check.finish().exits(1).tells("1 time, a player began afresh").json();
     let players = results["players"].as_array().unwrap();
     let accused = players.iter().filter(|it| it["incidents"] != Value::Array(vec![]));
     assert_eq!(Vec::from_iter(accused.map(|it| &it["player"])), ["p0"]);

@@ -32,16 +32,14 @@ pub(super) fn parse(text: &str, warnings: &mut Vec<String>) -> Result<LevelSourc
 
 /// Blanks the lines above the one that opens the level, so that the others keep their numbers.
 fn without_title<'a>(text: &'a str, warnings: &mut Vec<String>) -> Cow<'a, str> {
-    let above = &text[..text.find('{').unwrap_or(0)];
-    match above.rsplit_once('\n') {
-        Some((title, indent))
-            if title.contains(char::is_alphabetic) && indent.trim().is_empty() =>
-        {
-            warnings.push("skipped the text above the first {".to_owned());
-            ("\n".repeat(above.matches('\n').count()) + &text[title.len() + 1..]).into()
-        }
-        _ => text.into(),
+    let above = text.split_inclusive('\n').take_while(|line| !line.trim_start().starts_with('{'));
+    let (title, level) = text.split_at(above.map(str::len).sum());
+    // With a quoted key in it, it is JSON that lacks its first brace or is in a list.
+    if level.is_empty() || !title.contains(char::is_alphabetic) || title.contains("\":") {
+        return text.into();
     }
+    warnings.push("skipped the text above the first {".to_owned());
+    ("\n".repeat(title.lines().count()) + level).into()
 }
 
 #[derive(Default)]
