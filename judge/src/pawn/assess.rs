@@ -230,6 +230,7 @@ impl Pawn {
         let rounding = stride.rounding(rules);
         let distance = run * (1.0 + f64::from(rules.creep.margin)) + rounding;
         let input = scene.received.input.acceleration.truncate().normalize_or_zero();
+        trail.begin(stride.from.location, stride.seconds);
         trail.extend(stride.seconds, distance, input);
     }
 

@@ -75,6 +75,14 @@ impl Default for Trail {
 }
 
 impl Trail {
+    /// Marks where a first stride of `seconds` set out, if its end is too far on to stand for that.
+    /// A server that has heard nothing since may take the client back there.
+    pub(crate) fn begin(&mut self, location: DVec3, seconds: f64) {
+        if self.marks.is_empty() && seconds >= SPACING {
+            self.mark(location, self.odometer, location.z);
+        }
+    }
+
     /// Lets `seconds` pass in which `distance` could have been covered. `input` is a unit vector,
     /// or zero if the character could have gone any way.
     pub(crate) fn extend(&mut self, seconds: f64, distance: f64, input: DVec2) {
@@ -140,20 +148,20 @@ impl Trail {
             seconds: earlier.seconds + seconds,
             ..earlier
         });
+        self.mark(location, self.odometer + distance, ceiling);
+    }
+
+    fn mark(&mut self, location: DVec3, odometer: f64, ceiling: f64) {
         if self.marks.len() == MARKS {
             self.marks.pop_front();
         }
-        let (odometer, steered) = (self.odometer + distance, self.steered);
-        self.marks.push_back(Mark { location, odometer, ceiling, steered });
+        self.marks.push_back(Mark { location, odometer, ceiling, steered: self.steered });
     }
 
     /// Takes `location` to have been reached legally.
     pub(crate) fn vouch_for(&mut self, location: DVec3) {
         if self.lead_at(location) > 0.0 {
-            let ceiling = self.ceiling().max(location.z);
-            self.marks.pop_front();
-            let Self { odometer, steered, .. } = *self;
-            self.marks.push_back(Mark { location, odometer, ceiling, steered });
+            self.mark(location, self.odometer, self.ceiling().max(location.z));
             self.lead = None;
         }
     }

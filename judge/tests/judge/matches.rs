@@ -77,6 +77,8 @@ const RARE_TURNS: &[(u32, u32)] = &[
     (3013, 48),
     // A wall run in open air and at its own pace, in a match that leaves effects out.
     (3014, 1113),
+    // A correction back towards a pawn's first claim, which a silence of 3 s had followed.
+    (3015, 570),
 ];
 
 #[test]
