@@ -169,7 +169,7 @@ impl Cache {
                 SolidKind::Mesh { double_sided: false }
             }
             Prepared::Hull { ref surface, is_box } => {
-                self.add_facets(placed, (0..surface.triangles.len()).map(|at| surface.corners(at)));
+                self.add_facets(placed, surface.faces());
                 SolidKind::Hull { is_box }
             }
             Prepared::Sphere { radius } => SolidKind::Rod(placed.sphere(radius)),

@@ -29,8 +29,7 @@ impl Navigation {
             if std::mem::replace(&mut used[instance.shape], true) {
                 return Err(error);
             }
-            let corners = (0..surface.triangles.len()).map(|triangle| surface.corners(triangle));
-            triangles.extend(corners.map(|corners| placed.corners(corners)));
+            triangles.extend(surface.faces().map(|face| placed.corners(face)));
         }
         let leaves: Vec<_> = triangles.iter().map(|&it| Bounds::around(it).to_parry()).collect();
         Ok(Self { triangles, tree: Bvh::from_leaves(BvhBuildStrategy::Binned, &leaves) })

@@ -114,9 +114,7 @@ fn within_world(vertices: &[DVec3]) -> Result<(), String> {
 }
 
 fn mesh(surface: Surface, double_sided: bool) -> Prepared {
-    let leaves: Vec<_> = (0..surface.triangles.len())
-        .map(|triangle| Bounds::around(surface.corners(triangle)).to_parry())
-        .collect();
+    let leaves: Vec<_> = surface.faces().map(|face| Bounds::around(face).to_parry()).collect();
     let tree = Bvh::from_leaves(BvhBuildStrategy::Binned, &leaves);
     Prepared::Mesh { surface, tree, double_sided }
 }
@@ -136,8 +134,8 @@ fn hull(points: &[DVec3]) -> Result<Prepared, String> {
 
     let bounds = Bounds::around(points.iter().copied());
     let extent = (bounds.max - bounds.min).max_element();
-    let volume: f64 = (0..surface.triangles.len())
-        .map(|triangle| surface.corners(triangle).map(|corner| corner - points[0]))
+    let volume: f64 = (surface.faces())
+        .map(|face| face.map(|corner| corner - points[0]))
         .map(|[a, b, c]| a.dot(b.cross(c)).abs() / 6.0)
         .sum();
     // A flat hull has no inside for its planes to bound, and blocks as a sheet.

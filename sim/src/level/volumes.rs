@@ -68,8 +68,8 @@ impl Region {
         if !(is_usable(medium.fluid_friction) && is_usable(medium.terminal_velocity)) {
             return Err(error("needs a friction and a terminal velocity between 0 and 100000"));
         }
-        let faces = (0..surface.triangles.len())
-            .map(|triangle| placed.corners(surface.corners(triangle)))
+        let faces = (surface.faces())
+            .map(|face| placed.corners(face))
             .map(|[a, b, c]| ((b - a).cross(c - a), a))
             .collect();
         Ok(Self { medium, faces, bounds: placed.bounds })
