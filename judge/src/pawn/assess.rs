@@ -1,15 +1,15 @@
 //! Taking one claim through the replay test, the reach test and the rules.
 
-use surefoot_sim::{Character, DVec3, Input, Mode, Surroundings};
+use surefoot_sim::{Character, DVec3, Mode, Surroundings};
 
 use super::correction::Leap;
 use super::follow::beyond_rounding;
 use super::recent::renew;
 use super::{Knowledge, Pawn};
-use crate::allowance::{LONGEST_STRIDE, ROUNDING};
+use crate::allowance::ROUNDING;
 use crate::episodes::Mismatch;
 use crate::overdraft::{Origin, Strayed};
-use crate::reach::{Arrival, Posture, Powers, Reach, Stance, Stride, Trail};
+use crate::reach::{Arrival, Powers, Stride, Trail};
 use crate::replay::{Claim, Comparison};
 use crate::rules::{Breach, Observation, ability};
 use crate::solo::Headway;
@@ -232,36 +232,5 @@ impl Pawn {
         let input = scene.received.input.acceleration.truncate().normalize_or_zero();
         trail.begin(stride.from.location, stride.seconds);
         trail.extend(stride.seconds, distance, input);
-    }
-
-    fn start_from_claim(&mut self, scene: &mut Scene<'_>) -> Assessment {
-        let Scene { character, received, claim, .. } = *scene;
-        let crouched =
-            character.settings().movement.can_crouch && received.input.has(Input::CROUCH);
-        let likely = Posture { crouched, ..Posture::of(self.replay.client()) };
-        let stance = Stance::survey_any(character, scene.world, &claim, likely);
-        let mode = self.believable_mode(
-            character,
-            scene.world,
-            &stance,
-            claim.mode.unwrap_or(Mode::Walking),
-        );
-        // Grants, gravity and root motion outlast whatever made the claim a new start.
-        let mut state = self.replay.client().clone();
-        character.place(scene.world, &mut state, claim.location, Mode::Falling);
-        (state.crouched, state.switches) = (stance.posture.crouched, stance.posture.switches);
-        state.velocity = DVec3::ZERO;
-        character.place(scene.world, &mut state, claim.location, mode);
-        self.replay.restart_client(state);
-        self.replay.note_claim(claim.location);
-        (self.inherited_mode, self.reach) = (claim.mode, Reach::new(&scene.powers, stance, mode));
-        (self.rules, self.forged_mode, self.trail, self.impulse) = Default::default();
-        if received.timestamp > LONGEST_STRIDE as f32 {
-            self.recent.late_start = scene.patience;
-        } else {
-            self.first_move = Some(received.timestamp);
-        }
-        self.knowledge = Knowledge::Location;
-        Assessment { unverified: scene.excuse.or(Some(Reason::Joining)), ..Assessment::default() }
     }
 }

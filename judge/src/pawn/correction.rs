@@ -94,6 +94,16 @@ impl Pawn {
             && (!self.has_outcomes || recent.correction > 0.0)
     }
 
+    /// How much of a claim neither the replay nor a correction to the server's line explains, in cm.
+    pub(super) fn unexplained(&self, case: Case<'_>) -> f64 {
+        let slip = case.comparison.slip.length();
+        if case.assessment.leap == Leap::None {
+            slip
+        } else {
+            slip.min(case.comparison.server_error)
+        }
+    }
+
     /// For how many seconds of its past a correction can have put a client on another route.
     fn rewritable(&self, scene: &Scene<'_>, stride: &Stride) -> f32 {
         let recent = &self.recent;

@@ -71,7 +71,7 @@ pub(super) fn lone_leap(pawn: &mut Pawn, scene: &mut Scene<'_>, case: Case<'_>) 
 
 /// The surroundings are such that our bounds on its velocity may be what is wrong.
 pub(super) fn doubt(pawn: &mut Pawn, scene: &mut Scene<'_>, case: Case<'_>) -> Option<Pardon> {
-    let (Case { stride, comparison, assessment, .. }, recent) = (case, &pawn.recent);
+    let (Case { stride, assessment, .. }, recent) = (case, &pawn.recent);
     let is_jostled = recent.pawn > 0.0 || pawn.company.speeds() != [0.0; 2];
     let is_stirred = is_jostled || recent.effect + recent.root_motion + recent.free_motion > 0.0;
     let is_out_of_step = recent.ability > 0.0 && recent.sure_loss > 0.0;
@@ -99,7 +99,7 @@ pub(super) fn doubt(pawn: &mut Pawn, scene: &mut Scene<'_>, case: Case<'_>) -> O
         scene.character.settings().rules.teleport.distance.into()
     };
     (fits
-        && comparison.slip.length() <= furthest
+        && pawn.unexplained(case) <= furthest
         && scene.offence.is_none()
         && DOUBTS.pays(&mut pawn.doubted, if is_jostled { IN_A_CROWD } else { 1.0 }))
     .then(|| doubted(scene, stride))

@@ -118,7 +118,7 @@ impl Pawn {
             Some(Reason::Joining)
         } else if assessment.breaches.is_empty() {
             None
-        } else if recent.late_start > 0.0 && comparison.slip.length() > 2.0 * stride.allowed_run {
+        } else if self.mends_late_start(scene, case) {
             Some(Reason::Joining)
         } else if recent.profile_change > 0.0 {
             Some(Reason::ProfileChanged)

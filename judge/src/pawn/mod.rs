@@ -16,6 +16,7 @@ mod pardons;
 mod recent;
 mod rights;
 mod routine;
+mod start;
 
 use serde::{Deserialize, Serialize};
 use surefoot_sim::{BodyRole, Character, DVec3, Input, Mode, State, Surroundings};
@@ -26,6 +27,7 @@ use self::company::Company;
 use self::drives::Drives;
 use self::recent::{Recent, renew};
 use self::rights::Rights;
+use self::start::Start;
 use crate::ClientMove;
 use crate::allowance::{BUMPS, DOUBTS, IN_FLIGHT, LAST_RESORTS, LEAPS, NEAR_BODY};
 use crate::reach::{Posture, Powers, Reach, Stance, Trail};
@@ -104,6 +106,8 @@ pub(crate) struct Pawn {
     /// The timestamp that it was first seen at, while that may be of its very first move.
     #[serde(default)]
     first_move: Option<f32>,
+    #[serde(default)]
+    start: Option<Start>,
     /// How many moves have come since the last claim. A lost one counts too.
     #[serde(default)]
     moves_since_claim: u8,
@@ -178,6 +182,7 @@ impl Pawn {
             has_lost_moves: false,
             reports_forced_updates: false,
             first_move: None,
+            start: None,
             moves_since_claim: 0,
             velocities: Default::default(),
             bumped: 0.0,

@@ -136,14 +136,14 @@ fn bump(pawn: &mut Pawn, scene: &mut Scene<'_>, case: Case<'_>) -> Option<Pardon
 }
 
 fn shove(pawn: &mut Pawn, scene: &mut Scene<'_>, case: Case<'_>) -> Option<Pardon> {
-    let Case { stride, comparison, assessment, .. } = case;
+    let Case { stride, assessment, .. } = case;
     let is_level = assessment.breaks_only(&[Rule::Speed, Rule::Teleport])
         && stride.rise() <= stride.allowed_rise;
     let feet = (!is_level).then(|| stride.to.capsule(scene.character).feet());
     // What the rule had let pass is given back, and so must be paid for.
     let rules = &scene.character.settings().rules;
     let cost = if is_level { rules.speed.ahead } else { rules.flight.height };
-    let slip = (comparison.slip.length(), cost.into());
+    let slip = (pawn.unexplained(case), cost.into());
     (pawn.recent.has_company() && pawn.company.pays_for(&scene.powers, slip, feet, scene.patience))
         .then(|| {
             Pardon::Push(Some(stride.mean_velocity().clamp_length_max(scene.powers.burst_speed)))

@@ -146,14 +146,6 @@ fn a_flat_base_may_land_on_its_corner_sooner_than_the_reference() {
 }
 
 #[test]
-fn a_jump_that_was_lost_before_a_player_was_first_seen_is_corrected_away() {
-    let mut log = Log::flat();
-    log.lose(2.0 * FRAME);
-    log.play(0.4, |time| Row::standing(0.0).jumping(time + 2.0 * FRAME, 420.0, 980.0));
-    log.play(1.0, |_| Row::standing(190.0)).assert_innocent();
-}
-
-#[test]
 fn a_mantle_beside_a_real_ledge_still_needs_its_target_on_a_surface() {
     let ledge = level(&[[[34.1, -500.0, 0.0], [500.0, 500.0, 190.0]]]);
     let mantle = |time: f64| {

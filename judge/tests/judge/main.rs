@@ -11,6 +11,7 @@ mod doubts;
 mod envelopes;
 mod forgeries;
 mod honest;
+mod late_starts;
 mod log;
 mod matches;
 mod outcomes;

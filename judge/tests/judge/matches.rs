@@ -79,6 +79,8 @@ const RARE_TURNS: &[(u32, u32)] = &[
     (3014, 1113),
     // A correction back towards a pawn's first claim, which a silence of 3 s had followed.
     (3015, 570),
+    // A correction into a pawn that only the client sees there, which pushes it on past the server.
+    (3016, 35),
 ];
 
 #[test]
