@@ -36,6 +36,13 @@ fn an_honest_run_is_clean() {
 }
 
 #[test]
+fn a_legal_run_that_the_replay_never_matches_is_pointed_out() {
+    let hint = "of 60 moves by ada differ from the replay";
+    check(&run("ada", 0.5), "").exits(0).tells(hint).tells("surefoot calibrate");
+    assert!(!check(&run("ada", 1.0), "").stderr.contains(hint));
+}
+
+#[test]
 fn of_two_interleaved_players_only_the_fast_one_is_accused() {
     let rows: Vec<_> =
         run("ada", 1.0).iter().zip(run("bob", 1.5)).map(|(a, b)| a.clone() + &b).collect();

@@ -23,9 +23,10 @@ impl Results {
         Self { not_verified: in_doubt.map(|it| it.summary.player.clone()).collect(), players }
     }
 
-    /// A warning about each player of whom little was checked.
+    /// A warning about each player of whom little was checked, or little agreed.
     pub(super) fn doubts(&self) -> impl Iterator<Item = String> {
-        self.players.iter().filter(|player| player.is_in_doubt()).map(PlayerResult::doubt)
+        (self.players.iter())
+            .filter_map(|it| if it.is_in_doubt() { Some(it.doubt()) } else { it.disagreement() })
     }
 
     pub(super) fn mark_level(&mut self, is_approximate: bool) {
@@ -86,6 +87,19 @@ impl PlayerResult {
             Some(remedy) => format!("{finding}; {remedy}"),
             None => finding,
         }
+    }
+
+    fn disagreement(&self) -> Option<String> {
+        let PlayerSummary { player, moves, verdicts, incidents, .. } = &self.summary;
+        (incidents.is_empty() && verdicts.desync > moves / 2).then(|| {
+            format!(
+                "{} of {} by {} differ from the replay: the level or the profile may not be the \
+                 game's, which `surefoot calibrate` shows, or the server may be undoing a cheat",
+                count(verdicts.desync),
+                counted(*moves, "move"),
+                one_line(player)
+            )
+        })
     }
 
     pub(super) fn add_incident(&mut self, found: surefoot_judge::Incident) {
