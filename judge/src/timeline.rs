@@ -139,8 +139,10 @@ impl Timeline {
         }
         match self.clock.accept(timestamp, network) {
             Ok(tick) => {
-                let lossy = received.kind == MoveKind::Old
-                    || (self.usual_move > 0.0 && tick.elapsed > LOSS_RATIO * self.usual_move);
+                // Until its usual length is known, only the server's cap shows a move to be several.
+                let longest =
+                    if self.usual_move > 0.0 { LOSS_RATIO * self.usual_move } else { tick.delta };
+                let lossy = received.kind == MoveKind::Old || tick.elapsed > longest;
                 let combined = COMBINED * network.client_net_send_move_delta_time * self.dilation();
                 let surely_lossy =
                     lossy && (received.kind == MoveKind::Old || tick.elapsed > combined);

@@ -114,12 +114,10 @@ impl Pawn {
             Some(Reason::UnknownMode)
         } else if !is_inside {
             Some(Reason::OutsideLevel)
-        } else if joining && !comparison.is_exact() {
+        } else if (joining && !comparison.is_exact()) || self.mends_late_start(scene, case) {
             Some(Reason::Joining)
         } else if assessment.breaches.is_empty() {
             None
-        } else if self.mends_late_start(scene, case) {
-            Some(Reason::Joining)
         } else if recent.profile_change > 0.0 {
             Some(Reason::ProfileChanged)
         } else {

@@ -277,6 +277,10 @@ impl Pawn {
         renew(&mut self.recent.loss, interval.lossy);
         renew(&mut self.recent.sure_loss, interval.surely_lossy);
         self.has_lost_moves |= self.recent.loss > 0.0 || interval.is_short;
+        if self.has_lost_moves {
+            // On such a link, a late start is a loss too.
+            self.recent.loss = self.recent.loss.max(self.recent.late_start);
+        }
         self.since_claim += f64::from(interval.elapsed);
         self.moves_since_claim =
             self.moves_since_claim.saturating_add(1 + u8::from(interval.lossy));

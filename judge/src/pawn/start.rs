@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use surefoot_sim::{DVec3, Input, Mode};
 
 use super::case::Case;
+use super::correction::LEAP;
 use super::{Assessment, Knowledge, Pawn, Scene};
 use crate::Reason;
 use crate::allowance::LONGEST_STRIDE;
@@ -64,12 +65,16 @@ impl Pawn {
 
     /// Whether the claim could be a correction for moves that came before the first one seen.
     pub(super) fn mends_late_start(&self, scene: &Scene<'_>, case: Case<'_>) -> bool {
-        let Case { stride, comparison, .. } = case;
-        let to = stride.to.location;
+        if self.recent.late_start == 0.0 {
+            return false;
+        }
+        let Case { stride, comparison, assessment, kink, .. } = case;
+        let (to, slip) = (stride.to.location, comparison.slip.length());
+        // A short one may break no rule itself, and still bring a velocity that will.
+        let leaps = (!assessment.snapped && slip.min(kink.length()) >= LEAP)
+            || (!assessment.breaches.is_empty() && slip > 2.0 * stride.allowed_run);
         // An effect or a base may have carried it further than it can run.
         let is_on_trail = || self.trail.lead_at(to) <= 0.0 && to.z <= self.ceiling(&scene.powers);
-        self.recent.late_start > 0.0
-            && comparison.slip.length() > 2.0 * stride.allowed_run
-            && (self.start.is_none_or(|start| start.could_lead_to(scene)) || is_on_trail())
+        leaps && (self.start.is_none_or(|start| start.could_lead_to(scene)) || is_on_trail())
     }
 }

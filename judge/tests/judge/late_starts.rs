@@ -14,6 +14,40 @@ fn a_jump_that_was_lost_before_a_player_was_first_seen_is_corrected_away() {
 }
 
 #[test]
+fn a_short_correction_may_throw_a_late_starter_forward() {
+    let mut log = Log::flat();
+    log.frame = 0.1;
+    log.lose(0.4).play(0.3, |time| Row::running(600.0 * time));
+    log.play(1.0, |time| Row::running(280.0 + 600.0 * time)).assert_innocent();
+}
+
+#[test]
+fn a_short_correction_may_put_a_late_starter_on_a_later_jump() {
+    let jump = |x: f64, time: f64| Row::running(x).jumping(time, 420.0, 980.0);
+    let mut log = Log::flat();
+    log.frame = 1.0 / 30.0;
+    log.lose(0.4).play(0.3, |time| jump(240.0 * time, 0.4 + time));
+    log.play(0.5, |time| jump(96.0 + 240.0 * time, 0.15 + time)).assert_innocent();
+}
+
+#[test]
+fn a_loss_before_the_first_claim_may_put_off_a_fall_by_a_move() {
+    let jump = |time: f64| Row::standing(0.0).jumping(time, 420.0, 980.0);
+    let mut log = Log::flat();
+    log.frame = 0.05;
+    log.lose(0.1).send_with(jump(0.05).flagged(1), |sent| sent.location = None);
+    log.lose(0.2).play(0.4, |time| jump(0.25 + time));
+    log.play(0.5, |time| jump(0.6 + time)).assert_innocent();
+}
+
+#[test]
+fn a_silence_before_the_first_claim_gives_its_corrections_longer_to_arrive() {
+    let mut log = Log::flat();
+    log.send_with(Row::running(0.0), |sent| sent.location = None);
+    log.lose(1.1).stand(0.9).play(1.0, |_| Row::standing(-700.0)).assert_innocent();
+}
+
+#[test]
 fn a_client_may_be_put_back_by_as_far_as_it_ran_unseen_but_not_much_further() {
     let put_at = |x: f64| {
         let mut log = Log::flat();
