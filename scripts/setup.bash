@@ -38,6 +38,8 @@ apt_install() {
         apt-get install -qq -y --no-install-recommends -o DPkg::Lock::Timeout=300 "$@" >/dev/null
 }
 
+need_cxx() { have c++ || apt_install g++; }
+
 brew_install() {
     have brew || fail "install Homebrew (https://brew.sh), or $1 in some other way"
     say "Installing $1 with Homebrew (untested)"

@@ -26,11 +26,16 @@ pub(super) struct Case<'a> {
 }
 
 impl Case<'_> {
+    /// How far the claim is both from the replay and from how the client was going, in cm.
+    pub(super) fn jolt(&self) -> f64 {
+        self.comparison.slip.length().min(self.kink.length())
+    }
+
     /// Whether it walks on, and no push out of the level has added to that.
     pub(super) fn plainly_runs(&self, scene: &Scene<'_>) -> bool {
         scene.last_mode == Mode::Walking
             && self.stride.to.is_on_floor()
-            && self.comparison.slip.length().min(self.kink.length()) < self.stride.allowed_run
+            && self.jolt() < self.stride.allowed_run
     }
 
     /// Whether it walks up a slope, or from one floor onto another that is out of a step's reach.

@@ -178,8 +178,7 @@ impl Pawn {
     /// A cheat gives the server its own reason for a correction, which is then no second offence.
     pub(super) fn pulled_back(&mut self, scene: &mut Scene<'_>, case: Case<'_>) -> Option<Pardon> {
         let Case { stride, comparison, assessment, .. } = case;
-        let gains = self.trail.lead_at(stride.to.location) > 0.0
-            || stride.to.location.z > self.ceiling(&scene.powers);
+        let gains = self.outdoes_trail(&scene.powers, stride.to.location);
         let fits = scene.offence.is_some_and(|rule| rule != Rule::Teleport)
             && !gains
             && !case.plainly_climbs(scene);
@@ -206,6 +205,11 @@ impl Pawn {
         {
             assessment.breaches = vec![speed::in_one_stride(stride)];
         }
+    }
+
+    /// Whether `location` is ahead of every legal run, or above every legal jump.
+    pub(super) fn outdoes_trail(&self, powers: &Powers, location: DVec3) -> bool {
+        self.trail.lead_at(location) > 0.0 || location.z > self.ceiling(powers)
     }
 
     /// The highest that the client, or the server's pawn, could have got lately, in cm.

@@ -59,7 +59,7 @@ pub(super) fn lone_leap(pawn: &mut Pawn, scene: &mut Scene<'_>, case: Case<'_>) 
         || pawn.recent.rough > 0.0
         || comparison.passage.collided
         || lands)
-        && comparison.slip.length().min(case.kink.length()) >= LEAP
+        && case.jolt() >= LEAP
         && scene.offence.is_none()
         && !stride.is_gap()
         && pawn.recent.haste == 0.0

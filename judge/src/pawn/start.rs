@@ -68,13 +68,13 @@ impl Pawn {
         if self.recent.late_start == 0.0 {
             return false;
         }
-        let Case { stride, comparison, assessment, kink, .. } = case;
-        let (to, slip) = (stride.to.location, comparison.slip.length());
+        let Case { stride, comparison, assessment, .. } = case;
         // A short one may break no rule itself, and still bring a velocity that will.
-        let leaps = (!assessment.snapped && slip.min(kink.length()) >= LEAP)
-            || (!assessment.breaches.is_empty() && slip > 2.0 * stride.allowed_run);
+        let leaps = (!assessment.snapped && case.jolt() >= LEAP)
+            || (!assessment.breaches.is_empty()
+                && comparison.slip.length() > 2.0 * stride.allowed_run);
         // An effect or a base may have carried it further than it can run.
-        let is_on_trail = || self.trail.lead_at(to) <= 0.0 && to.z <= self.ceiling(&scene.powers);
+        let is_on_trail = || !self.outdoes_trail(&scene.powers, stride.to.location);
         leaps && (self.start.is_none_or(|start| start.could_lead_to(scene)) || is_on_trail())
     }
 }
