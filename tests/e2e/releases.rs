@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use sqlx::{Connection, PgConnection};
-use surefoot_proto::v1::MoveBatch;
+use surefoot_formats::{Record, Recording};
+use surefoot_proto::v1::{MoveBatch, PlayerReport};
 
 use crate::evidence::{export, key_of, verified};
 use crate::support::scene::{Script, lay_floor};
@@ -33,18 +34,22 @@ async fn a_database_of_each_released_schema_opens_whole() {
     assert_eq!(RELEASES.last().unwrap().0, latest, "add a dump of the new schema");
     let database = Service::start().await;
     for (schema, rows) in RELEASES {
-        database.host.execute(&format!("CREATE DATABASE old{schema}")).await;
-        let url = database.host.database_url(&format!("old{schema}"));
-        let mut connection = PgConnection::connect(&url).await.unwrap();
-        surefoot_migrations::MIGRATOR.run_to(schema, &mut connection).await.unwrap();
-        sqlx::raw_sql(rows).execute(&mut connection).await.unwrap();
-
-        let service = Host::new().with("DATABASE_URL", url).start().await;
+        let service = restored(&database, schema, rows).await;
         assert_opens_whole(&service).await;
         if schema >= 7 {
             assert_review_opens_whole(&service);
         }
     }
+}
+
+/// A service on a new database in `other`'s Postgres, which held `rows` at `schema`.
+async fn restored(other: &Service, schema: i64, rows: &'static str) -> Service {
+    other.host.execute(&format!("CREATE DATABASE old{schema}")).await;
+    let url = other.host.database_url(&format!("old{schema}"));
+    let mut connection = PgConnection::connect(&url).await.unwrap();
+    surefoot_migrations::MIGRATOR.run_to(schema, &mut connection).await.unwrap();
+    sqlx::raw_sql(rows).execute(&mut connection).await.unwrap();
+    Host::new().with("DATABASE_URL", url).start().await
 }
 
 async fn assert_opens_whole(service: &Service) {
@@ -81,10 +86,77 @@ fn a_bundle_of_each_released_version_is_verified() {
 
 fn assert_is_the_leap(bundle: &Path, key: &str) {
     let result = verified(bundle, key);
-    assert_eq!((&result["player"], &result["moves"]), (&"eve".into(), &320.into()));
+    assert_shows(&result, "eve", "teleport");
+    assert_eq!(result["moves"], 320);
+}
+
+fn assert_shows(verified: &serde_json::Value, player: &str, rule: &str) {
+    assert_eq!(verified["player"], player);
     for side in ["recorded", "rerun"] {
-        assert_eq!(result[side]["incident"]["rule"], "teleport");
+        assert_eq!(verified[side]["incident"]["rule"], rule, "{side}");
     }
+}
+
+/// Each player of the open match, with the moves that they sent in all of it, and the rule of each
+/// of their incidents. `fixtures/README.md` says what they do.
+const OPEN_MATCH: [(&str, u64, &[&str]); 13] = [
+    ("ibex", 1114, &[]),
+    ("gecko", 1476, &[]),
+    ("lynx", 2100, &[]),
+    ("otter", 2019, &[]),
+    ("hasted", 899, &[]),
+    ("boosted", 899, &[]),
+    ("dilated", 899, &[]),
+    ("speeder", 899, &["teleport", "speed"]),
+    ("slowed", 899, &["teleport", "speed"]),
+    ("leaver", 418, &["teleport", "teleport"]),
+    ("rider", 899, &[]),
+    ("staller", 899, &[]),
+    ("pushed", 899, &[]),
+];
+
+fn open_match(file: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures/open-match").join(file)
+}
+
+#[tokio::test]
+async fn a_busy_match_that_the_release_left_open_carries_on_with_no_move_lost() {
+    let database = Service::start().await;
+    let service = restored(&database, 7, include_str!("../fixtures/open-match/database.sql")).await;
+    let client = service.client();
+    assert_eq!(client.progress("open").await, (40, 41));
+    for record in Recording::open(&open_match("rest.sfrec")).unwrap() {
+        if let Record::Batch(batch) = record.unwrap() {
+            assert!(!client.submit(&batch).await.unwrap().duplicate);
+        }
+    }
+
+    for (player, sent, rules) in OPEN_MATCH {
+        let PlayerReport { moves, mut incidents, .. } = client.report(player).await.unwrap();
+        incidents.sort_by_key(|it| it.number);
+        let found = Vec::from_iter(incidents.iter().map(|it| (it.number, &*it.rule)));
+        let expected = Vec::from_iter((0..).zip(rules.iter().copied()));
+        assert_eq!((moves, found), (sent, expected), "{player}");
+    }
+    assert!(client.report("staller").await.unwrap().note_count >= 1);
+
+    // The release kept the first clip, and the second starts where the match was taken up.
+    for (number, rule) in [(0, "teleport"), (1, "speed")] {
+        let bundle = tempfile::NamedTempFile::new().unwrap();
+        export(&service, ("open", "slowed", number), bundle.path());
+        assert_shows(&verified(bundle.path(), &key_of(&service)), "slowed", rule);
+    }
+}
+
+/// Its player runs at the profile's top speed, and only its checkpoint says that this was too fast.
+#[test]
+fn a_released_bundle_that_starts_in_mid_match_is_verified() {
+    let key = open_match("bundle.pub");
+
+    let result = verified(&open_match("bundle.sfevidence"), key.to_str().unwrap());
+
+    assert_shows(&result, "slowed", "speed");
+    assert_eq!(result["moves"], 246);
 }
 
 const REASON: &str = "Two leaps of 50 m";
@@ -106,7 +178,12 @@ async fn keep_what_this_version_stores() {
         export(&service, ("whole", "eve", 0), &bundle);
         fs::write(bundle.with_extension("pub"), key + "\n").unwrap();
     }
+    let schema = surefoot_migrations::MIGRATOR.iter().last().unwrap().version;
+    fs::write(folder().join(format!("schema-{schema}.sql")), dump(&service).await).unwrap();
+}
 
+/// The rows of a service's database, as statements.
+async fn dump(service: &Service) -> String {
     // Migrations and triggers fill these by themselves.
     let derived =
         "tokens|_sqlx_migrations|next_review|feed_ends|stale_cases|match_totals|match_minutes";
@@ -117,12 +194,15 @@ async fn keep_what_this_version_stores() {
         .unwrap();
     assert!(dump.status.success(), "{}", String::from_utf8_lossy(&dump.stderr));
     let dump = String::from_utf8(dump.stdout).unwrap();
-    let is_data =
-        |line: &&str| line.starts_with("INSERT") || line.contains("setval('public.matches");
+    // A profile's text spans lines, so whole statements are picked.
+    let dump =
+        Vec::from_iter(dump.lines().filter(|line| !line.starts_with(['-', '\\']))).join("\n");
+    let statements = dump.split_inclusive(";\n").map(str::trim);
+    let data =
+        statements.filter(|it| it.starts_with("INSERT") || it.contains("setval('public.matches"));
     let began =
         service.host.number("SELECT extract(epoch FROM min(started_at))::bigint FROM matches");
     let partitions = format!("SELECT ensure_partitions(to_timestamp({}));", began.await);
-    let lines = Vec::from_iter([&*partitions].into_iter().chain(dump.lines().filter(is_data)));
-    let schema = surefoot_migrations::MIGRATOR.iter().last().unwrap().version;
-    fs::write(folder().join(format!("schema-{schema}.sql")), lines.join("\n") + "\n").unwrap();
+    let lines = Vec::from_iter([&*partitions].into_iter().chain(data));
+    lines.join("\n") + "\n"
 }

@@ -7,7 +7,7 @@ use surefoot_evaluation::Referee;
 use surefoot_judge::{Checkpoint, Effects, Judge, ResumeError, Rule};
 use surefoot_sim::Level;
 
-use crate::log::{Log, Row, level};
+use crate::log::{Log, Row};
 
 #[test]
 fn resuming_after_every_batch_changes_nothing() {
@@ -51,24 +51,4 @@ fn a_player_who_returns_keeps_counting_their_incidents() {
     }
     let told: Vec<_> = log.findings().incidents.iter().map(|it| (it.number, it.rule)).collect();
     assert_eq!(told, [(0, Rule::Teleport), (1, Rule::Teleport)]);
-}
-
-/// Written by the first release, in the middle of a speed incident, a launch, a grant and a root
-/// motion source, beside a placed body. Databases hold checkpoints like it, so it must never be made again.
-const CHECKPOINT_V1: &str = include_str!("checkpoint-v1.json");
-
-#[test]
-fn a_checkpoint_of_the_first_release_carries_its_incident_on() {
-    let mut log = Log::flat();
-    let profile = Arc::new(surefoot_judge::Profile::new(surefoot_bots::settings()).unwrap());
-    let floor = Some(Arc::new(Level::new(&level(&[])).unwrap()));
-    let checkpoint = serde_json::from_str(CHECKPOINT_V1).unwrap();
-    log.judge =
-        Judge::resume(floor, Effects::Reported, checkpoint, |_| Some(profile.clone())).unwrap();
-    log.lose(4.0).play(1.0, |time| Row::running(1200.0 * (1.0 + time)));
-
-    let incidents = log.findings().incidents;
-    let told: Vec<_> =
-        incidents.iter().map(|it| (it.number, it.rule, it.from < 3.1, it.to)).collect();
-    assert_eq!(told, [(0, Rule::Speed, true, 5.0)]);
 }

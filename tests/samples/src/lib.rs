@@ -30,6 +30,11 @@ pub fn sample(relative: &str) -> Option<PathBuf> {
     path.exists().then_some(path)
 }
 
+/// The path of a file or folder in `tests/fixtures`, which holds what a release made.
+pub fn fixture(relative: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../fixtures").join(relative)
+}
+
 /// Also adds the line to the file that `SUREFOOT_TEST_SKIPS` names, for a list at the end of a run.
 fn say_skipped(missing: &str) {
     let thread = std::thread::current();
