@@ -104,7 +104,7 @@ impl Seat {
         self.run_moves(venue, now, &mut report);
         if let Some(delta_time) = self.pawn.tick(&self.character, &mut self.world, now, TICK as f32)
         {
-            report(Kind::ForcedUpdate(v1::ForcedUpdate { delta_time }));
+            report(Kind::ForcedUpdate(v1::ForcedUpdate { delta_time, outcome: None }));
         }
         if self.body.is_some() || self.player.cheats() {
             let Player { random, .. } = &mut self.player;

@@ -55,6 +55,7 @@ pub(crate) fn client_move(sent: &ClientMove<'_>, delta_time: f32) -> Kind {
                 velocity: Some(vector(outcome.velocity)),
                 packed_mode: outcome.mode.packed().into(),
                 corrected: outcome.corrected,
+                adopted: outcome.adopted,
             })
         }),
     })

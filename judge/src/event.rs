@@ -1,6 +1,6 @@
 //! What a game server tells the judge, besides its clients' moves.
 
-use surefoot_sim::{Body, BodyId, DVec3, Effect, MovementOverrides};
+use surefoot_sim::{Body, BodyId, DVec3, Effect, Mode, MovementOverrides, ServerOutcome};
 
 /// Something that the game server did to a player's pawn.
 ///
@@ -23,8 +23,26 @@ pub enum ServerEvent {
     Effect(Effect),
     /// The pawn's time now runs at this multiple of real time.
     TimeDilation(f32),
-    /// The client was silent, so the server ran its last input for this many seconds.
-    ForcedUpdate(f32),
+    /// The client was silent, so the server ran its last input again.
+    ForcedUpdate {
+        /// The time that it simulated.
+        seconds: f32,
+        /// Its pawn afterwards, which is neither corrected nor adopted.
+        outcome: Option<ServerOutcome>,
+    },
+    /// A correction went out to the client. The network may still lose it.
+    CorrectionSent {
+        /// The timestamp of the move that it answers. That is the client's word, and may be NaN.
+        timestamp: f32,
+        /// In cm: in the frame of `base` if there is one, and otherwise in world space.
+        location: DVec3,
+        /// In cm/s, in world space.
+        velocity: DVec3,
+        /// The mode that it sets.
+        mode: Mode,
+        /// The body that it puts the pawn on.
+        base: Option<BodyId>,
+    },
     /// Whether the server adopts whatever the client claims, from now on.
     ClientAuthority(bool),
     /// Something else moves the pawn from now on, such as a vehicle.

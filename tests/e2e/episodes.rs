@@ -61,7 +61,7 @@ async fn corrections_in_a_match_with_no_level_are_dated_when_they_were_made() {
     let batches = [30, 100, 1].map(|seconds| {
         let mut batch = script.stand(seconds * 64).batch();
         let (location, packed_mode) = (standing_at(40.0), 1);
-        let outcome = MoveOutcome { location, packed_mode, velocity: None, corrected: true };
+        let outcome = MoveOutcome { location, packed_mode, corrected: true, ..Default::default() };
         move_in(batch.events.last_mut().unwrap()).outcome =
             (seconds > 1).then(|| Box::new(outcome));
         batch

@@ -221,12 +221,13 @@ impl Session {
                 tracking.timeline.set_dilation(dilation);
             }
             (&ServerEvent::RoundTrip(seconds), ..) => tracking.round_trip = Some(seconds),
+            (ServerEvent::CorrectionSent { .. }, ..) => {}
             (ServerEvent::Suspend, ..) => tracking.suspended = true,
             (ServerEvent::Effect(effect), Some(pawn), Some(world)) => {
                 tracking.unseen_gravity &= !matches!(effect, Effect::Gravity(_));
                 pawn.apply(character, world, effect);
             }
-            (&ServerEvent::ForcedUpdate(seconds), Some(pawn), Some(world)) => {
+            (&ServerEvent::ForcedUpdate { seconds, .. }, Some(pawn), Some(world)) => {
                 pawn.force(character, world, tracking.timeline.last(), seconds);
             }
             (&ServerEvent::ClientAuthority(trusted), Some(pawn), _) => pawn.set_trusted(trusted),
@@ -240,7 +241,7 @@ impl Session {
                 tracking.unseen_gravity |= matches!(effect, Effect::Gravity(_));
             }
             (
-                ServerEvent::ForcedUpdate(_)
+                ServerEvent::ForcedUpdate { .. }
                 | ServerEvent::ClientAuthority(_)
                 | ServerEvent::Parameters(_),
                 ..,

@@ -87,4 +87,6 @@ rules! {
     Timestamp(7) = "timestamp";
     /// Input or a claim that no client can produce.
     Input(8) = "input";
+    /// Turning, stopping or falling faster than the character can.
+    Handling(14) = "handling";
 }

@@ -151,11 +151,11 @@ fn a_grant_switches_the_replay_and_outlasts_dropped_data() {
 fn a_forced_update_runs_the_last_accepted_input_and_the_moves_that_it_covers_are_not_run_again() {
     let mut log = Log::flat();
     log.run_up().server_time += 0.5;
-    log.event(ServerEvent::ForcedUpdate(0.25));
+    log.event(ServerEvent::ForcedUpdate { seconds: 0.25, outcome: None });
     // The client turns back at once. The server hears none of that before it has gone 300 cm on.
     let back = |x| Row { input: Input::new(DVec3::X * -2048.0, 0), ..Row::standing(x) };
     log.send_with(back(6.0), |sent| sent.location = None);
-    log.event(ServerEvent::ForcedUpdate(0.25)).lose(0.5 - FRAME);
+    log.event(ServerEvent::ForcedUpdate { seconds: 0.25, outcome: None }).lose(0.5 - FRAME);
     let corrected = log.send_with(Row::running(300.0 + 600.0 * FRAME), |_| {});
     assert_eq!(corrected, Verdict::Clean);
     log.assert_innocent();

@@ -43,6 +43,9 @@ pub(crate) fn describe(kind: &Kind, follows_spawn: bool) -> Option<(&'static str
         Kind::ForcedUpdate(it) => {
             ("forced_update", format!("Moved on by the server for {:.2} s", it.delta_time))
         }
+        Kind::CorrectionSent(it) => {
+            ("correction_sent", format!("Sent a correction of the move at {:.3} s", it.timestamp))
+        }
         Kind::ClientAuthority(it) => {
             ("client_authority", either(it.trusted, "Client trusted", "Client no longer trusted"))
         }

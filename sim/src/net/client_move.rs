@@ -52,12 +52,16 @@ pub struct ServerOutcome {
     pub mode: Mode,
     /// Whether the server found the claim wrong, and queued a correction.
     pub corrected: bool,
+    /// Whether the server moved its pawn to the claim, or towards it. `None` if it does not say.
+    pub adopted: Option<bool>,
 }
 
 impl ServerOutcome {
-    /// One with no correction. The caller checks that its numbers are finite and within the world.
+    /// One with no correction, which does not say whether the claim was adopted.
+    ///
+    /// The caller checks that its numbers are finite and within the world.
     pub fn new(location: DVec3, velocity: DVec3, mode: Mode) -> Self {
-        Self { location, velocity, mode, corrected: false }
+        Self { location, velocity, mode, corrected: false, adopted: None }
     }
 }
 

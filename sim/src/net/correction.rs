@@ -56,6 +56,26 @@ impl Correction {
         }
     }
 
+    /// In cm: in the frame of [`Self::base`] if there is one, and otherwise in world space.
+    pub fn location(&self) -> DVec3 {
+        self.location
+    }
+
+    /// In cm/s, in world space.
+    pub fn velocity(&self) -> DVec3 {
+        self.velocity
+    }
+
+    /// The mode that it sets.
+    pub fn mode(&self) -> Mode {
+        self.mode
+    }
+
+    /// The body that it puts the pawn on.
+    pub fn base(&self) -> Option<BodyId> {
+        self.base
+    }
+
     /// Makes a client's `state` agree with it. False, and no change, if its base is not in `world`.
     pub fn apply(
         &self,

@@ -31,6 +31,8 @@ pub struct ServerPawn {
     no_forcing_until: f64,
     discrepancy: Discrepancy,
     leash: Leash,
+    /// Whether the claim of the last accepted move has moved the pawn.
+    adopted: bool,
     must_correct: bool,
     no_checks_until: f64,
     /// The answer that waits for the next network update, and whether it is urgent.
@@ -52,6 +54,7 @@ impl ServerPawn {
             no_forcing_until: now,
             discrepancy: Discrepancy::default(),
             leash: Leash::default(),
+            adopted: false,
             must_correct: false,
             no_checks_until: now,
             outgoing: None,
@@ -73,13 +76,14 @@ impl ServerPawn {
     pub fn outcome(&self, timestamp: f32) -> ServerOutcome {
         let corrects =
             |(reply, _): &(Reply, bool)| reply.timestamp == timestamp && reply.correction.is_some();
+        let corrected = self.outgoing.as_ref().is_some_and(corrects);
+        ServerOutcome { corrected, adopted: Some(self.adopted), ..self.forced_outcome() }
+    }
+
+    /// What it would report of the forced update that it has just made, which had no claim.
+    pub fn forced_outcome(&self) -> ServerOutcome {
         let State { location, velocity, mode, .. } = self.state;
-        ServerOutcome {
-            location,
-            velocity,
-            mode,
-            corrected: self.outgoing.as_ref().is_some_and(corrects),
-        }
+        ServerOutcome { location, velocity, mode, corrected: false, adopted: Some(false) }
     }
 
     /// How often the client's clock has been found ahead, if the settings ask for that check.
@@ -122,7 +126,7 @@ impl ServerPawn {
         let waited = (now - self.last_update) as f32 * clock.dilation();
         let delta = self.discrepancy.settle(network, (tick.elapsed, waited), tick.delta);
         (self.clock, self.last_update, self.forced_since) = (clock, now, None);
-        self.input = Some(received.input);
+        (self.input, self.adopted) = (Some(received.input), false);
         character.step_with_data(world, &mut self.state, &received.input, received.custom, delta);
         if received.kind == MoveKind::New && now >= self.no_checks_until {
             self.check(character, world, received, now);
@@ -190,7 +194,9 @@ impl ServerPawn {
     ) {
         let network = &character.settings().network;
         let claim = received.world_location(world).filter(|&claim| is_in_world(claim));
+        let simulated = self.state.location;
         let trust = claim.map(|claim| self.leash.check(character, world, &mut self.state, claim));
+        self.adopted = self.state.location != simulated;
         let error = claim.map_or(f64::INFINITY, |claim| claim.distance(self.state.location));
         let other_mode = received.packed_mode().is_some_and(|it| it != self.state.packed_mode());
         let is_forced = self.must_correct
@@ -215,6 +221,7 @@ impl ServerPawn {
         if let Some(claim) = claim.filter(|_| adopts) {
             let mode = received.mode.unwrap_or(self.state.mode);
             character.place(world, &mut self.state, claim, mode);
+            self.adopted = true;
         }
         let is_large = error > network.network_large_client_correction_distance.into();
         let reply = Reply { timestamp: received.timestamp, correction };

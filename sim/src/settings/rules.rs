@@ -140,4 +140,5 @@ rule_tables! {
         /// Most acceleration, as a multiple of `max_acceleration`.
         acceleration: f32 = 1.25, in 1.0..=1e9;
     }
+    handling, "rules.handling" => HandlingRule {}
 }

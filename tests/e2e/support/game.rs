@@ -47,7 +47,7 @@ impl Game {
                 location,
                 velocity: wire(state.velocity),
                 packed_mode,
-                corrected: false,
+                ..Default::default()
             };
             let sent = Move {
                 timestamp: (f64::from(tick) * TICK) as f32,

@@ -158,6 +158,7 @@ fn description(rule: &str) -> &'static str {
         "ability" => "The character used an ability beyond what the game grants.",
         "mode" => "The game client claimed a way of moving that the server had not given it.",
         "impulse" => "The character did not take a launch or a push that the server applied.",
+        "handling" => "The character turned, stopped or fell faster than the game lets it.",
         "clock" => "The game client's clock ran ahead of real time.",
         "timestamp" => "The game client sent moves with times that no clock could have shown.",
         "input" => "The game client sent input that the game cannot produce.",

@@ -44,6 +44,14 @@ pub(super) fn invalid(field: &str, problem: impl Display) -> FieldError {
     FieldError::Invalid { field: field.to_owned(), problem: problem.to_string() }
 }
 
+/// Puts the name of the message that holds a faulty field before that field's path.
+pub(super) fn inside(message: &str) -> impl Fn(FieldError) -> FieldError {
+    move |error| match error {
+        FieldError::Invalid { field, problem } => invalid(&format!("{message}.{field}"), problem),
+        other => other,
+    }
+}
+
 /// Checks a name that a caller chose for `field`. It may be empty unless it is `required`.
 pub fn check_name(field: &str, name: &str, required: bool) -> std::result::Result<(), FieldError> {
     let length = name.len();

@@ -12,11 +12,11 @@ use std::sync::Arc;
 
 use surefoot_judge::{ClientMove, CustomData, CustomValue, MoveKind, ServerEvent, WorldEvent};
 use surefoot_proto::v1::{self as wire, custom_data, event::Kind, r#move::ClaimedMode, push};
-use surefoot_sim::{DVec3, Effect, Input, Mode, MovementOverrides, ServerOutcome};
+use surefoot_sim::{BodyId, DVec3, Effect, Input, Mode, MovementOverrides, ServerOutcome};
 
 use self::fields::{
-    ANGLE, Result, body_id, from_wire, in_world, in_world_or_zero, invalid, present, rotation,
-    within,
+    ANGLE, Result, body_id, from_wire, in_world, in_world_or_zero, inside, invalid, present,
+    rotation, within,
 };
 pub use self::fields::{FieldError, check_name};
 
@@ -125,9 +125,8 @@ fn action(kind: Kind, server_time: Option<f64>) -> Result<Action> {
         Kind::Suspension(wire::Suspension { suspended }) => {
             Action::Server(if suspended { ServerEvent::Suspend } else { ServerEvent::Resume })
         }
-        Kind::ForcedUpdate(wire::ForcedUpdate { delta_time }) => Action::Server(
-            ServerEvent::ForcedUpdate(within("forced_update.delta_time", delta_time, DELTA_TIME)?),
-        ),
+        Kind::ForcedUpdate(sent) => Action::Server(forced_update(sent)?),
+        Kind::CorrectionSent(sent) => Action::Server(correction_sent(sent)?),
         Kind::ClientAuthority(sent) => Action::Server(ServerEvent::ClientAuthority(sent.trusted)),
 
         Kind::RoundTrip(wire::RoundTrip { seconds }) => Action::Server(ServerEvent::RoundTrip(
@@ -158,12 +157,7 @@ fn action(kind: Kind, server_time: Option<f64>) -> Result<Action> {
             rotation: rotation("animation.rotation", sent.rotation)?,
         }),
         Kind::AddRootMotion(sent) => {
-            let source = root_motion::source(*sent).map_err(|error| match error {
-                FieldError::Invalid { field, problem } => {
-                    invalid(&format!("add_root_motion.{field}"), problem)
-                }
-                other => other,
-            });
+            let source = root_motion::source(*sent).map_err(inside("add_root_motion"));
             effect(Effect::AddRootMotion(Arc::new(source?)))
         }
         Kind::RemoveRootMotion(sent) => {
@@ -195,12 +189,37 @@ fn parameters(sent: wire::ParameterChange) -> Result<Box<MovementOverrides>> {
 
 fn outcome(sent: wire::MoveOutcome) -> Result<ServerOutcome> {
     let mut outcome = ServerOutcome::new(
-        in_world("move.outcome.location", sent.location)?,
-        in_world_or_zero("move.outcome.velocity", sent.velocity)?,
-        mode("move.outcome.packed_mode", sent.packed_mode)?,
+        in_world("outcome.location", sent.location)?,
+        in_world_or_zero("outcome.velocity", sent.velocity)?,
+        mode("outcome.packed_mode", sent.packed_mode)?,
     );
-    outcome.corrected = sent.corrected;
+    (outcome.corrected, outcome.adopted) = (sent.corrected, sent.adopted);
     Ok(outcome)
+}
+
+fn forced_update(sent: wire::ForcedUpdate) -> Result<ServerEvent> {
+    let unclaimed = |sent| wire::MoveOutcome { corrected: false, adopted: Some(false), ..sent };
+    let outcome = sent.outcome.map(unclaimed).map(outcome).transpose();
+    Ok(ServerEvent::ForcedUpdate {
+        seconds: within("forced_update.delta_time", sent.delta_time, DELTA_TIME)?,
+        outcome: outcome.map_err(inside("forced_update"))?,
+    })
+}
+
+fn correction_sent(sent: wire::CorrectionSent) -> Result<ServerEvent> {
+    Ok(ServerEvent::CorrectionSent {
+        // The server only repeats what the client said.
+        timestamp: sent.timestamp,
+        location: in_world("correction_sent.location", sent.location)?,
+        velocity: in_world_or_zero("correction_sent.velocity", sent.velocity)?,
+        mode: mode("correction_sent.packed_mode", sent.packed_mode)?,
+        base: base(sent.base),
+    })
+}
+
+/// Components count from 1, so 0 is no base.
+fn base(sent: Option<wire::BodyId>) -> Option<BodyId> {
+    sent.map(body_id).filter(|base| base.component != 0)
 }
 
 fn pushed(sent: wire::Push) -> Result<Effect> {
@@ -228,9 +247,10 @@ fn client_move(sent: wire::Move, server_time: Option<f64>) -> Result<Action> {
         Some(within("move.delta_time", sent.delta_time, DELTA_TIME)?).filter(|&dt| dt > 0.0);
     client_move.kind = move_kind(sent.kind)?;
     client_move.input = input;
-    client_move.outcome = sent.outcome.map(|sent| outcome(*sent)).transpose()?;
+    client_move.outcome =
+        sent.outcome.map(|sent| outcome(*sent)).transpose().map_err(inside("move"))?;
     client_move.location = sent.location.map(from_wire);
-    client_move.base = sent.base.map(body_id).filter(|base| base.component != 0);
+    client_move.base = base(sent.base);
     if let Some(ClaimedMode::PackedMode(packed)) = sent.claimed_mode {
         client_move.set_packed_mode(u8::try_from(packed).unwrap_or(Mode::None.packed()));
     }

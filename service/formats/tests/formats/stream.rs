@@ -64,7 +64,10 @@ fn what_no_server_could_have_done_is_refused_by_field() {
             Kind::Animation(Animation { translation: None, rotation: Some(Quaternion::default()) }),
             "has length 0",
         ),
-        (Kind::ForcedUpdate(ForcedUpdate { delta_time: -1.0 }), "forced_update.delta_time"),
+        (
+            Kind::ForcedUpdate(ForcedUpdate { delta_time: -1.0, outcome: None }),
+            "forced_update.delta_time",
+        ),
         (Kind::RemoveBody(RemoveBody { id: Some(BodyId::default()) }), "count from 1"),
         (body(|it| it.shape = Some(squat)), "place_body.capsule.half_height"),
         (body(|it| it.velocity = Some(NAN)), "place_body.velocity"),

@@ -44,7 +44,7 @@ pub(super) fn interruptions() -> Vec<Vec<Kind>> {
         vec![Kind::Gravity(wire::Gravity { direction: Some(vector([0.1, 1.0, -0.2])) })],
         vec![grant(true), grant(false)],
         vec![Kind::Animation(wire::Animation { translation: place, rotation: TURN })],
-        vec![Kind::ForcedUpdate(wire::ForcedUpdate { delta_time: 0.3 })],
+        vec![Kind::ForcedUpdate(wire::ForcedUpdate { delta_time: 0.3, outcome: None })],
         vec![authority(true), authority(false)],
         vec![Kind::ParameterChange(wire::ParameterChange { parameters: parameters.into() })],
         bodies(),

@@ -61,6 +61,7 @@ impl Play {
                 velocity: Some(vector(state.velocity)),
                 packed_mode: state.mode.packed().into(),
                 corrected: false,
+                adopted: Some(false),
             };
             let sent = wire::Move {
                 timestamp: self.timestamp,
