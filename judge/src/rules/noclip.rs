@@ -30,7 +30,7 @@ struct Entry {
 /// Bodies are left out, since the client may see them elsewhere.
 fn wall_between(world: &mut Surroundings, from: DVec3, to: DVec3) -> Option<Hit> {
     world
-        .cast_ray(from, to - from)
+        .cast_two_sided_ray(from, to - from)
         .filter(|hit| hit.obstacle.body.is_none() && !hit.started_inside())
 }
 

@@ -15,6 +15,7 @@ mod honest;
 mod late_starts;
 mod log;
 mod matches;
+mod one_sided;
 mod outcomes;
 mod recorded;
 mod released_checkpoint;

@@ -57,9 +57,14 @@ impl FlatBase {
                 }
                 _ => {
                     let one_sided = matches!(solid.kind, SolidKind::Mesh { double_sided: false });
-                    (cache.facets_in(solid, &zone))
-                        .filter(|facet| !(one_sided && facet.normal.z < 0.0))
-                        .for_each(|facet| self.meet_facet(facet, &mut first));
+                    for facet in cache.facets_in(solid, &zone) {
+                        // The back of a one-sided facet counts only if the box starts in it.
+                        let is_back = one_sided && facet.normal.z < 0.0;
+                        let counts = |it: &Touch| !is_back || it.fraction * self.drop < -TOUCH;
+                        if let Some(touch) = self.meet_facet(facet).filter(counts) {
+                            first.offer(touch);
+                        }
+                    }
                 }
             }
             earliest = first.touch.map(|touch| (touch, solid)).or(earliest);
@@ -83,7 +88,7 @@ impl FlatBase {
     }
 
     /// The base meets the highest point of the part of the facet that is under it.
-    fn meet_facet(&self, facet: &Facet, first: &mut First) {
+    fn meet_facet(&self, facet: &Facet) -> Option<Touch> {
         let mut outline = Outline::of(facet.corners);
         for outward in [self.side, self.side.perp(), -self.side, -self.side.perp()] {
             outline =
@@ -91,17 +96,17 @@ impl FlatBase {
         }
         let corners = || outline.corners().iter().copied();
         if corners().all(|corner| corner.z >= self.centre.z + self.half_height) {
-            return;
+            return None;
         }
         let off_axis = |point: DVec3| (point - self.centre).truncate().length_squared();
         let higher = |a: &DVec3, b: &DVec3| {
             a.z.total_cmp(&b.z).then_with(|| off_axis(*b).total_cmp(&off_axis(*a)))
         };
-        let Some(top) = corners().max_by(higher) else { return };
+        let top = corners().max_by(higher)?;
         // Only a corner of the box can touch the inside of a sloping face.
         let on_face = off_axis(top) >= 2.0 * self.half_width * self.half_width - TOUCH;
         let face = facet.normal * facet.normal.z.signum();
-        first.offer(self.touch(top, if on_face { face } else { DVec3::Z }));
+        Some(self.touch(top, if on_face { face } else { DVec3::Z }))
     }
 
     fn meet_rod(&self, rod: &Rod, first: &mut First) {

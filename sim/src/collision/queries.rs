@@ -23,6 +23,13 @@ const LIKELY_DROP: f64 = 14.0;
 const RAY_PIECE: f64 = 300.0;
 const MOST_RAY_PIECES: u8 = 24;
 
+/// From which sides the triangles of a mesh or a heightfield stop a ray.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Sides {
+    AsBuilt,
+    Both,
+}
+
 /// One player's view of a match: the level, the bodies in it, and a cache of the geometry near them.
 ///
 /// The cache only saves time. Every answer has the same bits whatever was asked before.
@@ -108,6 +115,8 @@ impl Surroundings {
     }
 
     /// Moves `capsule` by `travel` cm until it touches something. Any overlap at the start is a hit.
+    ///
+    /// It passes the back of a one-sided triangle that it starts clear of.
     pub fn sweep(&mut self, capsule: Capsule, travel: DVec3) -> Option<Hit> {
         self.sweep_with(capsule, travel, Overlaps::Block)
     }
@@ -133,15 +142,36 @@ impl Surroundings {
     }
 
     /// Follows a ray from `start` for `travel` cm. Starting inside a solid is a hit at fraction 0.
+    ///
+    /// Like the engine's line traces, it passes the back of a one-sided triangle.
     pub fn cast_ray(&mut self, start: DVec3, travel: DVec3) -> Option<Hit> {
+        self.cast(start, travel, Sides::AsBuilt)
+    }
+
+    /// The same, but every triangle stops it from either side, with a normal that faces `start`.
+    ///
+    /// Use it to ask whether a wall lies between two places, since the back of a one-sided one holds
+    /// every capsule whose steps are no longer than its radius.
+    pub fn cast_two_sided_ray(&mut self, start: DVec3, travel: DVec3) -> Option<Hit> {
+        self.cast(start, travel, Sides::Both)
+    }
+
+    fn cast(&mut self, start: DVec3, travel: DVec3, sides: Sides) -> Option<Hit> {
         // The box round a long ray holds much that it never comes near.
         let pieces = ((travel.abs().max_element() / RAY_PIECE) as u8).clamp(1, MOST_RAY_PIECES);
         let share = |piece: u8| f64::from(piece) / f64::from(pieces);
-        (0..pieces).find_map(|piece| self.cast_piece(start, travel, share(piece)..share(piece + 1)))
+        (0..pieces)
+            .find_map(|piece| self.cast_piece(start, travel, share(piece)..share(piece + 1), sides))
     }
 
     /// The ray's first hit within these shares of its way, if it has none before.
-    fn cast_piece(&mut self, start: DVec3, travel: DVec3, piece: Range<f64>) -> Option<Hit> {
+    fn cast_piece(
+        &mut self,
+        start: DVec3,
+        travel: DVec3,
+        piece: Range<f64>,
+        sides: Sides,
+    ) -> Option<Hit> {
         let probe = Probe::point(start);
         let zone = self
             .cover(&Probe::point(start + travel * piece.start), travel * (piece.end - piece.start));
@@ -159,7 +189,10 @@ impl Surroundings {
             if let Some(contact) = inside.filter(|contact| contact.gap < -TOUCH) {
                 return Some(Hit::inside(start, contact, solid.obstacle));
             }
-            let double_sided = matches!(solid.kind, SolidKind::Mesh { double_sided: true });
+            let double_sided = matches!(
+                solid.kind,
+                SolidKind::Mesh { double_sided } if double_sided || sides == Sides::Both
+            );
             for facet in self.cache.facets_in(solid, &zone) {
                 if double_sided || facet.normal.dot(travel) < 0.0 {
                     facet.cast_ray(start, travel, &mut first);

@@ -42,6 +42,14 @@ struct Met {
     deepest: Option<Contact>,
 }
 
+impl Met {
+    fn note_overlap(&mut self, contact: Contact) {
+        if self.deepest.is_none_or(|deepest| contact.gap < deepest.gap) {
+            self.deepest = Some(contact);
+        }
+    }
+}
+
 /// What stops a sweep.
 pub(super) enum Stop<'a> {
     Overlap(Contact, &'a Solid),
@@ -112,6 +120,7 @@ impl<'a> Sweep<'a> {
         let mut deferred = ArrayVec::<_, DEFERRED>::new();
         for facet in self.cache.facets_in(solid, self.zone) {
             if one_sided && facet.normal.dot(self.travel) > 0.0 {
+                self.meet_back(facet, met);
                 continue;
             }
             let earliest = match facet.approach(&self.probe, self.travel, met.first.limit) {
@@ -132,6 +141,19 @@ impl<'a> Sweep<'a> {
         }
         for &(facet, earliest) in &deferred {
             self.sweep_border(facet, earliest, &mut met.first);
+        }
+    }
+
+    /// A sweep along the normal of a one-sided facet ignores it only if it starts clear of it.
+    #[inline(always)]
+    fn meet_back(&self, facet: &Facet, met: &mut Met) {
+        if matches!(facet.approach(&self.probe, DVec3::ZERO, 0.0), Approach::Straddling)
+            && !facet.is_passed_by(&self.probe, DVec3::ZERO)
+        {
+            let contact = facet.contact(&self.probe);
+            if contact.gap < -TOUCH && self.is_blocked_by(&contact) {
+                met.note_overlap(contact);
+            }
         }
     }
 
@@ -160,9 +182,7 @@ impl<'a> Sweep<'a> {
     /// Notes an overlap or a touch at the start, and says whether there was neither.
     fn starts_clear(&self, contact: Contact, met: &mut Met) -> bool {
         if contact.gap < -TOUCH {
-            if met.deepest.is_none_or(|deepest| contact.gap < deepest.gap) {
-                met.deepest = Some(contact);
-            }
+            met.note_overlap(contact);
         } else if contact.gap <= TOUCH && contact.normal.dot(self.travel) < -TOUCH / 2.0 {
             met.first.offer(Touch { fraction: 0.0, point: contact.point, normal: contact.normal });
         }

@@ -161,7 +161,7 @@ fn long_replays_give_the_pinned_bits() {
     assert_eq!(modes.len(), 9, "five of the engine's and four custom ones: {modes:?}");
     assert_eq!(
         hashes,
-        ["4c4980edb2333f28", "ca420f1b75b3f4dc", "9ff0e1ee0941a67a", "0c8a49ae240a4811"]
+        ["d9dfafbe2609228a", "978ceb8ecccdffc9", "a8e031912d7362a4", "e3c01452d14fa8b6"]
     );
 }
 

@@ -11,6 +11,7 @@ mod golden;
 mod levels;
 mod modes;
 mod obstacles;
+mod one_sided;
 mod oracle;
 mod proxies;
 mod recordings;

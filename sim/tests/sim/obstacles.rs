@@ -150,15 +150,3 @@ fn a_capsule_deep_inside_a_solid_leaves_by_the_nearest_face() {
     player.step(run(DVec3::Y));
     assert_abs_diff_eq!(player.at().x, -60.0 - RADIUS - 0.125, epsilon = 1e-4);
 }
-
-#[test]
-fn a_one_sided_wall_blocks_only_from_its_front() {
-    // Its front faces −X.
-    let wall = [[0.0, -500.0, 0.0], [0.0, -500.0, 500.0], [0.0, 500.0, 500.0], [0.0, 500.0, 0.0]];
-    for (side, passes) in [(-1.0, false), (1.0, true)] {
-        let start = DVec3::new(200.0 * side, 0.0, STANDING);
-        let mut player = Scene::flat().quad(wall, false).spawn_at(start, Mode::Walking);
-        player.hold(run(-DVec3::X * side), 1.0);
-        assert_eq!(player.at().x * side < -RADIUS, passes);
-    }
-}

@@ -3,7 +3,7 @@
 use approx::assert_abs_diff_eq;
 use surefoot_sim::{DAffine3, DVec2, DVec3, Level, Mode, Shape, SlopeOverride};
 
-use crate::scene::{IDLE, RADIUS, STANDING, Scene, assert_near, run};
+use crate::scene::{IDLE, RADIUS, STANDING, Scene, assert_near, highest, run};
 
 /// Eight cells of 100 cm square along X, from (−200, −200), which rise by 30° from x = 0.
 fn terrain(holes: &[[u32; 2]]) -> Scene {
@@ -33,19 +33,27 @@ fn a_heightfield_is_walked_like_the_slope_that_it_samples() {
 }
 
 #[test]
-fn a_hole_is_fallen_through_and_the_underside_blocks_nothing() {
+fn a_hole_is_fallen_through() {
     let drop_at = |x| {
         terrain(&[[1, 2]]).spawn_at(DVec3::new(x, 50.0, 200.0), Mode::Falling).hold(run(IDLE), 1.0)
             [59]
         .mode
     };
     assert_eq!([drop_at(-50.0), drop_at(-150.0)], [Mode::Falling, Mode::Walking]);
+}
 
+#[test]
+fn the_underside_of_a_heightfield_holds_a_jumper_one_step_deep() {
     let mut player = terrain(&[])
         .spawn_at(DVec3::new(-100.0, 0.0, -150.0), Mode::Falling)
         .moving(DVec3::Z * 900.0);
-    player.hold(run(IDLE), 3.0);
-    assert_near(player.at(), [-100.0, 0.0, STANDING], 0.25);
+
+    let states = player.hold(run(IDLE), 2.0);
+
+    // Its head is 88 cm above its centre, and no step is longer than 15 cm.
+    let depth = highest(&states) + 88.0;
+    assert!(depth > 10.0 && depth < 15.0, "{depth}");
+    assert!(player.at().z < -500.0);
 }
 
 #[test]

@@ -31,9 +31,8 @@ pub(crate) fn find_places(
     let mut cells = BTreeMap::<Cell, Vec<Witness>>::new();
     let stride = sample.claim_count().div_ceil(MOST_CLAIMS).max(1);
     for clip in &sample.clips {
-        for pair in clip.claims.windows(2).step_by(stride) {
-            let (claim, travel) = (&pair[1], pair[1].location - pair[0].location);
-            if let Some(fault) = fault_at(claim, travel, &mut world, character) {
+        for claim in clip.claims.iter().skip(1).step_by(stride) {
+            if let Some(fault) = fault_at(claim, &mut world, character) {
                 let cell = (claim.location / CELL).floor().to_array().map(|it| it as i64);
                 cells.entry((fault, cell)).or_default().push((claim.location, clip.player));
             }
@@ -49,12 +48,7 @@ pub(crate) fn find_places(
     places
 }
 
-fn fault_at(
-    claim: &Claim,
-    travel: DVec3,
-    world: &mut Surroundings,
-    character: &Character,
-) -> Option<Fault> {
+fn fault_at(claim: &Claim, world: &mut Surroundings, character: &Character) -> Option<Fault> {
     if !matches!(claim.mode, Mode::Walking | Mode::Falling) {
         return None;
     }
@@ -65,7 +59,7 @@ fn fault_at(
     let smaller = |a: &Capsule, b: &Capsule| a.half_height.total_cmp(&b.half_height);
     let (smallest, largest) = (sizes.clone().min_by(smaller)?, sizes.max_by(smaller)?);
 
-    if passes_through(world, smallest.inflated(-SLACK.min(smallest.radius / 2.0)), travel) {
+    if passes_through(world, smallest.inflated(-SLACK.min(smallest.radius / 2.0))) {
         return Some(Fault::ExtraCollision);
     }
     if claim.mode != Mode::Walking || claim.is_crowded {
@@ -94,16 +88,13 @@ fn fault_at(
     (!has_wall).then_some(Fault::MissingWall)
 }
 
-/// Whether `capsule` is in something that should have stopped it. A one-sided face stops nobody who
-/// comes from behind.
-fn passes_through(world: &mut Surroundings, capsule: Capsule, travel: DVec3) -> bool {
+/// Whether `capsule` is in something that should have stopped it. The back of a one-sided face holds
+/// a capsule one step deep, so only a face whose front is towards the capsule counts.
+fn passes_through(world: &mut Surroundings, capsule: Capsule) -> bool {
     let mut overlaps = Vec::new();
     world.visit_contacts(capsule, 0.0, |contact, _| overlaps.push(contact));
     overlaps.iter().any(|contact| {
-        let [front, back] = [contact.face_normal, -contact.face_normal]
-            .map(|side| world.cast_ray(contact.point + side, -2.0 * side).map(|_| side));
-        (front.is_some() && back.is_some())
-            || front.or(back).is_some_and(|side| side.dot(travel.normalize_or_zero()) < -0.2)
+        world.cast_ray(contact.point + contact.face_normal, -2.0 * contact.face_normal).is_some()
     })
 }
 
