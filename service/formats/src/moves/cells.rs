@@ -1,8 +1,9 @@
 //! The values that one cell of a move log can hold.
 
 use surefoot_judge::MoveKind;
-use surefoot_sim::Mode;
+use surefoot_sim::{DVec3, Mode};
 
+use super::Row;
 use crate::error::{FormatError, Result, quoted, refuse};
 use crate::names::fold;
 use crate::numbers::Numbers;
@@ -46,6 +47,14 @@ impl Numbers {
         }
     }
 
+    pub(super) fn boolean(&mut self, cell: &str) -> Result<bool> {
+        match self.custom(cell) {
+            Ok(0.0) => Ok(false),
+            Ok(1.0) => Ok(true),
+            _ => refuse!("{} is not a boolean; write true, false, 1 or 0", quoted(cell)),
+        }
+    }
+
     /// Data frames write a column of integers with gaps as 1.0, 3.0 and so on.
     fn byte(&mut self, cell: &str) -> Option<u8> {
         let number: f64 = self.read(cell).ok()?;
@@ -60,4 +69,53 @@ pub(super) fn move_kind(cell: &str) -> Result<MoveKind> {
         "old" => MoveKind::Old,
         _ => refuse!("{} is not a kind of move; use new, pending or old", quoted(cell)),
     })
+}
+
+/// A row's cell in a column that the log may not have.
+#[derive(Clone, Copy)]
+pub(super) struct Cell<'a> {
+    pub(super) row: &'a Row,
+    pub(super) column: Option<usize>,
+}
+
+impl<'a> Cell<'a> {
+    pub(super) fn text(self) -> Option<&'a str> {
+        self.row.cells.get(self.column?).map(String::as_str).filter(|text| !text.is_empty())
+    }
+
+    pub(super) fn blame(self, error: FormatError) -> FormatError {
+        match self.column {
+            Some(column) => {
+                error.within(format_args!("column {}", quoted(&self.row.names[column])))
+            }
+            None => error,
+        }
+    }
+
+    pub(super) fn parse<T>(self, parse: impl FnOnce(&str) -> Result<T>) -> Result<Option<T>> {
+        self.text().map(parse).transpose().map_err(|error| self.blame(error))
+    }
+
+    pub(super) fn number<T: std::str::FromStr>(self, numbers: &mut Numbers) -> Result<Option<T>> {
+        self.parse(|text| numbers.read(text))
+    }
+}
+
+/// All three of x, y and z, or none of them.
+pub(super) fn vector(
+    cells: [Cell<'_>; 3],
+    numbers: &mut Numbers,
+    what: &str,
+) -> Result<Option<DVec3>> {
+    let [x, y, z] = cells.map(|cell| cell.number(numbers));
+    match [x?, y?, z?] {
+        [Some(x), Some(y), Some(z)] => Ok(Some(DVec3::new(x, y, z))),
+        [None, None, None] => Ok(None),
+        parts => {
+            let missing = parts.iter().take_while(|part| part.is_some()).count();
+            let axis = ["x", "y", "z"][missing];
+            let message = format!("{what} has no {axis}; give all of x, y and z, or none");
+            Err(cells[missing].blame(FormatError::new(message)))
+        }
+    }
 }

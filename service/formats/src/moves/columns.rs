@@ -3,11 +3,12 @@
 use std::collections::BTreeMap;
 
 use surefoot_judge::{ClientMove, CustomData, CustomValue};
-use surefoot_sim::{DVec3, Settings};
+use surefoot_sim::Settings;
 
-use super::cells::move_kind;
+use super::cells::{Cell, move_kind, vector};
+use super::outcome;
 use super::{LoggedMove, Row, Warnings};
-use crate::error::{FormatError, Result, quoted, refuse};
+use crate::error::{Result, quoted, refuse};
 use crate::names::{fold, misspelling_of};
 use crate::numbers::Numbers;
 
@@ -34,6 +35,8 @@ const NAMES: [&str; 15] = [
 pub(super) struct Columns {
     /// In the order of [`NAMES`].
     known: [Option<usize>; NAMES.len()],
+    /// In the order of [`outcome::NAMES`].
+    outcome: [Option<usize>; outcome::NAMES.len()],
     /// By name: the column of a plain number, then those of a vector's x, y and z.
     custom: BTreeMap<String, [Option<usize>; 4]>,
 }
@@ -46,11 +49,13 @@ impl Columns {
     ) -> Result<Self> {
         let mut columns = Self::default();
         let mut unknown = Vec::new();
-        let folded = NAMES.map(fold);
+        let (folded, of_outcome) = (NAMES.map(fold), outcome::NAMES.map(fold));
         for (position, name) in names.iter().enumerate() {
             let key = fold(name);
             let slot = if let Some(at) = folded.iter().position(|known| *known == key) {
                 &mut columns.known[at]
+            } else if let Some(at) = of_outcome.iter().position(|known| *known == key) {
+                &mut columns.outcome[at]
             } else if let Some((data, part)) = custom_column(name, settings) {
                 &mut columns.custom.entry(data).or_default()[part]
             } else {
@@ -62,7 +67,12 @@ impl Columns {
             }
         }
 
-        let absent = NAMES.into_iter().zip(columns.known).filter(|(_, column)| column.is_none());
+        let mut expected = Vec::from_iter(NAMES.into_iter().zip(columns.known));
+        // In a log that has no outcomes, a column such as "outcome" is the game's own.
+        if columns.outcome.iter().any(Option::is_some) {
+            expected.extend(outcome::NAMES.into_iter().zip(columns.outcome));
+        }
+        let absent = expected.into_iter().filter(|(_, column)| column.is_none());
         let absent: Vec<_> = absent.map(|(name, _)| name).collect();
         for name in unknown {
             // Ignoring a column such as player_id would merge the players, and accuse them all.
@@ -122,6 +132,7 @@ impl Columns {
         logged.input.pitch = pitch.number(numbers)?;
         logged.location = vector([x, y, z], numbers, "the location")?;
         logged.mode = mode.parse(|text| numbers.mode(text))?;
+        logged.outcome = outcome::read(self.outcome.map(cell), numbers)?;
 
         for (name, columns) in &self.custom {
             let [plain, x, y, z] = columns.map(cell);
@@ -148,49 +159,4 @@ fn custom_column(column: &str, settings: &Settings) -> Option<(String, usize)> {
 
     let mut in_profile = settings.data_names();
     Some((in_profile.find(|known| fold(known) == fold(name)).unwrap_or(name).to_owned(), part))
-}
-
-/// A row's cell in a column that the log may not have.
-#[derive(Clone, Copy)]
-struct Cell<'a> {
-    row: &'a Row,
-    column: Option<usize>,
-}
-
-impl<'a> Cell<'a> {
-    fn text(self) -> Option<&'a str> {
-        self.row.cells.get(self.column?).map(String::as_str).filter(|text| !text.is_empty())
-    }
-
-    fn blame(self, error: FormatError) -> FormatError {
-        match self.column {
-            Some(column) => {
-                error.within(format_args!("column {}", quoted(&self.row.names[column])))
-            }
-            None => error,
-        }
-    }
-
-    fn parse<T>(self, parse: impl FnOnce(&str) -> Result<T>) -> Result<Option<T>> {
-        self.text().map(parse).transpose().map_err(|error| self.blame(error))
-    }
-
-    fn number<T: std::str::FromStr>(self, numbers: &mut Numbers) -> Result<Option<T>> {
-        self.parse(|text| numbers.read(text))
-    }
-}
-
-/// All three of x, y and z, or none of them.
-fn vector(cells: [Cell<'_>; 3], numbers: &mut Numbers, what: &str) -> Result<Option<DVec3>> {
-    let [x, y, z] = cells.map(|cell| cell.number(numbers));
-    match [x?, y?, z?] {
-        [Some(x), Some(y), Some(z)] => Ok(Some(DVec3::new(x, y, z))),
-        [None, None, None] => Ok(None),
-        parts => {
-            let missing = parts.iter().take_while(|part| part.is_some()).count();
-            let axis = ["x", "y", "z"][missing];
-            let message = format!("{what} has no {axis}; give all of x, y and z, or none");
-            Err(cells[missing].blame(FormatError::new(message)))
-        }
-    }
 }

@@ -4,6 +4,7 @@ mod cells;
 mod columns;
 mod json_lines;
 mod lines;
+mod outcome;
 mod table;
 
 use std::fs::File;
@@ -31,7 +32,7 @@ pub struct LoggedMove<'a> {
     pub line: u64,
     /// Whose move it is, if the log says.
     pub player: Option<&'a str>,
-    /// The move. Its numbers are as logged, so they may be NaN or infinite.
+    /// The move. Outside its outcome, its numbers are as logged, so they may be NaN or infinite.
     pub client_move: ClientMove<'a>,
 }
 

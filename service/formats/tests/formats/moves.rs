@@ -2,7 +2,7 @@
 
 use surefoot_formats::{FormatError, LoggedMove, MoveLog};
 use surefoot_judge::{CustomValue, MoveKind};
-use surefoot_sim::{DVec3, Mode, Settings, WallRunSettings};
+use surefoot_sim::{DVec3, Mode, ServerOutcome, Settings, WallRunSettings};
 
 use crate::{assert_says, utf16};
 
@@ -49,6 +49,53 @@ fn every_column_reaches_the_move() {
         Ok::<_, FormatError>(())
     });
     assert_eq!(warnings, Ok(vec![]));
+}
+
+const OUTCOME_HEADER: &str = "timestamp,outcome_x,outcome_y,outcome_z,outcome_vx,outcome_vy,\
+                              outcome_vz,outcome_mode,outcome_corrected,outcome_adopted\n";
+
+#[test]
+fn an_outcome_is_read_where_the_row_has_one() {
+    let csv = format!(
+        "{OUTCOME_HEADER}0.1,1.5,2,3,4,5,6,falling,TRUE,0\n0.2,1.5,2,3,4,5,6,3,,1.0\n\
+         0.3,1.5,2,3,4,5,6,falling,,\n0.4,,,,,,,,,\n0.5,,,,,,,,false,false\n"
+    );
+    let outcome = |corrected, adopted| {
+        let (location, velocity) = (DVec3::new(1.5, 2.0, 3.0), DVec3::new(4.0, 5.0, 6.0));
+        let mut outcome = ServerOutcome::new(location, velocity, Mode::Falling);
+        (outcome.corrected, outcome.adopted) = (corrected, adopted);
+        Some(outcome)
+    };
+    let expected =
+        [outcome(true, Some(false)), outcome(false, Some(true)), outcome(false, None), None, None];
+    let outcomes = |log: &str| read(log.as_bytes(), |row| row.client_move.outcome).unwrap();
+    assert_eq!(outcomes(&csv), expected);
+    assert_eq!(outcomes(&csv.replace(',', ";").replace('.', ",")), expected);
+    assert_eq!(outcomes(&csv.replace("outcome_", "Outcome.")), expected);
+
+    let json = r#"{"timestamp": 0.1, "outcome_x": 1.5, "outcome_y": 2, "outcome_z": 3, "outcome_vx": 4, "outcome_vy": 5, "outcome_vz": 6, "outcome_mode": 3, "outcome_corrected": true, "outcome_adopted": false}"#;
+    assert_eq!(outcomes(json), expected[..1]);
+    // It is one letter short of outcome_x, and was ignored before logs had outcomes.
+    assert_eq!(outcomes("timestamp,outcome\n0.1,won\n"), [None]);
+}
+
+#[test]
+fn an_outcome_that_no_server_could_have_had_is_refused() {
+    for (row, message) in [
+        ("1,2,3,,,,walking,,", "line 2: the outcome lacks outcome_vx, outcome_vy and outcome_vz"),
+        ("1,2,3,0,0,0,,,", "the outcome lacks outcome_mode"),
+        (",,,,,,,true,", "the outcome lacks outcome_x"),
+        (",,,,,,,,true", "the outcome lacks outcome_x"),
+        ("1,,3,0,0,0,1,,", r#"column "outcome_y": the outcome's location has no y"#),
+        ("1,2,NaN,0,0,0,1,,", r#"column "outcome_z": the outcome's location cannot be NaN"#),
+        ("1,2,3,1e11,0,0,1,,", r#"column "outcome_vx": the outcome's velocity cannot be"#),
+        ("1,2,3,0,0,0,7,,", r#"column "outcome_mode": "7" is not a movement mode"#),
+        ("1,2,3,0,0,0,1,2,", r#"column "outcome_corrected": "2" is not a boolean"#),
+    ] {
+        assert_says(moves(format!("{OUTCOME_HEADER}0.1,{row}\n")), message);
+    }
+    let misspelt = OUTCOME_HEADER.replace("adopted", "adoptd");
+    assert_says(moves(misspelt + "0.1,,,,,,,,,\n"), r#"did you mean "outcome_adopted""#);
 }
 
 #[test]

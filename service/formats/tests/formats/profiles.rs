@@ -206,6 +206,9 @@ fn rules_and_envelopes_are_read_and_written_back_whole() {
     assert_eq!(parse_profile(&canonical(typed)).unwrap().settings(), profile.settings());
     // A profile's hash must not change because a release has added tables.
     assert_eq!(canonical("[rules.speed]\nahead = 40"), "version = 1\n");
+    for text in ["[rules]\nstate = \"shadow\"\n", "[rules.handling]\nstate = \"off\"\n"] {
+        assert_eq!(canonical(text), format!("version = 1\n\n{text}"));
+    }
 
     assert_says(parse_profile("[rules.sped]"), r#"the nearest is "speed""#);
     assert_says(parse_profile("[rules.clock]\nlead = 0"), "line 2: rules.clock.lead is 0");

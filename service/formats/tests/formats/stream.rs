@@ -1,9 +1,9 @@
 //! Events from the wire. Bots send the good ones through here in the judge's tests.
 
 use surefoot_formats::{Action, decode_event};
-use surefoot_judge::WorldEvent;
+use surefoot_judge::{ServerEvent, WorldEvent};
 use surefoot_proto::v1::{event::Kind, root_motion_source::Drive, *};
-use surefoot_sim::{BodyShape, DVec3, SlopeOverride};
+use surefoot_sim::{BodyShape, DVec3, Mode, SlopeOverride};
 
 const NAN: Vector = Vector { x: f64::NAN, y: 0.0, z: 0.0 };
 const ORIGIN: Option<Vector> = Some(Vector { x: 0.0, y: 0.0, z: 0.0 });
@@ -29,6 +29,72 @@ fn source(drive: Option<Drive>) -> Kind {
 
 fn constant(strength: Vec<CurveKey>) -> Kind {
     source(Some(Drive::Constant(ConstantDrive { velocity: ORIGIN, strength })))
+}
+
+fn outcome(change: impl FnOnce(&mut MoveOutcome)) -> Option<MoveOutcome> {
+    let mut sent = MoveOutcome { location: ORIGIN, packed_mode: 1, ..Default::default() };
+    change(&mut sent);
+    Some(sent)
+}
+
+fn moved(outcome: Option<MoveOutcome>) -> Kind {
+    Kind::Move(Move { outcome: outcome.map(Into::into), ..Default::default() })
+}
+
+fn forced(outcome: Option<MoveOutcome>) -> Kind {
+    Kind::ForcedUpdate(ForcedUpdate { delta_time: 0.25, outcome })
+}
+
+fn correction(change: impl FnOnce(&mut CorrectionSent)) -> Kind {
+    let mut sent = CorrectionSent { location: ORIGIN, packed_mode: 3, ..Default::default() };
+    change(&mut sent);
+    Kind::CorrectionSent(sent)
+}
+
+#[test]
+fn an_outcome_says_that_its_claim_was_adopted_only_if_the_sender_does() {
+    for adopted in [None, Some(false), Some(true)] {
+        let Ok(Action::Move(sent, _)) = decode(moved(outcome(|it| it.adopted = adopted))) else {
+            panic!("refused with {adopted:?}");
+        };
+        assert_eq!(sent.outcome.unwrap().adopted, adopted);
+    }
+}
+
+#[test]
+fn a_forced_update_may_have_an_outcome_which_answers_no_claim() {
+    let read = |sent| match decode(forced(sent)) {
+        Ok(Action::Server(ServerEvent::ForcedUpdate { seconds: 0.25, outcome })) => outcome,
+        other => panic!("{other:?}"),
+    };
+    assert_eq!(read(None), None);
+    let velocity = Some(Vector { x: 600.0, y: 0.0, z: 0.0 });
+    let sent = outcome(|it| (it.velocity, it.corrected, it.adopted) = (velocity, true, Some(true)));
+    let read = read(sent).unwrap();
+    assert_eq!((read.velocity, read.mode), (DVec3::X * 600.0, Mode::Walking));
+    assert_eq!((read.corrected, read.adopted), (false, Some(false)));
+}
+
+#[test]
+fn a_sent_correction_arrives_whole_whatever_timestamp_the_client_gave() {
+    let sent = correction(|it| {
+        it.timestamp = 1.5;
+        it.location = Some(Vector { x: 1.0, y: 2.0, z: 3.0 });
+        it.velocity = Some(Vector { x: 4.0, y: 5.0, z: 6.0 });
+        it.base = Some(BodyId { component: 7, bone: 0 });
+    });
+    let expected = ServerEvent::CorrectionSent {
+        timestamp: 1.5,
+        location: DVec3::new(1.0, 2.0, 3.0),
+        velocity: DVec3::new(4.0, 5.0, 6.0),
+        mode: Mode::Falling,
+        base: Some(7.into()),
+    };
+    assert_eq!(decode(sent), Ok(Action::Server(expected)));
+
+    let odd =
+        decode(correction(|it| (it.timestamp, it.base) = (f32::NAN, Some(BodyId::default()))));
+    assert!(matches!(odd, Ok(Action::Server(ServerEvent::CorrectionSent { base: None, .. }))));
 }
 
 #[test]
@@ -68,6 +134,12 @@ fn what_no_server_could_have_done_is_refused_by_field() {
             Kind::ForcedUpdate(ForcedUpdate { delta_time: -1.0, outcome: None }),
             "forced_update.delta_time",
         ),
+        (forced(outcome(|it| it.location = None)), "forced_update.outcome.location: is missing"),
+        (forced(outcome(|it| it.packed_mode = 7)), "forced_update.outcome.packed_mode: 7"),
+        (moved(outcome(|it| it.velocity = Some(NAN))), "move.outcome.velocity: NaN"),
+        (correction(|it| it.location = None), "correction_sent.location: is missing"),
+        (correction(|it| it.velocity = Some(NAN)), "correction_sent.velocity: NaN"),
+        (correction(|it| it.packed_mode = 256), "correction_sent.packed_mode: 256"),
         (Kind::RemoveBody(RemoveBody { id: Some(BodyId::default()) }), "count from 1"),
         (body(|it| it.shape = Some(squat)), "place_body.capsule.half_height"),
         (body(|it| it.velocity = Some(NAN)), "place_body.velocity"),

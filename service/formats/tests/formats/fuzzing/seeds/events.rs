@@ -31,6 +31,20 @@ pub(super) fn interruptions() -> Vec<Vec<Kind>> {
     let spawn = Kind::Spawn(wire::Spawn { location: place, yaw: 30.0, body: 21 });
     let parameters = [("max_walk_speed", 800.0), ("gravity_scale", 0.5), ("capsule_radius", 30.0)]
         .map(|(name, value)| wire::Parameter { name: name.into(), value });
+    let velocity = Some(up);
+    let outcome =
+        wire::MoveOutcome { location: place, velocity, packed_mode: 3, ..Default::default() };
+    let forced = |outcome| Kind::ForcedUpdate(wire::ForcedUpdate { delta_time: 0.3, outcome });
+    let corrected = |base| {
+        let (timestamp, location, packed_mode) = (0.5, place, 3);
+        Kind::CorrectionSent(wire::CorrectionSent {
+            timestamp,
+            location,
+            velocity,
+            packed_mode,
+            base,
+        })
+    };
     let mut groups = vec![
         vec![Kind::Leave(wire::Leave {}), join("ada"), spawn.clone()],
         vec![Kind::Despawn(wire::Despawn {}), spawn],
@@ -44,7 +58,8 @@ pub(super) fn interruptions() -> Vec<Vec<Kind>> {
         vec![Kind::Gravity(wire::Gravity { direction: Some(vector([0.1, 1.0, -0.2])) })],
         vec![grant(true), grant(false)],
         vec![Kind::Animation(wire::Animation { translation: place, rotation: TURN })],
-        vec![Kind::ForcedUpdate(wire::ForcedUpdate { delta_time: 0.3, outcome: None })],
+        vec![forced(None), forced(Some(outcome))],
+        vec![corrected(None), corrected(Some(wire::BodyId { component: 7, bone: 0 }))],
         vec![authority(true), authority(false)],
         vec![Kind::ParameterChange(wire::ParameterChange { parameters: parameters.into() })],
         bodies(),

@@ -71,6 +71,11 @@ pub(super) fn csv() -> Vec<Vec<u8>> {
         log.replace(',', ";").replace('.', ",").replace("custom,", "custom.").into(),
         format!("Second half\r\n\r\n{}", log.replace(',', "\t").replace('\n', "\r\n")).into(),
         "timestamp\tyaw\tnote\n1\t-1,234.5\t\"a\nb\"\n2\t-nan(ind)\t\n".into(),
+        "timestamp,x,y,z,outcome_x,outcome_y,outcome_z,outcome_vx,outcome_vy,outcome_vz,\
+         outcome_mode,outcome_corrected,outcome_adopted\n\
+         0.05,0,0,90.15,0,0,90.15,0,0,0,walking,0,1\n0.05,0,0,90.15,,,,,,,,,\n\
+         0.1,40,0,90.15,5.12,0,90.15,102.4,0,0,1,true,\n"
+            .into(),
         utf16(log),
     ]
 }
