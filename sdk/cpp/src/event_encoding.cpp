@@ -55,6 +55,7 @@ void WritePart(WireWriter& out, const MoveOutcome& outcome) {
     WriteMessage(out, 2, outcome.velocity);
     out.Uint(3, outcome.packed_mode);
     out.Bool(4, outcome.corrected);
+    if (outcome.adopted) out.PresentUint(5, *outcome.adopted ? 1 : 0);
 }
 
 void WritePart(WireWriter& out, const Parameter& parameter) {
@@ -206,7 +207,18 @@ void WriteFields(WireWriter& out, const RetargetRootMotion& event) {
     WriteMessage(out, 2, event.target);
 }
 
-void WriteFields(WireWriter& out, const ForcedUpdate& event) { out.Float(1, event.delta_time); }
+void WriteFields(WireWriter& out, const ForcedUpdate& event) {
+    out.Float(1, event.delta_time);
+    WriteMessage(out, 2, event.outcome);
+}
+
+void WriteFields(WireWriter& out, const CorrectionSent& event) {
+    out.Float(1, event.timestamp);
+    WriteMessage(out, 2, event.location);
+    WriteMessage(out, 3, event.velocity);
+    out.Uint(4, event.packed_mode);
+    if (event.base.component != 0) WriteMessage(out, 5, event.base);
+}
 
 void WriteFields(WireWriter& out, const ClientAuthority& event) { out.Bool(1, event.trusted); }
 

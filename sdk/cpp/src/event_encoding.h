@@ -35,6 +35,7 @@ enum class EventKind : std::uint8_t {
     RemoveBody = 24,
     ParameterChange = 25,
     RoundTrip = 26,
+    CorrectionSent = 27,
 };
 
 /// The field number of `MoveBatch.events`.
@@ -60,6 +61,7 @@ void WriteFields(WireWriter& out, const RootMotionSource& event);
 void WriteFields(WireWriter& out, const RemoveRootMotion& event);
 void WriteFields(WireWriter& out, const RetargetRootMotion& event);
 void WriteFields(WireWriter& out, const ForcedUpdate& event);
+void WriteFields(WireWriter& out, const CorrectionSent& event);
 void WriteFields(WireWriter& out, const ClientAuthority& event);
 void WriteFields(WireWriter& out, const PlaceBody& event);
 void WriteFields(WireWriter& out, const RemoveBody& event);
@@ -91,6 +93,7 @@ constexpr EventKind KindOf(const RetargetRootMotion& /*event*/) {
     return EventKind::RetargetRootMotion;
 }
 constexpr EventKind KindOf(const ForcedUpdate& /*event*/) { return EventKind::ForcedUpdate; }
+constexpr EventKind KindOf(const CorrectionSent& /*event*/) { return EventKind::CorrectionSent; }
 constexpr EventKind KindOf(const ClientAuthority& /*event*/) { return EventKind::ClientAuthority; }
 constexpr EventKind KindOf(const PlaceBody& /*event*/) { return EventKind::PlaceBody; }
 constexpr EventKind KindOf(const RemoveBody& /*event*/) { return EventKind::RemoveBody; }

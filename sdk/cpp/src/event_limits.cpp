@@ -220,7 +220,14 @@ const char* FaultOf(const RetargetRootMotion& event) {
 }
 
 const char* FaultOf(const ForcedUpdate& event) {
-    return FaultUnless(IsLegalStep(event.delta_time), "ForcedUpdate.delta_time");
+    if (!IsLegalStep(event.delta_time)) return "ForcedUpdate.delta_time";
+    return FaultUnless(!event.outcome || IsLegal(*event.outcome), "ForcedUpdate.outcome");
+}
+
+const char* FaultOf(const CorrectionSent& event) {
+    if (!IsLegal(event.location)) return "CorrectionSent.location";
+    if (!IsLegal(event.velocity)) return "CorrectionSent.velocity";
+    return FaultUnless(IsLegalMode(event.packed_mode), "CorrectionSent.packed_mode");
 }
 
 const char* FaultOf(const PlaceBody& event) {

@@ -35,6 +35,7 @@ const char* FaultOf(const RootMotionSource& event);
 const char* FaultOf(const RemoveRootMotion& event);
 const char* FaultOf(const RetargetRootMotion& event);
 const char* FaultOf(const ForcedUpdate& event);
+const char* FaultOf(const CorrectionSent& event);
 const char* FaultOf(const PlaceBody& event);
 const char* FaultOf(const RemoveBody& event);
 const char* FaultOf(const ParameterChange& event);

@@ -47,7 +47,8 @@ Gap::Fate Gap::Take(const EncodedEvent& event, bool binds) {
         case EventKind::Push:
         case EventKind::Animation:
         case EventKind::RootMotionSource:
-        case EventKind::ForcedUpdate: break;
+        case EventKind::ForcedUpdate:
+        case EventKind::CorrectionSent: break;
     }
     return Fate::Lost;
 }

@@ -24,6 +24,16 @@ void Journal::Record(Slot slot, double time, const Move& event) {
     }
 }
 
+void Journal::Record(Slot slot, double time, ForcedUpdate event) {
+    if (SeatFor(slot, false) == nullptr) return;
+    // A client can spoil the outcome of a server that adopts its claims, so the step goes without.
+    if (const char* fault = FaultOf(ForcedUpdate{0, event.outcome})) {
+        reporter_.ReportInvalid(fault, " is out of range, so forced updates are sent without it");
+        event.outcome.reset();
+    }
+    Pass(slot, time, event);
+}
+
 void Journal::Record(Slot slot, double time, const Join& event) {
     const char* fault = FaultOf(event);
     if (const auto held = seats_.find(slot); held != seats_.end()) {
@@ -141,8 +151,9 @@ double Journal::LegalTime(double time) {
 void Journal::Reject(const char* fault, EventKind kind) {
     reporter_.ReportInvalid(fault, " is out of range, so its event is dropped");
     reporter_.CountDropped(false);
-    // A round trip moves nobody, and a client can make it as long as it likes.
-    if (kind != EventKind::RoundTrip) Emit(0, 0, DataDropped{});
+    // These move no pawn of the server, and a client that could spoil one would excuse everybody.
+    const bool is_harmless = kind == EventKind::RoundTrip || kind == EventKind::CorrectionSent;
+    if (!is_harmless) Emit(0, 0, DataDropped{});
 }
 
 Gap::Fate Journal::Route(EventKind kind, bool binds) {

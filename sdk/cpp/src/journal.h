@@ -22,6 +22,7 @@ public:
     Journal(Outbox& outbox, Reporter& reporter) : outbox_(outbox), reporter_(reporter) {}
 
     void Record(Slot slot, double time, const Move& event);
+    void Record(Slot slot, double time, ForcedUpdate event);
     void Record(Slot slot, double time, const Join& event);
     void Record(Slot slot, double time, const Leave& event);
     void Record(Slot slot, double time, const Spawn& event);

@@ -146,6 +146,9 @@ void Match::Record(Slot slot, double server_time, const RetargetRootMotion& even
 void Match::Record(Slot slot, double server_time, const ForcedUpdate& event) {
     impl_->Record(slot, server_time, event);
 }
+void Match::Record(Slot slot, double server_time, const CorrectionSent& event) {
+    impl_->Record(slot, server_time, event);
+}
 void Match::Record(Slot slot, double server_time, const ClientAuthority& event) {
     impl_->Record(slot, server_time, event);
 }

@@ -33,7 +33,7 @@ public:
         Raw(value);
     }
 
-    // These are for the members of a oneof, where 0 differs from nothing.
+    // These are for optional fields and the members of a oneof, where 0 differs from nothing.
     void PresentUint(std::uint32_t field, std::uint64_t value) {
         Tag(field, WireType::Varint);
         Varint(value);

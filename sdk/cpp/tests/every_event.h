@@ -90,7 +90,7 @@ void RecordMoves(Match& match, Number n) {
     move.custom = {custom.data(), custom.size()};
     move.delta_time = f(0.0625);
     move.base = {40, 41};
-    move.outcome = {{n(72), 73, 74}, {n(75), 76, 77}, 17, true};
+    move.outcome = {{n(72), 73, 74}, {n(75), 76, 77}, 17, true, false};
     match.Record(3, n(101), move);
 
     move = {};
@@ -120,6 +120,8 @@ void RecordEveryEvent(Match& match, Number n) {
     match.Record(3, 0, Animation{{n(86), 87, 88}, {0, 0, n(1), 0}});
     RecordRootMotion(match, n);
     match.Record(3, 0, ForcedUpdate{f(0.25)});
+    match.Record(3, 0, ForcedUpdate{f(0.5), MoveOutcome{{n(90), 91, 92}, {n(93), 94, 95}, 3}});
+    match.Record(3, 0, CorrectionSent{f(0.5), {n(96), 97, 98}, {n(99), 100, 101}, 1, {40, 41}});
     match.Record(3, 0, ClientAuthority{true});
     const Parameter parameter{"max_walk_speed", 900};
     match.Record(3, 0, ParameterChange{{&parameter, 1}});

@@ -170,6 +170,19 @@ TEST_CASE("an impossible effect is replaced by a note of its loss, and reported 
     CHECK(scene.match.Statistics().events_dropped == 3);
 }
 
+TEST_CASE("an impossible outcome or correction costs only itself") {
+    Scene scene;
+    scene.match.Record(0, 0, ForcedUpdate{0.25F, MoveOutcome{{kNan, 0, 0}, {}, 1}});
+    scene.match.Record(0, 0, CorrectionSent{1, {kNan, 0, 0}, {}, 1, {}});
+    scene.match.Record(0, 0, CorrectionSent{static_cast<float>(kNan), {}, {}, 1, {}});
+    scene.Finish();
+    CHECK(scene.KindsButMoves() ==
+          Kinds{EventKind::Join, EventKind::ForcedUpdate, EventKind::CorrectionSent});
+    const EncodedEvent forced = scene.Received(EventKind::ForcedUpdate).at(0);
+    CHECK(detail::FindWireField(forced.fields, 2).bytes.empty());
+    CHECK(scene.Count(ProblemKind::InvalidEvent) == 2);
+}
+
 TEST_CASE("nothing in a move can get it dropped") {
     Scene scene;
     std::array<CustomData, 40> custom;

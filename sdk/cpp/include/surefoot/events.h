@@ -36,6 +36,8 @@ struct MoveOutcome {
     Vector velocity;
     std::uint8_t packed_mode = 0;
     bool corrected = false;  ///< Whether the server queued a correction.
+    /// Whether the server moved its pawn to the claim, or towards it. Absent if you cannot tell.
+    std::optional<bool> adopted = std::nullopt;
 };
 
 /// A move as the client sent it, however impossible its numbers are.
@@ -56,6 +58,16 @@ struct Move {
 /// A step that the server made for a silent client.
 struct ForcedUpdate {
     float delta_time = 0;
+    std::optional<MoveOutcome> outcome = std::nullopt;  ///< The server's pawn after the step.
+};
+
+/// A correction that really went out to the client, which not every queued one does.
+struct CorrectionSent {
+    float timestamp = 0;  ///< Of the move that it answers.
+    Vector location;      ///< In the frame of `base` if there is one.
+    Vector velocity;      ///< In world space.
+    std::uint8_t packed_mode = 0;
+    BodyId base;  ///< Component 0 means none.
 };
 
 // Players and pawns

@@ -89,6 +89,7 @@ public:
     void Record(Slot slot, double server_time, const RemoveRootMotion& event);
     void Record(Slot slot, double server_time, const RetargetRootMotion& event);
     void Record(Slot slot, double server_time, const ForcedUpdate& event);
+    void Record(Slot slot, double server_time, const CorrectionSent& event);
     void Record(Slot slot, double server_time, const ClientAuthority& event);
     void Record(Slot slot, double server_time, const ParameterChange& event);
     void Record(Slot slot, double server_time, const RoundTrip& event);
