@@ -43,9 +43,8 @@ pub(crate) fn describe(kind: &Kind, follows_spawn: bool) -> Option<(&'static str
         Kind::ForcedUpdate(it) => {
             ("forced_update", format!("Moved on by the server for {:.2} s", it.delta_time))
         }
-        Kind::CorrectionSent(it) => {
-            ("correction_sent", format!("Sent a correction of the move at {:.3} s", it.timestamp))
-        }
+        // Ten a second would bury the other events, and the moves show which were corrected.
+        Kind::CorrectionSent(_) => return None,
         Kind::ClientAuthority(it) => {
             ("client_authority", either(it.trusted, "Client trusted", "Client no longer trusted"))
         }

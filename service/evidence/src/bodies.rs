@@ -28,6 +28,7 @@ pub(crate) fn named_in(clip: &Clip) -> BTreeSet<BodyId> {
     let named = clip.steps.iter().filter_map(|step| step.event()?.kind.as_ref());
     let named = named.flat_map(|kind| match kind {
         Kind::Move(sent) => [sent.base, None],
+        Kind::CorrectionSent(sent) => [sent.base, None],
         Kind::RemoveBody(sent) => [sent.id, None],
         Kind::PlaceBody(sent) => match sent.shape {
             Some(wire::place_body::Shape::Like(model)) => [sent.id, Some(model)],

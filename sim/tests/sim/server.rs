@@ -219,7 +219,14 @@ fn an_authoritative_client_gains_the_threshold_alone_and_anything_with_checks_of
             it.ignore_client_movement_error_checks_and_correction = ignore;
         });
         session.send(run(IDLE), DVec3::X * error);
-        assert_eq!(session.server.state().location.x, adopted);
+        let outcome = session.server.outcome(session.timestamp);
+        assert_eq!((outcome.location.x, outcome.adopted), (adopted, Some(adopted > 0.0)));
+
+        // Only a new move's claim is looked at.
+        let mut pending = session.next_move(run(IDLE), DVec3::X * error);
+        pending.kind = MoveKind::Pending;
+        session.deliver(&pending).unwrap();
+        assert_eq!(session.server.outcome(session.timestamp).adopted, Some(false));
     }
 }
 
@@ -233,13 +240,15 @@ fn the_leash_moves_the_server_at_take_off_tolerates_the_rest_and_closes_it_on_la
     let error = DVec3::X * 55.0;
     session.send(with_flags(run(IDLE), Input::JUMP), error);
     assert_abs_diff_eq!(session.server.state().location.x, 30.0, epsilon = 0.01);
+    assert_eq!(session.server.outcome(session.timestamp).adopted, Some(true));
     assert_eq!(session.replies(20, 54.9).1, 0);
+    assert_eq!(session.server.outcome(session.timestamp).adopted, Some(false));
 
     // Beyond the leash of 25 cm, the correction stops 10 cm inside it.
     let correction = session.send(run(IDLE), DVec3::X * 100.0).unwrap().correction.unwrap();
-    let mut corrected = session.client.state.clone();
-    correction.apply(&session.client.character, &mut session.client.world, &mut corrected);
-    assert_abs_diff_eq!(corrected.location.x, 30.0 + 15.0, epsilon = 0.01);
+    assert_abs_diff_eq!(correction.location().x, 30.0 + 15.0, epsilon = 0.01);
+    assert_eq!((correction.mode(), correction.base()), (Mode::Falling, None));
+    assert_eq!(correction.velocity(), session.server.state().velocity);
 
     assert_eq!(session.replies(60, 54.9).1, 0);
     assert_abs_diff_eq!(session.server.state().location.x, 54.9, epsilon = 0.01);

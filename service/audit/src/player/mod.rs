@@ -195,7 +195,7 @@ mod tests {
             );
         }
         // Rules are numbered in the order that they were added, and later ones may do without.
-        for rule in Rule::ALL.iter().filter(|&&rule| rule <= Rule::Impulse) {
+        for rule in Rule::ALL.iter().filter(|&&rule| rule <= Rule::Handling) {
             assert_ne!(description(rule.label()), description("a later rule"));
         }
     }

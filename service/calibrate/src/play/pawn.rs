@@ -92,6 +92,7 @@ impl Pawn {
             ServerEvent::Resume => self.is_suspended = false,
             ServerEvent::Parameters(set) => self.has_own_parameters = **set != Default::default(),
             ServerEvent::Effect(effect) => self.feel(effect),
+            // A forced update, or a correction that was sent: the client's path will jump.
             _ => {}
         }
         self.unsettle();

@@ -54,6 +54,7 @@ const COLUMNS: [string, (frame: Frame) => string][] = [
   ["Server location, cm", ({ move }) => vector(move?.outcome?.location, 1)],
   ["Server mode", ({ move }) => (move?.outcome ? modeName(move.outcome.packedMode) : "")],
   ["Corrected", ({ move }) => (move?.outcome?.corrected ? "yes" : "")],
+  ["Adopted", ({ move }) => (move?.outcome?.adopted ? "yes" : "")],
   ["Custom data", ({ move }) => move?.custom.map(custom).join("; ") ?? ""],
 ];
 

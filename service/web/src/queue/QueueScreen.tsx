@@ -33,6 +33,7 @@ const RULES = [
   "clock",
   "creep",
   "flight",
+  "handling",
   "impulse",
   "input",
   "mode",
