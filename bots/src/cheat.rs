@@ -2,10 +2,8 @@
 
 use std::fmt;
 
-use crate::Exploit;
-
 macro_rules! cheats {
-    ($($(#[$doc:meta])+ $variant:ident = $label:literal, $exploit:expr;)+) => {
+    ($($(#[$doc:meta])+ $variant:ident = $label:literal;)+) => {
         /// A way to cheat, named after the rule that it breaks.
         #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
         #[non_exhaustive]
@@ -23,46 +21,41 @@ macro_rules! cheats {
                     $(Self::$variant => $label,)+
                 }
             }
-
-            /// A plain and brief example of it.
-            pub(crate) fn example(self) -> Exploit {
-                match self {
-                    $(Self::$variant => $exploit,)+
-                }
-            }
         }
     };
 }
 
 cheats! {
     /// Runs at one and a half times the top speed.
-    Speed = "speed", Exploit::Speed(1.5);
+    Speed = "speed";
     /// Jumps from one place to another in a single move.
-    Teleport = "teleport", Exploit::Teleport(600.0);
+    Teleport = "teleport";
     /// Turns gravity down to a twentieth.
-    Flight = "flight", Exploit::LowGravity(0.05);
+    Flight = "flight";
     /// Walks onto ledges that are well over the step height.
-    StepUp = "step_up", Exploit::Ledge(57.0);
+    StepUp = "step_up";
     /// Wall-runs through open air on a made-up normal.
-    WallRun = "wall_run", Exploit::WallRunInAir;
+    WallRun = "wall_run";
     /// Runs its clock at one and a half times real time.
-    Clock = "clock", Exploit::Clock(1.5);
+    Clock = "clock";
     /// Adds 3% to every step, which the engine lets pass.
-    Creep = "creep", Exploit::Creep(0.03);
+    Creep = "creep";
     /// Walks through a wall.
-    Noclip = "noclip", Exploit::Noclip;
+    Noclip = "noclip";
     /// Climbs a wall that is not there.
-    Climb = "climb", Exploit::ClimbInAir;
+    Climb = "climb";
     /// Dashes without waiting for the cooldown.
-    Ability = "ability", Exploit::DashInCooldown;
+    Ability = "ability";
     /// Flies without leave.
-    Mode = "mode", Exploit::Flying;
+    Mode = "mode";
     /// Shrugs off a knockback.
-    Impulse = "impulse", Exploit::Knockback(0.0);
+    Impulse = "impulse";
     /// Sets its clock back to zero.
-    Timestamp = "timestamp", Exploit::FalseReset;
+    Timestamp = "timestamp";
     /// Sends three times the acceleration that it has.
-    Input = "input", Exploit::Acceleration(3.0);
+    Input = "input";
+    /// Reverses in mid-air.
+    Handling = "handling";
 }
 
 impl fmt::Display for Cheat {

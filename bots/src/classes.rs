@@ -13,6 +13,8 @@ pub(crate) const GRAPPLE_ANCHOR: &str = "grapple_anchor";
 pub(crate) const PRONE: &str = "prone";
 /// The grant that makes a scout faster.
 pub(crate) const HASTE: &str = "haste";
+/// The grant that makes a scout slower.
+pub(crate) const STUN: &str = "stun";
 /// The flag that makes a scout slower.
 pub(crate) const AIM: u8 = 0x04;
 
@@ -29,9 +31,10 @@ pub fn settings() -> Settings {
 pub(crate) const RUNNER: usize = 0;
 pub(crate) const PARKOUR: usize = 1;
 pub(crate) const SCOUT: usize = 2;
+pub(crate) const COUNT: usize = 4;
 
 /// Each with the ending of its profile's name. The first is [`settings`].
-pub(crate) fn all() -> [(&'static str, Settings); 4] {
+pub(crate) fn all() -> [(&'static str, Settings); COUNT] {
     [("", settings()), ("-parkour", Settings::parkour()), ("-scout", scout()), ("-rail", rail())]
 }
 
@@ -49,14 +52,16 @@ fn scout() -> Settings {
         (WallRunLaw::Accelerated, 750.0, 2.0, 50.0);
     (settings.abilities.wall_run, settings.abilities.sprint) = (Some(run), Some(sprint));
 
-    let [mut aim, mut haste, mut prone] = <[Switch; 3]>::default();
+    let [mut aim, mut haste, mut prone, mut stun] = <[Switch; 4]>::default();
     (aim.flag, aim.movement.max_walk_speed) = (AIM, Some(250.0));
     (haste.grant, haste.movement.max_walk_speed) = (Some(HASTE.to_owned()), Some(700.0));
+    (stun.grant, stun.movement.max_walk_speed) = (Some(STUN.to_owned()), Some(150.0));
     (prone.data, prone.movement.max_walk_speed) = (Some(PRONE.to_owned()), Some(100.0));
     (prone.movement.capsule_half_height, prone.movement.crouched_half_height) =
         (Some(42.0), Some(42.0));
     settings.switches.extend(
-        [("aim", aim), ("haste", haste), ("prone", prone)].map(|(name, it)| (name.to_owned(), it)),
+        [("aim", aim), (HASTE, haste), (PRONE, prone), (STUN, stun)]
+            .map(|(name, it)| (name.to_owned(), it)),
     );
     settings
 }

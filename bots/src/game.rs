@@ -1,29 +1,33 @@
 //! A whole match of bots, as the batches that its game server would send.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use rand::{RngExt, SeedableRng};
 use surefoot_proto::v1::{self, event::Kind};
 use surefoot_sim::{Bodies, DVec3, Mode, Surroundings};
 
-use crate::exploit::Rehearsal;
+use crate::action::TICK;
+use crate::exploit::Cheater;
 use crate::link::Quality;
 use crate::packet::Message;
 use crate::plan::SHORTEST_WITH_CHEATS;
 use crate::player::Player;
-use crate::seat::Seat;
-use crate::venue::Venue;
-use crate::{Cheat, Layer, Plan, PlanError, Random, scenery, wire};
+use crate::setup::MatchSetup;
+use crate::slot::{Slot, UPTIME};
+use crate::{Cheat, CheatLog, Layer, Plan, PlanError, Random, scenery, wire};
 
-/// One frame of the game server, in seconds.
-pub(crate) const TICK: f64 = 1.0 / 60.0;
 const TICKS_PER_BATCH: usize = 6;
 /// Pawns are replicated to other players in one frame of this many.
 const TICKS_PER_UPDATE: usize = 3;
+/// A crowd turns towards its cheat in one frame of this many.
+const TICKS_PER_TURN: usize = 40;
 /// A pawn is replicated to players this near, in cm. Further off it cannot touch them in time.
 const RELEVANT: f64 = 700.0;
-/// The server has been up for a while, and a time of 0 would mean that it is unknown. In seconds.
-const UPTIME: f64 = 100.0;
+/// How long the server freezes for, in seconds.
+const SERVER_HITCH: Range<f64> = 0.1..1.5;
+/// A cheat begins after this share of the match's first minute.
+const HISTORY: Range<f64> = 0.15..0.35;
 
 /// Names for the players. They say nothing of who cheats.
 const NAMES: [&str; 16] = [
@@ -39,134 +43,152 @@ pub struct Entrant {
     pub player: String,
     /// The cheat that they came with, if any.
     pub cheat: Option<Cheat>,
-    /// Whether they use it. If the level offers it no chance, they play honestly.
+    /// Whether they have used it so far. If the level offers it no chance, they play honestly.
     pub had_chance: bool,
 }
 
 /// A match in progress. It yields batches from sequence number 1, and the final one is `last`.
 #[derive(Debug)]
 pub struct Match {
-    plan: Plan,
-    venue: Venue,
-    roster: Vec<Entrant>,
-    seats: Vec<Seat>,
+    setup: MatchSetup,
+    slots: Vec<Slot>,
     /// As the server has them.
     bodies: Arc<Bodies>,
-    batches: std::ops::Range<usize>,
+    batches: Range<usize>,
+    random: Random,
+    /// When the server's last frame ended, and until when it is frozen, in seconds.
+    now: f64,
+    frozen_until: f64,
 }
 
 impl Match {
-    /// Finds places to spawn and to cheat, and lines the players up.
+    /// Finds places to spawn, and lines the players up. Those who cheat take the first slots.
     pub fn new(plan: Plan) -> Result<Self, PlanError> {
-        let longest_act =
-            plan.all_exploits().map(|exploit| f64::from(exploit.seconds())).reduce(f64::max);
-        if longest_act.is_some_and(|longest| plan.seconds < longest.max(SHORTEST_WITH_CHEATS)) {
+        if plan.all_cheats().next().is_some() && plan.seconds < SHORTEST_WITH_CHEATS {
             return Err(PlanError::TooShort);
         }
         let mut random = Random::seed_from_u64(plan.seed);
         let mut world = Surroundings::new(plan.level.clone());
-        let venue = Venue::new(&plan, &mut world, &mut random)?;
+        let setup = MatchSetup::new(plan, &mut random)?;
+        let (plan, mut slots) = (&setup.plan, Vec::new());
 
-        let (mut roster, mut seats) = (Vec::new(), Vec::new());
-        let rates = plan
-            .frame_rates
-            .iter()
-            .copied()
-            .cycle()
-            .skip(plan.seed as usize % 64)
-            .chain(std::iter::repeat(60.0));
-        let roles = plan.all_exploits().map(Some).chain(vec![None; plan.honest]);
-        for ((slot, exploit), frame_rate) in (0..).zip(roles).zip(rates) {
-            let honest = venue.character_of(slot);
-            let mut rehearsal =
-                Rehearsal { world: &mut world, spots: &venue.spots, random: &mut random, honest };
-            // Shorter moves would be combined, and could take another route than in the rehearsal.
-            let frame = (1.0 / frame_rate).max(TICK as f32);
-            let act =
-                exploit.map(|exploit| rehearsal.prepare(exploit, frame)).transpose()?.flatten();
-            let cheat = exploit.and_then(|exploit| exploit.cheat());
-            roster.push(Entrant {
-                player: name(&plan, slot as usize),
-                cheat,
-                had_chance: act.is_some(),
-            });
-
+        let rates = plan.frame_rates.iter().copied().cycle().skip(plan.seed as usize % 64);
+        let roles = plan.all_cheats().map(Some).chain(vec![None; plan.honest]);
+        for ((slot, cheat), frame_rate) in
+            (0..).zip(roles).zip(rates.chain(std::iter::repeat(60.0)))
+        {
             let mut share = || plan.least_share + (1.0 - plan.least_share) * random.random::<f64>();
-            let loses = exploit.is_none() || plan.cheats_lose_packets;
+            let loses = cheat.is_none() || plan.cheats_lose_packets;
             let link = Quality {
                 round_trip: plan.worst_round_trip * share(),
                 loss: if loses { plan.worst_loss * share() } else { 0.0 },
             };
-            let act = act.map(|act| {
-                (
-                    (plan.seconds - f64::from(act.exploit.seconds()))
-                        * random.random_range(0.1..0.4),
-                    act,
-                )
-            });
-            let unborn = honest.spawn(&mut world, DVec3::ZERO, Mode::None);
-            let player = Player::new(
-                &venue,
-                slot,
-                (frame_rate, link),
-                unborn.clone(),
-                act,
-                Random::from_rng(&mut random),
-            );
-            seats.push(Seat::new(&venue, (slot, name(&plan, slot as usize)), player, unborn));
+            let cue = plan.seconds.min(60.0) * random.random_range(HISTORY);
+            let cheater =
+                cheat.map(|it| Cheater::new(&setup, slot, (it, cue), &mut random)).transpose()?;
+            let unborn = setup.character_of(slot).spawn(&mut world, DVec3::ZERO, Mode::None);
+            let luck = Random::from_rng(&mut random);
+            let player =
+                Player::new(&setup, slot, (frame_rate, link), unborn.clone(), cheater, luck);
+            slots.push(Slot::new(&setup, (slot, name(plan, slot as usize)), player, unborn));
         }
         let batches = 0..((plan.seconds / TICK / TICKS_PER_BATCH as f64).round() as usize).max(1);
-        Ok(Self { plan, venue, roster, seats, bodies: Arc::default(), batches })
+        Ok(Self {
+            setup,
+            slots,
+            bodies: Arc::default(),
+            batches,
+            random,
+            now: -TICK,
+            frozen_until: 0.0,
+        })
     }
 
     /// The players, in the order of their slots.
-    pub fn roster(&self) -> &[Entrant] {
-        &self.roster
+    pub fn roster(&self) -> Vec<Entrant> {
+        let entrant = |(number, slot): (usize, &Slot)| Entrant {
+            player: name(&self.setup.plan, number),
+            cheat: slot.player.cheater.as_ref().and_then(Cheater::cheat),
+            had_chance: slot.cheat_log().is_some_and(|log| log.first_tampered.is_some()),
+        };
+        self.slots.iter().enumerate().map(entrant).collect()
     }
 
-    /// The `server_time` at which the first tampered move of the player in `slot` arrived, if it has.
-    pub fn cheating_since(&self, slot: usize) -> Option<f64> {
-        Some(UPTIME + self.seats.get(slot)?.cheating_since?)
+    /// What the cheat in `slot` has done so far.
+    pub fn cheat_log(&self, slot: usize) -> Option<CheatLog> {
+        self.slots.get(slot)?.cheat_log()
+    }
+
+    /// Plays until every cheat has been over for `seconds`, or to the end if that comes first.
+    pub fn play_past_cheats(&mut self, seconds: f64) -> Vec<v1::MoveBatch> {
+        let mut batches = Vec::new();
+        while let Some(batch) = self.next() {
+            batches.push(batch);
+            let mut cheaters = self.slots.iter().filter_map(|slot| slot.player.cheater.as_ref());
+            if cheaters.all(|it| it.ended().is_some_and(|ended| self.now > ended + seconds)) {
+                self.batches.end = self.batches.end.min(self.batches.start + 1);
+            }
+        }
+        batches
     }
 
     fn tick(&mut self, tick: usize, events: &mut Vec<v1::Event>) {
-        let now = tick as f64 * TICK;
-        let reports_events = self.plan.layer > Layer::Moves;
+        let (now, plan) = (tick as f64 * TICK, &self.setup.plan);
+        if now < self.frozen_until {
+            return;
+        }
+        let frame = std::mem::replace(&mut self.now, now)..now;
+        if self.random.random::<f64>() < plan.server_hitch_rate * TICK {
+            self.frozen_until = now + self.random.random_range(SERVER_HITCH);
+        }
+        let reports_events = plan.layer > Layer::Moves;
         let mut report = |slot, kind| {
             if reports_events || matches!(kind, Kind::Move(_) | Kind::Join(_) | Kind::Leave(_)) {
                 events.push(v1::Event { slot, server_time: UPTIME + now, kind: Some(kind) });
             }
         };
-        if tick == 0 {
-            self.seats.iter().for_each(|seat| report(seat.slot, seat.join(&self.venue)));
+        for slot in &mut self.slots {
+            let number = slot.number;
+            slot.join_or_leave(&self.setup, now, |kind| report(number, kind));
         }
-        if self.venue.is_eventful {
+        if plan.eventful {
             let bodies = Arc::make_mut(&mut self.bodies);
-            scenery::animate(&self.venue.level, bodies, now, |id, body| {
+            scenery::animate(&plan.level, bodies, now, |id, body| {
                 report(0, wire::level_body(id, body))
             });
         }
-        for seat in &mut self.seats {
-            let slot = seat.slot;
-            seat.tick(&self.venue, &mut self.bodies, now, |kind| report(slot, kind));
+        for slot in &mut self.slots {
+            let number = slot.number;
+            slot.tick(&self.setup, &mut self.bodies, frame.clone(), |kind| report(number, kind));
         }
-        if tick.is_multiple_of(TICKS_PER_UPDATE) {
+        if plan.crowds_cheat && tick.is_multiple_of(TICKS_PER_TURN) {
+            self.crowd_cheat();
+        }
+        if self.setup.plan.eventful && tick.is_multiple_of(TICKS_PER_UPDATE) {
             self.replicate_pawns(now);
         }
     }
 
+    fn crowd_cheat(&mut self) {
+        let Some(goal) = self.slots.first().map(Slot::location) else { return };
+        for slot in self.slots.iter_mut().filter(|slot| slot.player.cheater.is_none()) {
+            let way = goal - slot.location();
+            slot.player.roamer.head(way);
+        }
+    }
+
     fn replicate_pawns(&mut self, now: f64) {
-        for shown in 0..self.seats.len() {
-            let seat = &mut self.seats[shown];
-            if seat.body.is_none() {
+        for shown in 0..self.slots.len() {
+            let (number, location) = (self.slots[shown].number, self.slots[shown].location());
+            let sees =
+                |it: &Slot| it.number != number && it.location().distance(location) <= RELEVANT;
+            if !self.slots.iter().any(sees) {
                 continue;
             }
-            let (slot, location, update) = (seat.slot, seat.location(), seat.update(&self.bodies));
-            for viewer in self.seats.iter_mut().filter(|it| it.body.is_some() && it.slot != slot) {
-                if viewer.location().distance(location) <= RELEVANT {
-                    let Player { from_server, random, .. } = &mut viewer.player;
-                    from_server.send(now, Message::Pawn(slot, update.clone(), now), random);
-                }
+            let update = self.slots[shown].update(&self.bodies);
+            for viewer in self.slots.iter_mut().filter(|it| sees(it)) {
+                let Player { from_server, random, .. } = &mut viewer.player;
+                from_server.send(now, Message::Pawn(number, update.clone(), now), random);
             }
         }
     }
@@ -189,13 +211,14 @@ impl Iterator for Match {
         for tick in index * TICKS_PER_BATCH..(index + 1) * TICKS_PER_BATCH {
             self.tick(tick, &mut events);
         }
+        let plan = &self.setup.plan;
         Some(v1::MoveBatch {
-            match_id: self.plan.match_id.clone(),
+            match_id: plan.match_id.clone(),
             sequence: index as u64 + 1,
             start: (index == 0).then(|| v1::MatchStart {
-                level: self.plan.level_name.clone(),
-                profile: self.plan.profile_name.clone(),
-                reports_all_effects: self.plan.reports_all_effects(),
+                level: plan.level_name.clone(),
+                profile: plan.profile_name.clone(),
+                reports_all_effects: plan.reports_all_effects(),
                 ..v1::MatchStart::default()
             }),
             events,

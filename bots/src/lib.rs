@@ -4,32 +4,35 @@
 //! [`Match`] yields the batches that this server would send. The bots share the reference simulation,
 //! so they test the judge and the service, and say nothing of how true that simulation is to Unreal.
 
+mod action;
 mod arena;
 mod cheat;
 mod classes;
 mod client;
-mod director;
 mod exploit;
 mod game;
 mod link;
+mod own_movement;
 mod packet;
 mod plan;
 mod player;
 mod roam;
 mod scenery;
-mod seat;
+mod script;
+mod setup;
+mod slot;
 mod spots;
 mod tricks;
-mod venue;
 mod view;
 mod wire;
 
 pub use arena::arena;
 pub use cheat::Cheat;
 pub use classes::settings;
-pub use exploit::Exploit;
+pub use exploit::{CheatLog, CheatPlan, Disguise, Exploit};
 pub use game::{Entrant, Match};
 pub use plan::{Layer, Physics, Plan, PlanError, Server};
+pub use spots::SpawnPoints;
 
 /// A generator whose sequence for a seed is the same on every platform and in every version.
 type Random = rand::rngs::Xoshiro256PlusPlus;

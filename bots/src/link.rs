@@ -22,10 +22,50 @@ const REORDERED: f64 = 0.25;
 /// The most that such a route adds, in seconds.
 const DETOUR: f64 = 0.06;
 
+/// A delay that builds up in some router's buffer, stands, and drains. Nothing is lost in it.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub(crate) struct Backlog {
+    /// When it begins to grow, is full, begins to drain, and is empty, in seconds.
+    times: [f64; 4],
+    /// The delay while it is full, in seconds.
+    peak: f64,
+}
+
+impl Backlog {
+    /// Nothing gets through for `seconds`, and then everything does.
+    pub(crate) fn stall(now: f64, seconds: f64) -> Self {
+        Self { times: [now, now, now, now + seconds], peak: seconds }
+    }
+
+    /// One that takes `growth` seconds to reach a delay of `peak`.
+    pub(crate) fn queue(now: f64, growth: f64, peak: f64, random: &mut Random) -> Self {
+        let drains = now + growth + random.random_range(0.0..3.0);
+        let empty = drains + peak / random.random_range(0.1..0.9);
+        Self { times: [now, now + growth, drains, empty], peak }
+    }
+
+    /// What it adds to a packet that is sent at `now`, in seconds.
+    fn delay(&self, now: f64) -> f64 {
+        let [begins, full, drains, empty] = self.times;
+        if !(begins..empty).contains(&now) {
+            0.0
+        } else if now < full {
+            self.peak * (now - begins) / (full - begins)
+        } else {
+            self.peak * ((empty - now) / (empty - drains)).min(1.0)
+        }
+    }
+
+    pub(crate) fn is_over(&self, now: f64) -> bool {
+        now >= self.times[3]
+    }
+}
+
 /// Delays, loses and reorders packets.
 #[derive(Debug)]
 pub(crate) struct Link<T> {
     quality: Quality,
+    pub(crate) backlog: Backlog,
     /// With their arrival times in seconds, soonest first.
     in_flight: VecDeque<(f64, T)>,
     /// When the last packet on the usual route arrives.
@@ -35,12 +75,18 @@ pub(crate) struct Link<T> {
 
 impl<T> Link<T> {
     pub(crate) fn new(quality: Quality) -> Self {
-        Self { quality, in_flight: VecDeque::new(), queue_end: 0.0, reliable_end: 0.0 }
+        let (backlog, in_flight) = Default::default();
+        Self { quality, backlog, in_flight, queue_end: 0.0, reliable_end: 0.0 }
     }
 
     /// One way, without jitter, in seconds.
     pub(crate) fn latency(&self) -> f64 {
         self.quality.round_trip / 2.0
+    }
+
+    /// The same with the backlog, for a packet that is sent at `now`.
+    pub(crate) fn delay(&self, now: f64) -> f64 {
+        self.latency() + self.backlog.delay(now)
     }
 
     pub(crate) fn loses_packets(&self) -> bool {
@@ -52,7 +98,7 @@ impl<T> Link<T> {
         if luck >= self.quality.loss * (1.0 + REORDERED) {
             self.queue(now, packet, random);
         } else if luck >= self.quality.loss {
-            self.deliver_at(now + self.latency() + random.random_range(0.0..DETOUR), packet);
+            self.deliver_at(now + self.delay(now) + random.random_range(0.0..DETOUR), packet);
         }
     }
 
@@ -72,7 +118,7 @@ impl<T> Link<T> {
     }
 
     fn arrival(&self, now: f64, random: &mut Random) -> f64 {
-        now + self.latency() * (1.0 + JITTER * random.random::<f64>())
+        now + self.delay(now) + self.latency() * JITTER * random.random::<f64>()
     }
 
     fn deliver_at(&mut self, arrival: f64, packet: T) {
@@ -112,5 +158,24 @@ mod tests {
         assert!((17_800..18_200).contains(&arrived.len()));
         let overtaken = arrived.windows(2).filter(|pair| pair[1] < pair[0]).count();
         assert!((200..500).contains(&overtaken), "{overtaken}");
+    }
+
+    #[test]
+    fn a_backlog_holds_packets_up_and_then_delivers_them_all_in_order() {
+        let mut random = Random::seed_from_u64(1);
+        for backlog in [Backlog::stall(1.0, 3.0), Backlog::queue(1.0, 5.0, 3.0, &mut random)] {
+            let mut link = Link { backlog, ..Link::new(Quality::default()) };
+            let mut delays = Vec::new();
+            for tick in 0..5000 {
+                let now = f64::from(tick) / 100.0;
+                link.send(now, tick, &mut random);
+                while let Some(sent) = link.receive(now) {
+                    assert_eq!(sent as usize, delays.len());
+                    delays.push(tick - sent);
+                }
+            }
+            assert_eq!((delays.len(), delays[0], delays[4999]), (5000, 0, 0));
+            assert!((299..=301).contains(delays.iter().max().unwrap()));
+        }
     }
 }

@@ -1,8 +1,8 @@
 //! What a client and its game server say to each other.
 
-use surefoot_sim::{ClientMove, Correction, CustomData, Input, Reply};
+use surefoot_sim::{ClientMove, Correction, CustomData, Input, Reply, State};
 
-use crate::director::Deed;
+use crate::action::ServerAction;
 
 /// What a player does in one frame.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -22,8 +22,21 @@ impl From<Input> for Controls {
 pub(crate) struct SentMove {
     pub(crate) bare: ClientMove<'static>,
     pub(crate) custom: Vec<CustomData<'static>>,
-    /// Whether it comes at or after the start of a cheat. No server could know.
-    pub(crate) is_tampered: bool,
+    pub(crate) tampering: Tampering,
+    /// Where the client's pawn ended, while a cheat is switched on. It stands for what a server
+    /// that believes the cheat's false claim would work out by itself.
+    pub(crate) believed: Option<Box<State>>,
+}
+
+/// What a cheat did to the physics of a move. No server could know.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Tampering {
+    /// No cheat was switched on.
+    Off,
+    /// Honest physics would have done the same, from that start with that input.
+    Idle,
+    /// Honest physics would have done something else.
+    Differs,
 }
 
 impl SentMove {
@@ -44,5 +57,5 @@ pub(crate) enum Message {
     /// Another player's pawn, by its slot, as it was at a time in seconds.
     Pawn(u32, Correction, f64),
     /// Game state or a remote call, which arrives reliably.
-    Deed(Deed),
+    Action(ServerAction),
 }

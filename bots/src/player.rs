@@ -1,16 +1,16 @@
-//! One player's machine: hands, a predicting client, and its late view of the match.
+//! One player's machine: input, a predicting client, and its late view of the match.
 
 use rand::RngExt;
 use surefoot_sim::{BodyId, Character, Effect, State, Surroundings};
 
 use crate::Random;
+use crate::action::ServerAction;
 use crate::client::{Client, Mover};
-use crate::director::Deed;
-use crate::exploit::Act;
-use crate::link::{Link, Quality};
-use crate::packet::{Controls, Message, Packet};
+use crate::exploit::{Cheater, Frame};
+use crate::link::{Backlog, Link, Quality};
+use crate::packet::{Controls, Message, Packet, Tampering};
 use crate::roam::Roamer;
-use crate::venue::{Venue, varied};
+use crate::setup::MatchSetup;
 use crate::view::View;
 
 /// The most that one frame differs from the usual one, as a share of it.
@@ -18,55 +18,49 @@ const FRAME_JITTER: f32 = 0.1;
 /// How often a client on a lossy link freezes, in 1/s, and for how long at most, in seconds.
 const HITCH_RATE: f32 = 0.01;
 const LONGEST_HITCH: f32 = 0.8;
-/// How often its packets stop getting out, in 1/s. They are lost for up to the longer of these
-/// times, or held up for up to the shorter, in seconds.
-const OUTAGE_RATE: f32 = 0.002;
+/// How often all of its packets are lost, in 1/s, and for how long at most, in seconds.
+const OUTAGE_RATE: f32 = 0.001;
 const LONGEST_OUTAGE: f64 = 10.0;
-const LONGEST_STALL: f64 = 1.5;
-
-#[derive(Debug, Clone, Copy, PartialEq)]
-enum Progress {
-    /// Until this time of the match, in seconds.
-    Waiting(f64),
-    Performing,
-    /// It is over, on the pawn that performed it.
-    Done,
-    Forgotten,
-}
+/// The longest stall, the fullest queue, and the fullest that a player joins behind, in seconds.
+const LONGEST_STALL: f64 = 5.0;
+const FULLEST_QUEUE: f64 = 3.0;
+const FULLEST_QUEUE_AT_JOIN: f64 = 1.5;
+/// An honest clock is up to this share fast or slow. One in ten is slow by up to the second.
+const CLOCK_DRIFT: f64 = 1e-4;
+const SLOWEST_CLOCK: f64 = 0.03;
 
 #[derive(Debug)]
 pub(crate) struct Player {
-    pub(crate) to_server: Link<Packet>,
+    /// Each packet comes with the time of the match at which it was made, in seconds.
+    pub(crate) to_server: Link<(f64, Packet)>,
     pub(crate) from_server: Link<Message>,
     pub(crate) random: Random,
+    pub(crate) roamer: Roamer,
+    pub(crate) cheater: Option<Cheater>,
     slot: u32,
     world: Surroundings,
     view: View,
     /// In seconds.
     usual_frame: f32,
-    roamer: Roamer,
+    /// Client seconds per real second.
+    clock_rate: f64,
     client: Client,
     /// In place of its class's, after a change of speed.
     character: Option<Character>,
-    act: Option<Act>,
-    progress: Progress,
-    /// The timestamp at which it last had a correction, in seconds.
-    corrected: f32,
-    /// Until when its packets do not get out, in seconds of the match, and whether they are kept.
-    outage: (f64, bool),
+    /// Until when its packets are lost, in seconds of the match.
+    outage_end: f64,
     /// Seconds of the match at which the last frame ended.
     now: f64,
 }
 
 /// The game's physics, with whatever a cheat does to it.
-struct Machine<'a> {
-    venue: &'a Venue,
+struct ClientPhysics<'a> {
+    setup: &'a MatchSetup,
     character: &'a Character,
-    act: Option<&'a Act>,
-    corrected: f32,
+    cheater: Option<&'a Cheater>,
 }
 
-impl Mover for Machine<'_> {
+impl Mover for ClientPhysics<'_> {
     fn character(&self) -> &Character {
         self.character
     }
@@ -78,196 +72,218 @@ impl Mover for Machine<'_> {
         controls: &Controls,
         timestamp: f32,
         seconds: f32,
-    ) {
-        match self.act {
-            Some(act) => act.step(world, state, controls, [timestamp, seconds, self.corrected]),
-            None => Mover::step(self.character, world, state, controls, timestamp, seconds),
-        }
-        self.venue.round(state);
+    ) -> Tampering {
+        let tampering = (self.cheater)
+            .and_then(|it| it.step(self.character, world, state, controls, [timestamp, seconds]))
+            .unwrap_or_else(|| {
+                Mover::step(self.character, world, state, controls, timestamp, seconds)
+            });
+        self.setup.round(state);
+        tampering
     }
 }
 
+/// The player's [`Frame`]. A method could not lend it out beside the cheater and the links.
+macro_rules! frame {
+    ($player:ident, $setup:ident, $seconds:expr) => {
+        Frame {
+            setup: $setup,
+            honest: $player.character.as_ref().unwrap_or($setup.character_of($player.slot)),
+            world: &mut $player.world,
+            state: &$player.client.state,
+            now: $player.now,
+            timestamp: $player.client.timestamp(),
+            seconds: $seconds,
+        }
+    };
+}
+
 impl Player {
-    /// An `act` comes with its cue, in seconds of the match.
     pub(crate) fn new(
-        venue: &Venue,
+        setup: &MatchSetup,
         slot: u32,
         (frame_rate, link): (f32, Quality),
         unborn: State,
-        act: Option<(f64, Act)>,
-        random: Random,
+        cheater: Option<Cheater>,
+        mut random: Random,
     ) -> Self {
+        let is_slow = cheater.is_none() && random.random_bool(0.1);
+        let slowest = if is_slow { SLOWEST_CLOCK } else { CLOCK_DRIFT };
         Self {
             to_server: Link::new(link),
             from_server: Link::new(link),
+            clock_rate: 1.0 + random.random_range(-slowest..CLOCK_DRIFT),
             random,
+            roamer: Roamer::facing(0.0),
+            cheater,
             slot,
-            world: Surroundings::new(venue.level.clone()),
+            world: Surroundings::new(setup.plan.level.clone()),
             view: View::default(),
             usual_frame: 1.0 / frame_rate,
-            roamer: Roamer::facing(0.0),
             client: Client::new(unborn),
             character: None,
-            progress: act.as_ref().map_or(Progress::Forgotten, |&(cue, _)| Progress::Waiting(cue)),
-            act: act.map(|(_, act)| act),
-            corrected: f32::NEG_INFINITY,
-            outage: (0.0, false),
+            outage_end: 0.0,
             now: 0.0,
         }
     }
 
-    pub(crate) fn cheats(&self) -> bool {
-        self.act.is_some()
-    }
-
-    pub(crate) fn is_performing(&self) -> bool {
-        self.progress == Progress::Performing
-    }
-
-    /// The act, if its time has come. It begins on the next pawn.
-    pub(crate) fn due_act(&self, now: f64) -> Option<&Act> {
-        self.act.as_ref().filter(|_| matches!(self.progress, Progress::Waiting(cue) if now >= cue))
-    }
-
-    pub(crate) fn possess(&mut self, state: State, body: Option<BodyId>, now: f64) {
-        self.progress = match self.progress {
-            Progress::Waiting(cue) if now >= cue => Progress::Performing,
-            waiting @ Progress::Waiting(_) => waiting,
-            _ => Progress::Forgotten,
-        };
+    pub(crate) fn possess(&mut self, setup: &MatchSetup, state: State, body: Option<BodyId>) {
+        if let Some(cheater) = &mut self.cheater {
+            cheater.lose_pawn(&mut frame!(self, setup, 0.0));
+        }
         self.roamer = Roamer::facing(state.rotation.yaw);
-        (self.client, self.character, self.corrected) =
-            (Client::new(state), None, f32::NEG_INFINITY);
+        (self.client, self.character) = (Client::new(state), None);
         self.world.set_own_body(body);
         // Whatever is in flight is addressed to the old pawn.
         self.to_server.clear();
         self.from_server.clear();
     }
 
+    /// The player is about to be seen for the first time, on some links from behind a queue.
+    pub(crate) fn join(&mut self, setup: &MatchSetup) {
+        if setup.plan.backlog_rate > 0.0 && self.is_link_calm() && self.random.random() {
+            let delay = self.random.random_range(0.2..FULLEST_QUEUE_AT_JOIN);
+            self.to_server.backlog = Backlog::queue(self.now, 0.0, delay, &mut self.random);
+        }
+    }
+
     /// Runs frames until `until` seconds into the match.
-    pub(crate) fn play(&mut self, venue: &Venue, until: f64) {
+    pub(crate) fn play(&mut self, setup: &MatchSetup, until: f64) {
         while self.now < until {
-            let time = self.client.timestamp();
-            if self.is_performing()
-                && self.act.as_ref().is_some_and(|act| time >= act.exploit.seconds())
-            {
-                self.progress = Progress::Done;
-            }
-            let seconds = match self.act.as_ref().filter(|_| self.is_performing()) {
-                Some(act) => act.frame,
-                None => self.uneven_frame(),
-            };
-            self.view.advance(venue, self.now - self.from_server.latency(), seconds);
+            let seconds = self.uneven_frame(setup);
+            self.view.advance(setup, self.now - self.from_server.latency(), seconds);
             self.world.set_bodies(self.view.bodies());
-            self.listen(venue);
+            self.listen(setup);
 
-            let act = self.act.as_ref().filter(|_| self.progress == Progress::Performing);
-            let character = self.character.as_ref().unwrap_or(venue.character_of(self.slot));
-            let controls =
-                act.and_then(|act| act.controls(time..time + seconds)).unwrap_or_else(|| {
-                    self.roamer.controls(
-                        character,
-                        &mut self.world,
-                        &self.client.state,
-                        &mut self.random,
-                        seconds,
-                    )
-                });
-            let machine = Machine { venue, character, act, corrected: self.corrected };
-            let packet = self.client.frame(&machine, &mut self.world, controls, seconds);
-            self.world.set_bodies(None);
-            self.now += f64::from(seconds) / act.map_or(1.0, |act| act.clock_rate(time));
-            if let Some(packet) = packet {
-                self.send(packet);
+            let mut frame = frame!(self, setup, seconds);
+            let controls = match &mut self.cheater {
+                Some(cheater) => cheater.controls(&mut frame, &mut self.roamer, &mut self.random),
+                None => self.roamer.controls(
+                    frame.honest,
+                    frame.world,
+                    frame.state,
+                    &mut self.random,
+                    seconds,
+                ),
+            };
+            let (character, cheater) = (frame.honest, self.cheater.as_ref());
+            let physics = ClientPhysics { setup, character, cheater };
+            let packet = self.client.frame(&physics, &mut self.world, controls, seconds);
+            let rate = self.clock_rate * cheater.map_or(1.0, |it| it.clock_rate(self.now));
+            self.now += f64::from(seconds) / rate;
+
+            if let Some(cheater) = &mut self.cheater
+                && let Some(effect) = cheater
+                    .observe(&mut frame!(self, setup, seconds), self.client.has_just_cheated())
+            {
+                self.client.apply(setup.character_of(self.slot), &mut self.world, &effect);
             }
+            if let Some(packet) = packet.filter(|_| self.now >= self.outage_end) {
+                self.send(setup, packet);
+            }
+            self.world.set_bodies(None);
         }
     }
 
-    fn send(&mut self, mut packet: Packet) {
-        let mut delay = match self.outage {
-            (until, _) if self.now >= until => 0.0,
-            (until, true) => until - self.now,
-            (_, false) => f64::INFINITY,
-        };
-        if let Some(act) = self
-            .act
-            .as_ref()
-            .filter(|_| matches!(self.progress, Progress::Performing | Progress::Done))
-        {
-            packet
-                .iter_mut()
-                .for_each(|sent| sent.is_tampered = sent.bare.timestamp > act.stage.onset);
-            act.doctor(&mut packet);
-            delay =
-                if self.is_performing() { act.delay(self.client.timestamp()).into() } else { 0.0 };
-        }
-        if delay.is_finite() {
-            self.to_server.send(self.now + delay, packet, &mut self.random);
+    fn send(&mut self, setup: &MatchSetup, mut packet: Packet) {
+        let delay = self.cheater.as_mut().map_or(Some(0.0), |cheater| {
+            let frame = frame!(self, setup, 0.0);
+            cheater.forge(&frame, &mut packet);
+            cheater.delay(&frame, &mut self.random)
+        });
+        if let Some(delay) = delay {
+            self.to_server.send(self.now + f64::from(delay), (self.now, packet), &mut self.random);
         }
     }
 
-    fn listen(&mut self, venue: &Venue) {
+    fn listen(&mut self, setup: &MatchSetup) {
         while let Some(message) = self.from_server.receive(self.now) {
             match message {
-                Message::Reply(mut reply) => {
-                    let act = self.act.as_ref().filter(|_| self.progress == Progress::Performing);
-                    reply.correction = reply
-                        .correction
-                        .filter(|_| act.is_none_or(|act| act.exploit.obeys_corrections()));
-                    if reply.correction.is_some() {
-                        self.corrected = self.client.timestamp();
+                Message::Reply(reply) => {
+                    if let Some(cheater) =
+                        self.cheater.as_mut().filter(|_| reply.correction.is_some())
+                    {
+                        cheater.note_correction(self.client.timestamp());
                     }
                     let character =
-                        self.character.as_ref().unwrap_or(venue.character_of(self.slot));
-                    let machine = Machine { venue, character, act, corrected: self.corrected };
-                    self.client.receive(&machine, &mut self.world, &reply);
+                        self.character.as_ref().unwrap_or(setup.character_of(self.slot));
+                    let physics =
+                        ClientPhysics { setup, character, cheater: self.cheater.as_ref() };
+                    self.client.receive(&physics, &mut self.world, &reply);
                 }
                 Message::Pawn(slot, update, sent_at) => {
-                    self.view.hear_of(venue, slot, &update, sent_at)
+                    self.view.hear_of(setup, slot, &update, sent_at)
                 }
-                Message::Deed(deed) => self.heed(venue.character_of(self.slot), deed),
+                Message::Action(action) => self.heed(setup, action),
             }
         }
     }
 
-    fn heed(&mut self, character: &Character, deed: Deed) {
-        let mut deed = Some(deed);
-        if let Some(act) = self.act.as_mut().filter(|_| self.progress == Progress::Performing)
-            && let Some((heeded, has_tampered)) = deed.take().map(|deed| act.heed(deed))
-        {
-            deed = heeded;
-            if has_tampered {
-                act.stage.onset = act.stage.onset.min(self.client.timestamp());
+    fn heed(&mut self, setup: &MatchSetup, action: ServerAction) {
+        let character = setup.character_of(self.slot);
+        let heeded = match &mut self.cheater {
+            Some(cheater) => cheater.heed(action),
+            None => Some(action),
+        };
+        match heeded {
+            Some(ServerAction::Dilation(dilation)) => self.client.set_dilation(dilation),
+            Some(ServerAction::WalkSpeed(speed)) => {
+                self.character = speed
+                    .map(|speed| setup.varied(self.slot, |it| it.movement.max_walk_speed = speed));
             }
-        }
-        match deed {
-            Some(Deed::Dilation(dilation)) => self.client.set_dilation(dilation),
-            Some(Deed::WalkSpeed(speed)) => {
-                self.character = speed.map(|_| varied(character, speed, false))
-            }
-            Some(Deed::Told(effect @ (Effect::Launch(_) | Effect::AddRootMotion(_)))) => {
+            Some(ServerAction::Told(effect @ (Effect::Launch(_) | Effect::AddRootMotion(_)))) => {
                 self.client.apply(character, &mut self.world, &effect)
             }
-            Some(Deed::Told(effect)) => self.client.learn(character, &mut self.world, &effect),
+            Some(ServerAction::Told(effect)) => {
+                self.client.learn(character, &mut self.world, &effect)
+            }
             _ => {}
         }
     }
 
-    /// The next frame's length, in seconds.
-    fn uneven_frame(&mut self) -> f32 {
+    fn is_link_calm(&self) -> bool {
+        self.now >= self.outage_end && self.to_server.backlog.is_over(self.now)
+    }
+
+    /// The next frame's length, in seconds. The link's troubles begin here too.
+    fn uneven_frame(&mut self, setup: &MatchSetup) -> f32 {
         let seconds =
             self.usual_frame * (1.0 + self.random.random_range(-FRAME_JITTER..FRAME_JITTER));
-        if !self.to_server.loses_packets() {
-            return seconds;
-        }
-        let luck = self.random.random::<f32>() / seconds;
-        if luck < OUTAGE_RATE && !self.cheats() && self.now >= self.outage.0 {
-            let is_stall = self.random.random();
-            let longest = if is_stall { LONGEST_STALL } else { LONGEST_OUTAGE };
-            self.outage = (self.now + longest * self.random.random::<f64>().powi(2), is_stall);
-        } else if luck < HITCH_RATE {
+        let is_lossy = self.to_server.loses_packets();
+        let mut luck = self.random.random::<f32>() / seconds;
+        let mut happens = |rate: f32| {
+            luck -= rate;
+            (-rate..0.0).contains(&luck)
+        };
+        let [hitch, outage, backlog] =
+            [HITCH_RATE, OUTAGE_RATE, setup.plan.backlog_rate].map(&mut happens);
+        if hitch && is_lossy {
             return self.random.random_range(seconds..=LONGEST_HITCH.max(seconds));
         }
+        // A cheat whose moves never arrive gains nothing, so its outages end before it begins.
+        let room =
+            self.cheater.as_ref().map_or(f64::INFINITY, |it| it.cue().unwrap_or(0.0) - self.now);
+        if outage && is_lossy && self.is_link_calm() {
+            self.outage_end =
+                self.now + LONGEST_OUTAGE.min(room) * self.random.random::<f64>().powi(2);
+        } else if backlog && self.is_link_calm() {
+            self.begin_backlog();
+        }
         seconds
+    }
+
+    /// Half of them hold up what the server sends as well.
+    fn begin_backlog(&mut self) {
+        let (now, random) = (self.now, &mut self.random);
+        let share: f64 = random.random_range(0.05..=1.0);
+        self.to_server.backlog = if random.random() {
+            Backlog::stall(now, share * LONGEST_STALL)
+        } else {
+            let peak = share * FULLEST_QUEUE;
+            Backlog::queue(now, peak / random.random_range(0.1..0.8), peak, random)
+        };
+        if random.random() {
+            self.from_server.backlog = self.to_server.backlog;
+        }
     }
 }

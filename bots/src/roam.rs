@@ -1,9 +1,10 @@
-//! An honest player's hands: runs about any level, jumps, crouches, swims and takes to the walls.
+//! An honest player's input: runs about any level, jumps, crouches, swims and takes to the walls.
 
 use rand::RngExt;
 use surefoot_sim::{Character, DVec3, Input, Mode, Rotator, State, Surroundings, heading, yaw_of};
 
 use crate::Random;
+use crate::own_movement::{self, COYOTE_TIME, JUMP_HELD};
 use crate::packet::Controls;
 use crate::tricks::Trick;
 
@@ -24,6 +25,8 @@ const RUN_UP: f32 = 0.2;
 #[derive(Debug, Clone, Copy, PartialEq)]
 enum Intent {
     Run,
+    /// Runs somewhere, and is not put off by a wall.
+    Approach,
     /// With the stick pushed this share of the way.
     Stroll(f64),
     /// With the input this many degrees off the view.
@@ -48,6 +51,10 @@ pub(crate) struct Roamer {
     to_wall: DVec3,
     /// A button must come up between two presses.
     jumped: bool,
+    /// Since the pawn last stood on a floor, in seconds.
+    airborne: f32,
+    /// Whether it uses its abilities and switches, beyond the wall run.
+    pub(crate) uses_tricks: bool,
 }
 
 impl Roamer {
@@ -60,7 +67,15 @@ impl Roamer {
             pitch: 0.0,
             to_wall: DVec3::ZERO,
             jumped: false,
+            airborne: 0.0,
+            uses_tricks: true,
         }
+    }
+
+    /// Makes them run in `direction` for a moment.
+    pub(crate) fn head(&mut self, direction: DVec3) {
+        (self.intent, self.seconds_left) = (Intent::Approach, 0.5);
+        self.wanted_yaw = yaw_of(direction).rem_euclid(360.0);
     }
 
     /// What they do in a frame of `seconds`.
@@ -79,12 +94,16 @@ impl Roamer {
             state.velocity.z.abs() < 50.0 && character.movement(state).jump_max_count > 1;
         let mut jumps =
             (grounded || is_at_apex) && (feels_like_jumping || self.intent == Intent::Hop);
+        self.airborne = if grounded { 0.0 } else { self.airborne + seconds };
+        let has_own_movement = own_movement::is_part_of(character);
+        let has_run_off = !grounded && self.airborne < COYOTE_TIME && state.velocity.z < 0.0;
+        jumps |= has_own_movement && has_run_off && happens(6.0);
 
         self.seconds_left -= seconds;
         if self.seconds_left <= 0.0 {
             jumps |= matches!(self.intent, Intent::WallRun(_, true));
             self.change_mind(random);
-            if random.random_bool(0.4) {
+            if self.uses_tricks && random.random_bool(0.4) {
                 let trick = Trick::choose(character, world, state, random);
                 self.intent = trick.map_or(self.intent, Intent::Trick);
             }
@@ -99,7 +118,9 @@ impl Roamer {
         self.jumped = jumps && !self.jumped;
         let wall_flag = character.settings().abilities.wall_run.as_ref().map_or(0, |run| run.flag);
         let (push, flags) = match &mut self.intent {
-            Intent::Run | Intent::Hop | Intent::Trick(_) => (heading(self.yaw), 0),
+            Intent::Run | Intent::Approach | Intent::Hop | Intent::Trick(_) => {
+                (heading(self.yaw), 0)
+            }
             Intent::Stroll(share) => (heading(self.yaw) * *share, 0),
             Intent::Strafe(angle) => (heading(self.yaw + *angle), 0),
             Intent::Sneak => (heading(self.yaw), Input::CROUCH),
@@ -115,7 +136,10 @@ impl Roamer {
         let view = Rotator { pitch: self.pitch, yaw: self.yaw, roll: 0.0 };
         let push = if is_free { view.forward() * push.length() } else { push };
         let acceleration = push * f64::from(character.settings().movement.max_acceleration);
-        let mut input = Input::new(acceleration, flags | u8::from(self.jumped)).facing(self.yaw);
+        // The button is let go of when their mind changes, which cuts some jumps short.
+        let held = if has_own_movement && self.seconds_left > 0.4 { JUMP_HELD } else { 0 };
+        let mut input =
+            Input::new(acceleration, flags | held | u8::from(self.jumped)).facing(self.yaw);
         (input.pitch, input.roll) = (Some(self.pitch), Some(0.0));
         let mut controls = input.into();
         if let Intent::Trick(trick) = self.intent {

@@ -1,9 +1,11 @@
 //! Finds places to stand in a level that nothing is known about.
 
-use rand::RngExt;
-use surefoot_sim::{Character, DVec3, Mode, Surroundings, heading};
+use std::sync::Arc;
 
-use crate::Random;
+use rand::{RngExt, SeedableRng};
+use surefoot_sim::{Character, DVec3, Level, Mode, SettingsError, Surroundings, heading};
+
+use crate::{Random, classes};
 
 /// Vertical lines that are tried.
 const COLUMNS: usize = 1500;
@@ -15,11 +17,31 @@ const SIGHT: f64 = 6000.0;
 const ELBOW_ROOM: f64 = 150.0;
 const DIRECTIONS: u8 = 8;
 
+/// The places of a level where bots spawn. Finding them costs more than a short match does, so
+/// matches on one level can share them.
+#[derive(Debug, Clone)]
+pub struct SpawnPoints(pub(crate) Arc<[DVec3]>);
+
+impl SpawnPoints {
+    /// Searches `level` at places that follow from `seed`.
+    pub fn find(level: &Arc<Level>, seed: u64) -> Result<Self, SettingsError> {
+        let (character, mut world) =
+            (Character::new(classes::settings())?, Surroundings::new(level.clone()));
+        Ok(Self(standing_spots(&character, &mut world, &mut Random::seed_from_u64(seed)).into()))
+    }
+
+    /// The same places in a level that has been moved by `offset`, in cm.
+    #[must_use]
+    pub fn moved(&self, offset: DVec3) -> Self {
+        Self(self.0.iter().map(|&spot| spot + offset).collect())
+    }
+}
+
 /// Capsule centres of a character standing free on a walkable floor.
 ///
 /// Triangles block on both sides, so a roof is as walkable as a hall. The more enclosed half is
 /// kept, which is where a game would have its players.
-pub(crate) fn standing_spots(
+fn standing_spots(
     character: &Character,
     world: &mut Surroundings,
     random: &mut Random,

@@ -8,6 +8,7 @@ use surefoot_sim::{
 
 use crate::Random;
 use crate::classes::{AIM, DASH_DIRECTION, GRAPPLE_ANCHOR, MANTLE_TARGET, PRONE};
+use crate::own_movement::{self, LADDER, ZIPLINE};
 use crate::packet::Controls;
 
 /// How far beyond the capsule's side a ledge is grabbed, in cm.
@@ -54,6 +55,8 @@ impl Trick {
             anchor.map(|hit| Self::Grapple(hit.impact_point)),
             switches.contains_key("aim").then_some(Self::Hold(AIM)),
             switches.contains_key("prone").then_some(Self::Prone),
+            own_movement::is_part_of(character).then_some(Self::Hold(LADDER)),
+            own_movement::is_part_of(character).then_some(Self::Hold(ZIPLINE)),
         ];
         tricks.into_iter().flatten().collect::<Vec<_>>().choose(random).copied()
     }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use surefoot_sim::{Bodies, BodyId, Character, Correction, DVec3, Mode, Proxy, Surroundings};
 
 use crate::scenery;
-use crate::venue::Venue;
+use crate::setup::MatchSetup;
 
 /// A pawn that has not been heard of for this long is no longer relevant, in seconds.
 const FORGOTTEN_AFTER: f32 = 0.5;
@@ -37,10 +37,16 @@ impl View {
         (!self.bodies.is_empty()).then(|| self.bodies.clone())
     }
 
-    pub(crate) fn hear_of(&mut self, venue: &Venue, slot: u32, update: &Correction, sent_at: f64) {
-        let (character, bodies) = (venue.character_of(slot), self.bodies());
+    pub(crate) fn hear_of(
+        &mut self,
+        setup: &MatchSetup,
+        slot: u32,
+        update: &Correction,
+        sent_at: f64,
+    ) {
+        let (character, bodies) = (setup.character_of(slot), self.bodies());
         let other = self.others.entry(slot).or_insert_with(|| {
-            let mut world = Surroundings::new(venue.level.clone());
+            let mut world = Surroundings::new(setup.plan.level.clone());
             let unplaced = character.spawn(&mut world, DVec3::splat(1e9), Mode::None);
             Other { proxy: Proxy::new(unplaced, f64::NEG_INFINITY), world, unheard: 0.0 }
         });
@@ -51,13 +57,13 @@ impl View {
     }
 
     /// Runs a frame of `seconds`, which shows the scenery as the server had it at `time`.
-    pub(crate) fn advance(&mut self, venue: &Venue, time: f64, seconds: f32) {
-        let level = &venue.level;
-        if venue.is_eventful {
+    pub(crate) fn advance(&mut self, setup: &MatchSetup, time: f64, seconds: f32) {
+        let level = &setup.plan.level;
+        if setup.plan.eventful {
             scenery::animate(level, Arc::make_mut(&mut self.bodies), time, |_, _| {});
         }
         self.others.retain(|&slot, other| {
-            let character = venue.character_of(slot);
+            let character = setup.character_of(slot);
             other.among(Some(self.bodies.clone()), character, |proxy, character, world| {
                 proxy.advance(character, world, seconds)
             });

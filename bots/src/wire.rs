@@ -2,8 +2,8 @@
 
 use surefoot_proto::v1::{self, event::Kind, push, root_motion_source as source};
 use surefoot_sim::{
-    Body, BodyId, BodyRole, ClientMove, Curve, CustomValue, DQuat, DVec3, Drive, Effect, Finish,
-    MoveKind, RootMotionSource,
+    Body, BodyId, BodyRole, ClientMove, Correction, Curve, CustomValue, DQuat, DVec3, Drive,
+    Effect, Finish, MoveKind, RootMotionSource, ServerOutcome,
 };
 
 pub(crate) fn vector(DVec3 { x, y, z }: DVec3) -> v1::Vector {
@@ -49,15 +49,28 @@ pub(crate) fn client_move(sent: &ClientMove<'_>, delta_time: f32) -> Kind {
         custom: custom.collect(),
         delta_time,
         base: sent.base.map(body_id),
-        outcome: sent.outcome.map(|outcome| {
-            Box::new(v1::MoveOutcome {
-                location: Some(vector(outcome.location)),
-                velocity: Some(vector(outcome.velocity)),
-                packed_mode: outcome.mode.packed().into(),
-                corrected: outcome.corrected,
-                adopted: outcome.adopted,
-            })
-        }),
+        outcome: sent.outcome.map(|it| Box::new(outcome(it))),
+    })
+}
+
+pub(crate) fn outcome(outcome: ServerOutcome) -> v1::MoveOutcome {
+    v1::MoveOutcome {
+        location: Some(vector(outcome.location)),
+        velocity: Some(vector(outcome.velocity)),
+        packed_mode: outcome.mode.packed().into(),
+        corrected: outcome.corrected,
+        adopted: outcome.adopted,
+    }
+}
+
+/// For the correction that answers the move with this timestamp.
+pub(crate) fn correction_sent(timestamp: f32, correction: &Correction) -> Kind {
+    Kind::CorrectionSent(v1::CorrectionSent {
+        timestamp,
+        location: Some(vector(correction.location())),
+        velocity: Some(vector(correction.velocity())),
+        packed_mode: correction.mode().packed().into(),
+        base: correction.base().map(body_id),
     })
 }
 

@@ -8,7 +8,7 @@ use surefoot_sim::{
 };
 
 use crate::classes::{CLIMB_NORMAL, WALL_NORMAL};
-use crate::packet::{Controls, Packet, SentMove};
+use crate::packet::{Controls, Packet, SentMove, Tampering};
 
 /// The engine keeps no more unacknowledged moves than this.
 const MOST_SAVED: usize = 96;
@@ -45,8 +45,9 @@ pub(crate) trait Mover {
         controls: &Controls,
         _timestamp: f32,
         seconds: f32,
-    ) {
+    ) -> Tampering {
         self.character().step_with_data(world, state, &controls.input, &controls.custom, seconds);
+        Tampering::Off
     }
 }
 
@@ -88,6 +89,11 @@ impl Client {
     /// In seconds.
     pub(crate) fn timestamp(&self) -> f32 {
         self.clock.last()
+    }
+
+    /// Whether its latest move is one that honest physics would not have made.
+    pub(crate) fn has_just_cheated(&self) -> bool {
+        self.unacknowledged.back().is_some_and(|it| it.sent.tampering == Tampering::Differs)
     }
 
     /// Applies an effect from here on. Replaying earlier moves loses it, as it does in the engine.
@@ -175,7 +181,7 @@ impl Client {
         timestamp: f32,
         delta: f32,
     ) -> SentMove {
-        mover.step(world, &mut self.state, controls, timestamp, delta);
+        let tampering = mover.step(world, &mut self.state, controls, timestamp, delta);
         let normals =
             mover.character().active_abilities(&self.state).filter_map(|(ability, memory)| {
                 let name = [("wall_run", WALL_NORMAL), ("climb", CLIMB_NORMAL)]
@@ -187,7 +193,8 @@ impl Client {
         SentMove {
             bare: ClientMove::claiming(world, &self.state, timestamp, controls.input),
             custom: controls.custom.iter().copied().chain(normals).collect(),
-            is_tampered: false,
+            tampering,
+            believed: (tampering != Tampering::Off).then(|| Box::new(self.state.clone())),
         }
     }
 

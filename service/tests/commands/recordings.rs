@@ -3,7 +3,7 @@
 use std::os::unix::fs::PermissionsExt;
 
 use serde_json::{Value, json};
-use surefoot_bots::{Exploit, Server};
+use surefoot_bots::{CheatPlan, Exploit, Server};
 use surefoot_formats::RecordingWriter;
 use surefoot_proto::v1::{self, event::Kind};
 
@@ -146,7 +146,8 @@ fn advantages_notes_and_shadow_incidents_are_shown_and_only_incidents_count() {
     let (desk, arena) = (Desk::new(), surefoot_bots::arena());
     let mut plan = crate::matches::plan(&arena, 40.0);
     (plan.honest, plan.eventful, plan.cheats) = (0, false, Vec::new());
-    plan.exploits = vec![Exploit::Speed(1.5), Exploit::LagSwitch];
+    plan.cheat_plans =
+        [Exploit::Speed(1.5), Exploit::LagSwitch].map(|it| CheatPlan::new(it, 25.0)).into();
     crate::matches::record(&desk.path().join("trusted"), plan.clone(), Some(&arena));
     plan.server = Server::Corrects;
     crate::matches::record(&desk.path().join("corrected"), plan, Some(&arena));

@@ -12,6 +12,8 @@ pub enum Link {
     Mixed,
     /// 200 to 400 ms, and 5 to 10% loss.
     Bad,
+    /// Up to 200 ms and no loss, but it stalls for up to 5 s or queues up to 3 s about once a minute.
+    Congested,
 }
 
 impl Link {
@@ -20,6 +22,7 @@ impl Link {
             Self::Good => (0.1, 0.0, 0.0),
             Self::Mixed => (0.4, 0.1, 0.0),
             Self::Bad => (0.4, 0.1, 0.5),
+            Self::Congested => (0.2, 0.0, 0.0),
         };
         plan.cheats_lose_packets = true;
     }

@@ -7,6 +7,7 @@ use anyhow::ensure;
 use surefoot_bots::{Entrant, Match, Plan};
 use surefoot_formats::{canonical_profile, encode_level};
 use surefoot_judge::Profile;
+use surefoot_proto::v1::MoveBatch;
 use surefoot_sim::Level;
 
 use super::streaming::{on_build, stream};
@@ -17,7 +18,8 @@ use crate::cli::terminal;
 /// A match that is ready to be played.
 pub(super) struct Fixture {
     plan: Plan,
-    game: Match,
+    batches: Vec<MoveBatch>,
+    roster: Vec<Entrant>,
     /// The level in its binary form.
     level: Vec<u8>,
 }
@@ -50,20 +52,22 @@ impl Fixture {
         plan.player_prefix = "bot-".to_owned();
         plan.seed = seed;
 
-        let _spinner = terminal::spinner("Finding places to play and to cheat");
-        Ok(Self { game: Match::new(plan.clone())?, plan, level: encode_level(&source)? })
+        // Only the match itself shows who finds a chance to cheat.
+        let _spinner = terminal::spinner("Playing a match of bots");
+        let mut game = Match::new(plan.clone())?;
+        let batches = game.by_ref().collect();
+        Ok(Self { plan, batches, roster: game.roster(), level: encode_level(&source)? })
     }
 
     /// An empty `build` is none.
     pub(super) async fn play(self, client: &Client, build: &'static str) -> anyhow::Result<Played> {
-        let Self { plan, game, level } = self;
+        let Self { plan, batches: game, roster, level } = self;
         // The bots play on these very meshes.
         client.upload_level(&plan.level_name, "", level, false).await?;
         for (name, settings) in plan.profiles() {
             client.upload_profile(&name, canonical_profile(&Profile::new(settings)?)?).await?;
         }
 
-        let roster = game.roster().to_vec();
         terminal::tell(format_args!(
             "Streaming {} s of play by {} bots on {:?}",
             plan.seconds,
@@ -72,7 +76,7 @@ impl Fixture {
         ));
         let batches = game.len() as u64;
         let bar = terminal::progress("Playing", batches);
-        let durable = stream(client, game.map(on_build(build)), |result| {
+        let durable = stream(client, game.into_iter().map(on_build(build)), |result| {
             for warning in &result.warnings {
                 bar.suspend(|| terminal::warn(warning));
             }

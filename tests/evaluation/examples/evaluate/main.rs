@@ -1,5 +1,6 @@
 //! The command that runs the evaluation and prints its tables.
 
+mod cheat_tables;
 mod shards;
 mod tables;
 
@@ -7,7 +8,8 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Parser, ValueEnum};
-use surefoot_evaluation::{adaptive, cheats, honest, limits};
+use surefoot_evaluation::classes::CLASSES;
+use surefoot_evaluation::{LevelCache, adaptive, cheats, honest, limits};
 
 use crate::shards::Shards;
 
@@ -30,12 +32,16 @@ struct Options {
     #[arg(long, default_value_t = 1)]
     seed: u32,
     /// Shards of honest play, most of them a player-hour.
-    #[arg(long, default_value_t = 1134)]
+    #[arg(long, default_value_t = 1140)]
     hours: u32,
-    /// Shards of cheats, each with one trial of every exploit.
-    #[arg(long, default_value_t = 504)]
+    /// Shards of each class of cheat. Each has a gained trial and an attempted one, and every
+    /// second is on a bad link.
+    #[arg(long, default_value_t = 400)]
     rounds: u32,
-    /// Run only these shards, such as one that a finding names.
+    /// Only these classes of cheat, by number: 4,17 is C4 and C17.
+    #[arg(long, value_delimiter = ',', value_parser = clap::value_parser!(u8).range(1..=CLASSES.len() as i64))]
+    class: Vec<u8>,
+    /// Run only these shards, such as one that a finding names, whether or not they are kept.
     #[arg(long, value_delimiter = ',')]
     only: Vec<u32>,
     /// Where finished shards are kept.
@@ -44,14 +50,18 @@ struct Options {
 }
 
 fn main() -> anyhow::Result<ExitCode> {
-    let Options { parts, seed, hours, rounds, only, dir } = Options::parse();
-    let (levels, shards) = (surefoot_samples::levels()?, Shards::open(&dir, seed, only)?);
+    let Options { parts, seed, hours, rounds, class, only, dir } = Options::parse();
+    let (sources, shards) = (surefoot_samples::levels()?, Shards::open(&dir, seed, only)?);
+    let levels = LevelCache::new(&sources, seed);
     let wanted = |part| parts.is_empty() || parts.contains(&part);
     let mut holds = true;
     if wanted(Part::Cheats) {
-        holds &= tables::cheats(
-            &shards.run("cheats", rounds, |nth| cheats::play(&levels, seed, nth))?.concat(),
-        );
+        let mut trials = Vec::new();
+        for class in CLASSES.iter().filter(|it| class.is_empty() || class.contains(&it.number)) {
+            let play = |nth| cheats::play(&levels, class, seed, nth);
+            trials.push((class, shards.run(&format!("C{}", class.number), rounds, play)?.concat()));
+        }
+        holds &= cheat_tables::print(&trials);
     }
     if wanted(Part::Limits) {
         tables::limits(&shards.run("limits", 16, |nth| limits::play(seed, nth))?.concat());

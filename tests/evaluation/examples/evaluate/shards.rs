@@ -43,10 +43,10 @@ impl Shards {
             let place = next.fetch_add(1, Ordering::Relaxed);
             let Some(&nth) = shards.get(place) else { return anyhow::Ok(()) };
             // One that was cut off while it was written is played again.
-            if read(nth).is_err() {
+            if !self.only.is_empty() || read(nth).is_err() {
                 fs::write(path(nth), serde_json::to_vec(&play(nth)?)?)?;
             }
-            if (place + 1).is_multiple_of(50) {
+            if (place + 1).is_multiple_of(100) {
                 eprintln!("{part}: {} of {}", place + 1, shards.len());
             }
         };

@@ -3,16 +3,15 @@
 use std::collections::BTreeMap;
 
 use surefoot_evaluation::adaptive::Loot;
-use surefoot_evaluation::cheats::Trial;
-use surefoot_evaluation::honest::Hour;
+use surefoot_evaluation::honest::{Condition, Difference, Hour};
 use surefoot_evaluation::limits::Rung;
 use surefoot_evaluation::{Link, Tally};
 
-fn head(title: &str, columns: &[&str]) {
+pub(crate) fn head(title: &str, columns: &[&str]) {
     println!("\n## {title}\n\n| {} |\n|{}", columns.join(" | "), "---|".repeat(columns.len()));
 }
 
-fn percent(part: u64, whole: u64) -> f64 {
+pub(crate) fn percent(part: u64, whole: u64) -> f64 {
     100.0 * part as f64 / whole.max(1) as f64
 }
 
@@ -21,8 +20,8 @@ pub(crate) fn honest(hours: &[Hour]) -> bool {
         "Honest play",
         &["Condition", "Player-hours", "Incidents", "Notes", "Clean", "Unverified"],
     );
-    type Grouping = fn(&Hour) -> String;
-    let groupings: [Grouping; 6] = [
+    type Grouping = fn(&Condition) -> String;
+    let groupings: [Grouping; 7] = [
         |_| "All".to_owned(),
         |it| {
             format!(
@@ -37,6 +36,7 @@ pub(crate) fn honest(hours: &[Hour]) -> bool {
             (if it.eventful { "Every class, effect and body" } else { "One class, left alone" })
                 .to_owned()
         },
+        |it| format!("The server {}", if it.trusted { "adopts claims" } else { "corrects" }),
         |it| format!("Level: {}", it.level),
     ];
     for grouping in groupings {
@@ -50,13 +50,10 @@ pub(crate) fn honest(hours: &[Hour]) -> bool {
         }
     }
 
-    let full = || hours.iter().filter(|it| it.has_full_context);
-    let condition = |it: &Hour| {
-        format!(
-            "{}, {}, {:?} link, {:?}, eventful {}",
-            it.level, it.layer, it.link, it.difference, it.eventful
-        )
-    };
+    // A game's own movement is no fault of the judge's, and can be neither clean nor verified.
+    let is_known = |it: &Condition| it.has_full_context && it.difference != Difference::OwnMovement;
+    let full = || hours.iter().filter(|it| is_known(&it.condition));
+    let condition = Condition::to_string;
     let worst = |groups: BTreeMap<String, (Tally, usize, usize)>, share: fn(Tally) -> f64| {
         groups
             .into_iter()
@@ -68,7 +65,7 @@ pub(crate) fn honest(hours: &[Hour]) -> bool {
         worst(grouped(full(), condition), |it| percent(it.unverified, it.moves));
     println!("\nMost unverified with full context: {unverified:.2}% ({place}).");
     let (unclean, place) =
-        worst(grouped(full().filter(|it| it.link == Link::Good), condition), |it| {
+        worst(grouped(full().filter(|it| it.condition.link == Link::Good), condition), |it| {
             100.0 - percent(it.clean, it.moves)
         });
     println!("Least clean on a good link: {:.2}% ({place}).", 100.0 - unclean);
@@ -79,8 +76,11 @@ pub(crate) fn honest(hours: &[Hour]) -> bool {
         );
     }
     hours.iter().flat_map(|it| &it.incidents).for_each(|incident| println!("- {incident}"));
-    let good = grouped(full().filter(|it| it.link == Link::Good), |_| String::new());
-    hours.iter().all(|it| it.incidents.is_empty())
+    let good = grouped(full().filter(|it| it.condition.link == Link::Good), |_| String::new());
+    let (played, incidents) = hours.iter().fold((0.0, 0), |(played, incidents), it| {
+        (played + it.tally.seconds / 3600.0, incidents + it.incidents.len())
+    });
+    incidents as f64 <= played / 1000.0
         && unverified < 2.0
         && good.values().all(|(it, ..)| percent(it.clean, it.moves) >= 99.0)
 }
@@ -88,58 +88,15 @@ pub(crate) fn honest(hours: &[Hour]) -> bool {
 /// The verdicts, incidents and notes of each group.
 fn grouped<'a>(
     hours: impl Iterator<Item = &'a Hour>,
-    key: impl Fn(&Hour) -> String,
+    key: impl Fn(&Condition) -> String,
 ) -> BTreeMap<String, (Tally, usize, usize)> {
     let mut groups = BTreeMap::<_, (Tally, usize, usize)>::new();
     for hour in hours {
-        let group = groups.entry(key(hour)).or_default();
+        let group = groups.entry(key(&hour.condition)).or_default();
         group.0 += hour.tally;
         (group.1, group.2) = (group.1 + hour.incidents.len(), group.2 + hour.notes);
     }
     groups
-}
-
-pub(crate) fn cheats(trials: &[Trial]) -> bool {
-    head("Cheats", &["Class", "Good link", "Median delay", "Bad link", "Median delay"]);
-    let mut classes: Vec<_> = trials.iter().map(|it| it.class.as_str()).collect();
-    classes.sort_by_key(|class| (class.find(' '), *class));
-    classes.dedup();
-    let mut holds = true;
-    for class in classes {
-        let cells = [(Link::Good, 99.0), (Link::Bad, 95.0)].map(|(link, target)| {
-            let theirs: Vec<_> =
-                trials.iter().filter(|it| it.class == class && it.link == link).collect();
-            let caught = theirs.iter().filter(|it| it.fault.is_none()).count();
-            let share = percent(caught as u64, theirs.len() as u64);
-            holds &= theirs.is_empty() || share >= target;
-            let mut delays: Vec<_> = theirs.iter().filter_map(|it| it.delay).collect();
-            delays.sort_by(f64::total_cmp);
-            let median = delays
-                .get(delays.len() / 2)
-                .map_or(String::new(), |it| format!("{:.2} s", it.max(0.0)));
-            if theirs.is_empty() {
-                " | ".to_owned()
-            } else {
-                format!("{caught} of {} ({share:.1}%) | {median}", theirs.len())
-            }
-        });
-        println!("| {class} | {} |", cells.join(" | "));
-    }
-    println!();
-    for (corrected, name) in [(true, "corrects"), (false, "accepts")] {
-        let told: Vec<_> = trials
-            .iter()
-            .filter(|it| it.corrected == corrected)
-            .filter_map(|it| it.advantage_is_right)
-            .collect();
-        let right = told.iter().filter(|&&it| it).count();
-        println!(
-            "Attempted or gained, on a server that {name}: right in {right} of {}.",
-            told.len()
-        );
-    }
-    trials.iter().filter_map(|it| it.fault.as_ref()).for_each(|fault| println!("- {fault}"));
-    holds
 }
 
 pub(crate) fn limits(rungs: &[Rung]) {

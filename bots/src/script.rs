@@ -1,6 +1,7 @@
 //! A game's own code on the server: now and then it does something to an honest player.
 
 use std::collections::VecDeque;
+use std::ops::Range;
 use std::sync::Arc;
 
 use rand::RngExt;
@@ -10,38 +11,57 @@ use surefoot_sim::{
 };
 
 use crate::Random;
-use crate::classes::HASTE;
-use crate::game::TICK;
+use crate::action::{ServerAction, TICK};
+use crate::classes::{HASTE, STUN};
 
 /// Between the end of one surprise and the next, in seconds.
-const CALM: std::ops::Range<f64> = 5.0..25.0;
+const CALM: Range<f64> = 5.0..25.0;
+/// How long a surprise that has an end lasts, in seconds.
+const SPELL: Range<f64> = 1.0..4.0;
 const SOURCE: &str = "surprise";
 
-#[derive(Debug, Clone)]
-pub(crate) enum Deed {
-    /// The client learns of it from corrections alone.
-    Effect(Effect),
-    /// The client is told to apply it too, and does so when it hears.
-    Told(Effect),
-    Dilation(f32),
-    /// In cm/s. `None` is the profile's.
-    WalkSpeed(Option<f32>),
-    /// Whether the server adopts the client's claims.
-    Trust(bool),
+/// Which surprises a game has.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Surprises {
+    All,
+    /// All but spells of client authority.
+    NeverTrusting,
+    /// Those that reach a client which is never corrected.
+    Announced,
 }
 
+impl Surprises {
+    fn include(self, action: &ServerAction) -> bool {
+        match action {
+            ServerAction::Trust(_) => self == Self::All,
+            ServerAction::Effect(Effect::Teleport(_)) => true,
+            ServerAction::Effect(_) => self != Self::Announced,
+            _ => true,
+        }
+    }
+}
+
+/// What the game is going to do to one pawn.
 #[derive(Debug, Default)]
-pub(crate) struct Director {
+pub(crate) struct Script {
     /// With their times in seconds, soonest first.
-    script: VecDeque<(f64, Deed)>,
-    next_surprise: Option<f64>,
+    actions: VecDeque<(f64, ServerAction)>,
+    /// When the next surprise is due, and after when there are no more, in seconds.
+    surprises: Option<(Surprises, Range<f64>)>,
 }
 
-impl Director {
-    /// One that does these, each that many seconds after `now`, and nothing else.
-    pub(crate) fn scripted(now: f64, deeds: Vec<(f64, Deed)>) -> Self {
-        let script = deeds.into_iter().map(|(wait, deed)| (now + wait, deed)).collect();
-        Self { script, next_surprise: Some(f64::INFINITY) }
+impl Script {
+    /// One that springs surprises which are over by the end of `period`, in seconds.
+    pub(crate) fn surprising(kinds: Surprises, period: Range<f64>, random: &mut Random) -> Self {
+        let last = period.end - SPELL.end;
+        let wait = random.random_range(CALM).min((last - period.start) * random.random::<f64>());
+        Self { actions: VecDeque::new(), surprises: Some((kinds, period.start + wait..last)) }
+    }
+
+    /// Adds an action for `time`, in seconds.
+    pub(crate) fn add(&mut self, time: f64, action: ServerAction) {
+        let place = self.actions.partition_point(|(other, _)| *other <= time);
+        self.actions.insert(place, (time, action));
     }
 
     /// The next thing to do to a pawn in `state` at `now`.
@@ -51,28 +71,29 @@ impl Director {
         state: &State,
         spots: &[DVec3],
         random: &mut Random,
-    ) -> Option<Deed> {
-        if now >= *self.next_surprise.get_or_insert_with(|| now + random.random_range(CALM)) {
-            self.script = surprise(state, spots, random)
-                .into_iter()
-                .map(|(wait, deed)| (now + wait, deed))
-                .collect();
-            let end = self.script.back().map_or(now, |&(time, _)| time);
-            self.next_surprise = Some(end + random.random_range(CALM));
+    ) -> Option<ServerAction> {
+        if let Some((kinds, period)) = self.surprises.as_mut().filter(|it| it.1.contains(&now)) {
+            let actions = surprise(state, spots, random);
+            if actions.iter().all(|(_, action)| kinds.include(action)) {
+                let lasts = actions.last().map_or(0.0, |&(wait, _)| wait);
+                period.start = now + lasts + random.random_range(CALM);
+                actions.into_iter().for_each(|(wait, action)| self.add(now + wait, action));
+            }
         }
-        self.script.pop_front_if(|(time, _)| *time <= now).map(|(_, deed)| deed)
+        self.actions.pop_front_if(|(time, _)| *time <= now).map(|(_, action)| action)
     }
 }
 
-/// Deeds, each with its time from now in seconds.
-fn surprise(state: &State, spots: &[DVec3], random: &mut Random) -> Vec<(f64, Deed)> {
+/// Actions, each with its time from now in seconds.
+fn surprise(state: &State, spots: &[DVec3], random: &mut Random) -> Vec<(f64, ServerAction)> {
     let way = heading(random.random_range(0.0..360.0));
-    let lasts = random.random_range(1.0..4.0);
+    let lasts = random.random_range(SPELL);
     let once = |effect| vec![(0.0, effect)];
     let spell = |begin, end| vec![(0.0, begin), (lasts, end)];
     let each_tick =
         |effect: Effect| (0..30).map(|tick| (f64::from(tick) * TICK, effect.clone())).collect();
-    let haste = |granted| Effect::Grant { name: HASTE.to_owned(), granted };
+    let name = if random.random() { HASTE } else { STUN };
+    let grant = |granted| Effect::Grant { name: name.to_owned(), granted };
     let effects = match random.random_range(0..18) {
         0 => once(Effect::Launch((way * 500.0).with_z(900.0))),
         1 => once(Effect::Impulse((way * 80_000.0).with_z(30_000.0))),
@@ -86,27 +107,35 @@ fn surprise(state: &State, spots: &[DVec3], random: &mut Random) -> Vec<(f64, De
             Effect::Gravity(way.with_z(-random.random::<f64>())),
             Effect::Gravity(DVec3::NEG_Z),
         ),
-        9 => spell(haste(true), haste(false)),
+        9 => spell(grant(true), grant(false)),
         10 => each_tick(Effect::Animation {
             translation: way * 8.0,
             rotation: Rotator::facing(3.0).to_quat(),
         }),
         11 => {
             return vec![
-                (0.0, Deed::Dilation(random.random_range(0.5..1.5))),
-                (lasts, Deed::Dilation(1.0)),
+                (0.0, ServerAction::Dilation(random.random_range(0.5..1.5))),
+                (lasts, ServerAction::Dilation(1.0)),
             ];
         }
-        12 => return vec![(0.0, Deed::Told(Effect::Launch((way * 300.0).with_z(1200.0))))],
-        13 => return vec![(0.0, Deed::WalkSpeed(Some(900.0))), (lasts, Deed::WalkSpeed(None))],
+        12 => return vec![(0.0, ServerAction::Told(Effect::Launch((way * 300.0).with_z(1200.0))))],
+        13 => {
+            return vec![
+                (0.0, ServerAction::WalkSpeed(Some(900.0))),
+                (lasts, ServerAction::WalkSpeed(None)),
+            ];
+        }
         14 => {
             // Stamina that runs down.
             let tired = |tenth: u8| {
-                (f64::from(tenth) / 10.0, Deed::WalkSpeed(Some(800.0 - 20.0 * f32::from(tenth))))
+                (
+                    f64::from(tenth) / 10.0,
+                    ServerAction::WalkSpeed(Some(800.0 - 20.0 * f32::from(tenth))),
+                )
             };
-            return (0..25).map(tired).chain([(2.5, Deed::WalkSpeed(None))]).collect();
+            return (0..25).map(tired).chain([(2.5, ServerAction::WalkSpeed(None))]).collect();
         }
-        15 => return vec![(0.0, Deed::Trust(true)), (lasts, Deed::Trust(false))],
+        15 => return vec![(0.0, ServerAction::Trust(true)), (lasts, ServerAction::Trust(false))],
         _ => vec![
             (0.0, Effect::AddRootMotion(Arc::new(source(state.location, way, random)))),
             (
@@ -119,11 +148,11 @@ fn surprise(state: &State, spots: &[DVec3], random: &mut Random) -> Vec<(f64, De
             (lasts, Effect::RemoveRootMotion(SOURCE.to_owned())),
         ],
     };
-    let deed = |effect| match effect {
-        Effect::Grant { .. } | Effect::RemoveRootMotion(_) => Deed::Told(effect),
-        _ => Deed::Effect(effect),
+    let action = |effect| match effect {
+        Effect::Grant { .. } | Effect::RemoveRootMotion(_) => ServerAction::Told(effect),
+        _ => ServerAction::Effect(effect),
     };
-    effects.into_iter().map(|(time, effect)| (time, deed(effect))).collect()
+    effects.into_iter().map(|(time, effect)| (time, action(effect))).collect()
 }
 
 fn source(start: DVec3, way: DVec3, random: &mut Random) -> RootMotionSource {
