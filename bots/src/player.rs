@@ -166,7 +166,8 @@ impl Player {
                     seconds,
                 ),
             };
-            let (character, cheater) = (frame.honest, self.cheater.as_ref());
+            let character = self.character.as_ref().unwrap_or(setup.character_of(self.slot));
+            let cheater = self.cheater.as_ref();
             let physics = ClientPhysics { setup, character, cheater };
             let packet = self.client.frame(&physics, &mut self.world, controls, seconds);
             let rate = self.clock_rate * cheater.map_or(1.0, |it| it.clock_rate(self.now));
