@@ -65,6 +65,12 @@ pub enum WorldEvent {
     RemoveBody(BodyId),
     /// Events were lost on the way to the judge, so every player's next claim is a new start.
     DataDropped,
+    /// The pawn of a player who is not in this judge moved, or vanished. A judge that has the whole
+    /// match moves its pawns by itself.
+    AbsentPawn(BodyId, Option<Body>),
+    /// The game server froze for this many seconds. A judge that has the whole match sees that by
+    /// itself, from everybody's silence.
+    ServerStall(f64),
 }
 
 /// Whether a match tells the judge about everything that its server does to pawns.

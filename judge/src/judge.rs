@@ -1,27 +1,27 @@
 //! The judge of one match.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use surefoot_sim::{Body, BodyId, Level};
 
+use crate::dynamic_bodies::DynamicBodies;
 use crate::player::{Player, Session, Tracking};
-use crate::pulse::Pulse;
+use crate::players::{Players, SavedPlayers};
 use crate::record::Record;
-use crate::scenery::Scenery;
+use crate::server_stall::ServerStallDetector;
 use crate::{
     ClientMove, Effects, Findings, Judgement, Profile, Reason, ServerEvent, Verdict, WorldEvent,
 };
 
 /// The version of the checkpoints that this code writes. It reads this one and all before it.
-pub(crate) const CHECKPOINT_VERSION: u32 = 1;
+pub const CHECKPOINT_VERSION: u32 = 1;
 
 /// Warnings that wait to be taken at once.
 const MOST_WARNINGS: usize = 16;
 
 /// Stands for a player in the [`Judge`] that gave it out, and in any that is resumed from it.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct PlayerId(pub(crate) usize);
 
 /// Judges one match. The same events always give the same verdicts and findings.
@@ -29,10 +29,9 @@ pub struct PlayerId(pub(crate) usize);
 pub struct Judge {
     pub(crate) level: Option<Arc<Level>>,
     effects: Effects,
-    pub(crate) scenery: Scenery,
-    pub(crate) pulse: Pulse,
-    pub(crate) players: Vec<Player>,
-    ids: HashMap<String, PlayerId>,
+    pub(crate) bodies: DynamicBodies,
+    pub(crate) stalls: ServerStallDetector,
+    pub(crate) players: Players,
     findings: Findings,
 }
 
@@ -42,11 +41,24 @@ pub struct Judge {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Checkpoint {
     pub(crate) version: u32,
-    pub(crate) players: Vec<(Record, Option<Tracking>)>,
-    #[serde(default)]
-    pub(crate) scenery: Scenery,
-    #[serde(default)]
-    pub(crate) pulse: Pulse,
+    pub(crate) players: SavedPlayers,
+    #[serde(default, rename = "scenery")]
+    pub(crate) bodies: DynamicBodies,
+    #[serde(default, rename = "pulse")]
+    pub(crate) stalls: ServerStallDetector,
+}
+
+impl Checkpoint {
+    /// Whether an earlier judge wrote it. This one then takes each pawn up afresh, and may not come
+    /// to the verdicts that the earlier one did.
+    pub fn is_from_earlier_judge(&self) -> bool {
+        self.version < CHECKPOINT_VERSION
+    }
+
+    /// Whether this player had joined and not left.
+    pub fn has_player(&self, player: &str) -> bool {
+        self.players.iter().any(|(record, tracking)| record.name == player && tracking.is_some())
+    }
 }
 
 /// Why a [`Checkpoint`] cannot be resumed.
@@ -69,10 +81,9 @@ impl Judge {
         Self {
             level,
             effects,
-            scenery: Scenery::default(),
-            pulse: Pulse::default(),
-            players: Vec::new(),
-            ids: HashMap::new(),
+            bodies: DynamicBodies::default(),
+            stalls: ServerStallDetector::default(),
+            players: Players::default(),
             findings: Findings::default(),
         }
     }
@@ -88,18 +99,18 @@ impl Judge {
             return Err(ResumeError::TooNew(checkpoint.version));
         }
         let mut judge = Self {
-            scenery: checkpoint.scenery,
-            pulse: checkpoint.pulse,
+            bodies: checkpoint.bodies,
+            stalls: checkpoint.stalls,
             ..Self::new(level, effects)
         };
-        for (record, tracking) in checkpoint.players {
+        for (record, tracking) in checkpoint.players.iter().cloned() {
             let session = tracking.map(|tracking| {
                 let missing = || ResumeError::MissingProfile(record.name.clone());
                 let profile = profile_of(&record.name).ok_or_else(missing)?;
                 Ok(Box::new(Session::new(tracking, profile, judge.level.as_ref())))
             });
             let session = session.transpose()?;
-            judge.add(Player { record, session });
+            judge.players.add(Player { record, session });
         }
         Ok(judge)
     }
@@ -108,45 +119,51 @@ impl Judge {
     pub fn checkpoint(&self) -> Checkpoint {
         Checkpoint {
             version: CHECKPOINT_VERSION,
-            players: self.players.iter().map(Player::saved).collect(),
-            scenery: self.scenery.clone(),
-            pulse: self.pulse,
+            players: self.players.save(),
+            bodies: self.bodies.clone(),
+            stalls: self.stalls,
         }
     }
 
     /// Lets a player in, or changes the profile of one who is in already.
     pub fn join(&mut self, player: &str, profile: Arc<Profile>) -> PlayerId {
-        let id = (self.player_id(player))
-            .unwrap_or_else(|| self.add(Player { record: Record::new(player), session: None }));
-        match &mut self.players[id.0].session {
-            Some(session) => session.set_profile(profile),
-            absent => {
-                let session = Session::new(Tracking::default(), profile, self.level.as_ref());
-                *absent = Some(Box::new(session));
-            }
+        let id = (self.player_id(player)).unwrap_or_else(|| {
+            self.players.add(Player { record: Record::new(player), session: None })
+        });
+        if let Some((session, _)) = self.players.open(id) {
+            session.set_profile(profile);
+        } else {
+            self.players.enter(id, Session::new(Tracking::default(), profile, self.level.as_ref()));
         }
         id
     }
 
     /// The id of a player who has joined, even if they have left since.
     pub fn player_id(&self, player: &str) -> Option<PlayerId> {
-        self.ids.get(player).copied()
+        self.players.id_of(player)
+    }
+
+    /// How many different players have joined, including those who have left.
+    pub fn players_seen(&self) -> usize {
+        self.players.len()
+    }
+
+    /// As the match declared, or unreported once a body could not be placed.
+    pub fn effects(&self) -> Effects {
+        if self.bodies.is_incomplete { Effects::Unreported } else { self.effects }
     }
 
     /// Closes a player's findings and frees what was kept to follow them.
     pub fn leave(&mut self, player: PlayerId) {
         self.server_event(player, &ServerEvent::Despawn);
-        if let Some(player) = self.players.get_mut(player.0) {
-            player.session = None;
-            player.record.close(&mut self.findings);
-        }
+        self.players.leave(player, &mut self.findings);
     }
 
     /// Judges the next move of a player. That of one who has left is unverified.
     pub fn judge_move(&mut self, player: PlayerId, received: &ClientMove<'_>) -> Judgement {
-        let effects = if self.scenery.is_incomplete { Effects::Unreported } else { self.effects };
-        if let Some(seconds) = self.pulse.hear(player.0, received.server_time) {
-            self.sessions().for_each(|session| session.note_server_freeze(seconds));
+        let effects = self.effects();
+        if let Some(seconds) = self.stalls.hear(player.0, received.server_time) {
+            self.world_event(&WorldEvent::ServerStall(seconds));
         }
         self.visit(player, |session, record, findings| {
             session.judge(record, received, effects, findings)
@@ -158,10 +175,10 @@ impl Judge {
     pub fn server_event(&mut self, player: PlayerId, event: &ServerEvent) {
         if let Some(Err(wrong)) = self.visit(player, |session, _, _| session.apply(event)) {
             let warning = format!("a parameter change was ignored: {wrong}");
-            if !self.scenery.warnings.contains(&warning)
-                && self.scenery.warnings.len() < MOST_WARNINGS
+            if !self.bodies.warnings.contains(&warning)
+                && self.bodies.warnings.len() < MOST_WARNINGS
             {
-                self.scenery.warnings.push(warning);
+                self.bodies.warnings.push(warning);
             }
         }
     }
@@ -171,13 +188,21 @@ impl Judge {
         match *event {
             WorldEvent::PlaceBody(id, body) => self.change_body(id, Some(body)),
             WorldEvent::RemoveBody(id) => self.change_body(id, None),
-            WorldEvent::DataDropped => self.sessions().for_each(Session::lose_track),
+            WorldEvent::DataDropped => self.players.for_each_session(Session::lose_track),
+            WorldEvent::AbsentPawn(id, body) => {
+                if let Some(level) = &self.level {
+                    self.bodies.change(level, id, body);
+                }
+            }
+            WorldEvent::ServerStall(seconds) => {
+                self.players.for_each_session(|session| session.note_server_freeze(seconds));
+            }
         }
     }
 
     /// What the game's developers should know, since the last call.
     pub fn take_warnings(&mut self) -> Vec<String> {
-        std::mem::take(&mut self.scenery.warnings)
+        std::mem::take(&mut self.bodies.warnings)
     }
 
     /// Acts on a player among the match's bodies, and then puts their pawn where it has got to.
@@ -186,18 +211,17 @@ impl Judge {
         player: PlayerId,
         act: impl FnOnce(&mut Session, &mut Record, &mut Findings) -> T,
     ) -> Option<T> {
-        let Player { record, session } = self.players.get_mut(player.0)?;
-        let session = session.as_mut()?;
+        let (session, record) = self.players.open(player)?;
         let before = session.tracking.body;
-        session.show(self.scenery.lend());
+        session.show(self.bodies.lend());
         let result = act(session, record, &mut self.findings);
         session.show(None);
         if let Some(level) = &self.level {
             if let Some(gone) = before.filter(|_| before != session.tracking.body) {
-                self.scenery.change(level, gone, None);
+                self.bodies.change(level, gone, None);
             }
             if let Some(id) = session.tracking.body {
-                self.scenery.change(level, id, session.body());
+                self.bodies.change(level, id, session.body());
             }
         }
         Some(result)
@@ -205,34 +229,19 @@ impl Judge {
 
     fn change_body(&mut self, id: BodyId, body: Option<Body>) {
         let Some(level) = &self.level else { return };
-        if let Some(change) = self.scenery.change(level, id, body) {
-            self.sessions().for_each(|session| session.note_body_change(&change));
+        if let Some(change) = self.bodies.change(level, id, body) {
+            self.players.for_each_session(|session| session.note_body_change(&change));
         }
-    }
-
-    pub(crate) fn sessions(&mut self) -> impl Iterator<Item = &mut Session> {
-        self.players.iter_mut().filter_map(|player| player.session.as_deref_mut())
     }
 
     /// Closes every open incident and episode, at the end of the match.
     pub fn finish(&mut self) {
-        for player in &mut self.players {
-            player.record.close(&mut self.findings);
-        }
+        self.players.close_records(&mut self.findings);
     }
 
-    /// What has been found since the last call.
+    /// What has been found since the last call. It is cheap enough to call after every move.
     pub fn take_findings(&mut self) -> Findings {
-        for player in &mut self.players {
-            player.record.report(&mut self.findings);
-        }
+        self.players.report(&mut self.findings);
         std::mem::take(&mut self.findings)
-    }
-
-    fn add(&mut self, player: Player) -> PlayerId {
-        let id = PlayerId(self.players.len());
-        self.ids.insert(player.record.name.clone(), id);
-        self.players.push(player);
-        id
     }
 }

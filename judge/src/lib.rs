@@ -7,6 +7,7 @@
 //! The crate does no I/O and reads no clock. Start with [`Judge`].
 
 mod allowance;
+mod dynamic_bodies;
 mod episodes;
 mod event;
 mod findings;
@@ -17,22 +18,22 @@ mod notes;
 mod overdraft;
 mod pawn;
 mod player;
+mod players;
 mod profile;
-mod pulse;
 mod reach;
 mod record;
 mod replay;
 mod rules;
-mod scenery;
-#[doc(hidden)]
-pub mod solo;
+mod server_stall;
+mod solo;
 mod timeline;
 mod verdict;
 
 pub use event::{Effects, ServerEvent, WorldEvent};
 pub use findings::{Advantage, Episode, Findings, Incident, Note};
-pub use judge::{Checkpoint, Judge, PlayerId, ResumeError};
+pub use judge::{CHECKPOINT_VERSION, Checkpoint, Judge, PlayerId, ResumeError};
 pub use profile::Profile;
 pub use rules::Rule;
+pub use solo::{Headway, Sight, Totals};
 pub use surefoot_sim::{ClientMove, CustomData, CustomValue, MoveKind, ServerOutcome};
 pub use verdict::{Agreement, Cause, Judgement, Pattern, Reason, Verdict};

@@ -1,18 +1,16 @@
-//! Takes one player out of a match, so that they can be judged again without the others.
-//!
-//! Others reach a player in two ways: their pawns are in the way, and their silence shows that the
-//! server froze. This module is for `surefoot-evidence` alone, and may change in any release.
+//! Looks at one player, and takes them out of a match to be judged again without the others.
 
 use std::sync::Arc;
 
 use surefoot_sim::{Bodies, Body, BodyId, Character, DVec3, State};
 
 use crate::judge::CHECKPOINT_VERSION;
-use crate::pulse::Pulse;
+use crate::server_stall::ServerStallDetector;
 use crate::{Checkpoint, Judge, PlayerId};
 
 /// The way between two claims, and what was in reach before any allowance.
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
 pub struct Headway {
     /// Over the ground, in cm/s.
     pub speed: f32,
@@ -23,6 +21,7 @@ pub struct Headway {
 }
 
 /// A pawn as the judge has it.
+#[non_exhaustive]
 pub struct Sight<'a> {
     /// With the server's parameter changes.
     pub character: &'a Character,
@@ -38,6 +37,7 @@ pub struct Sight<'a> {
 
 /// What has been added up against a player, and over how many seconds.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
+#[non_exhaustive]
 pub struct Totals {
     /// Seconds that their clock has gained.
     pub clock: (f64, f64),
@@ -45,71 +45,60 @@ pub struct Totals {
     pub creep: (f64, f64),
 }
 
-/// A checkpoint with no other player or player's pawn in it. It has nobody if `name` has not joined.
-pub fn checkpoint(judge: &Judge, name: &str) -> Checkpoint {
-    let player = judge.player_id(name);
-    let mut scenery = judge.scenery.clone();
-    if let Some(level) = &judge.level {
-        for (id, _) in other_pawns(judge, player) {
-            scenery.change(level, id, None);
+impl Judge {
+    /// A checkpoint with no other player or player's pawn in it. It has nobody if `name` has not
+    /// joined.
+    ///
+    /// Others reach a player in two ways: their pawns are in the way, and their silence shows that
+    /// the server froze. So a judge that is resumed from this gives the same verdicts if it is told
+    /// of [`Self::other_pawns`] with [`AbsentPawn`](crate::WorldEvent::AbsentPawn), and of each
+    /// [`Self::stall_ended_by`] with [`ServerStall`](crate::WorldEvent::ServerStall).
+    pub fn checkpoint_of(&self, name: &str) -> Checkpoint {
+        let player = self.player_id(name);
+        let mut bodies = self.bodies.clone();
+        if let Some(level) = &self.level {
+            for (id, _) in self.other_pawns(player) {
+                bodies.change(level, id, None);
+            }
         }
+        let saved = player.and_then(|id| self.players.get(id)).map(|it| it.saved());
+        let (players, stalls) = (Vec::from_iter(saved).into(), ServerStallDetector::default());
+        Checkpoint { version: CHECKPOINT_VERSION, players, bodies, stalls }
     }
-    let players = Vec::from_iter(player.map(|id| judge.players[id.0].saved()));
-    Checkpoint { version: CHECKPOINT_VERSION, players, scenery, pulse: Pulse::default() }
-}
 
-/// The pawns of everybody but `player`, as far as they block.
-pub fn other_pawns(
-    judge: &Judge,
-    player: Option<PlayerId>,
-) -> impl Iterator<Item = (BodyId, Body)> {
-    let others = (0..).zip(&judge.players).filter(move |(at, _)| Some(PlayerId(*at)) != player);
-    others.filter_map(|(_, other)| {
-        let id = other.session.as_ref()?.tracking.body?;
-        Some((id, bodies(judge).get(judge.level.as_ref()?, id)?))
-    })
-}
-
-/// Moves or removes the pawn of a player who is not there, as their own move would have.
-pub fn place_pawn(judge: &mut Judge, id: BodyId, body: Option<Body>) {
-    if let Some(level) = &judge.level {
-        judge.scenery.change(level, id, body);
+    /// The pawns of everybody but `player`, as far as they block.
+    pub fn other_pawns(&self, player: Option<PlayerId>) -> impl Iterator<Item = (BodyId, Body)> {
+        let others = self.players.present().iter().filter(move |&&other| Some(other) != player);
+        others.filter_map(|&other| {
+            let id = self.players.session(other)?.tracking.body?;
+            Some((id, self.bodies().get(self.level.as_ref()?, id)?))
+        })
     }
-}
 
-/// The seconds of a freeze of the server that a move of `player`'s would end.
-pub fn freeze_before(judge: &Judge, player: PlayerId, arrival: Option<f64>) -> Option<f64> {
-    let mut pulse = judge.pulse;
-    pulse.hear(player.0, arrival)
-}
+    /// The seconds of the server's freeze that a move of `player`'s would end, if it arrived at
+    /// this server time.
+    pub fn stall_ended_by(&self, player: PlayerId, arrival: Option<f64>) -> Option<f64> {
+        let mut stalls = self.stalls;
+        stalls.hear(player.0, arrival)
+    }
 
-/// Tells every player's clock of such a freeze.
-pub fn note_freeze(judge: &mut Judge, seconds: f64) {
-    judge.sessions().for_each(|session| session.note_server_freeze(seconds));
-}
+    /// The match's bodies and pawns, as they are now.
+    pub fn bodies(&self) -> &Arc<Bodies> {
+        &self.bodies.bodies
+    }
 
-/// The match's bodies and pawns, as they are now.
-pub fn bodies(judge: &Judge) -> &Arc<Bodies> {
-    &judge.scenery.bodies
-}
+    /// A player's pawn, if they have one.
+    pub fn sight(&self, player: PlayerId) -> Option<Sight<'_>> {
+        self.players.session(player)?.sight()
+    }
 
-/// Whether a body could not be placed, so that the match no longer counts as reporting everything.
-pub fn lacks_a_body(judge: &Judge) -> bool {
-    judge.scenery.is_incomplete
-}
+    /// What is running against a player now.
+    pub fn totals(&self, player: PlayerId) -> Totals {
+        self.players.session(player).map_or_else(Totals::default, |session| session.totals())
+    }
 
-/// A player's pawn, if they have one.
-pub fn sight(judge: &Judge, player: PlayerId) -> Option<Sight<'_>> {
-    judge.players.get(player.0)?.session.as_ref()?.sight()
-}
-
-/// What is running against a player now.
-pub fn totals(judge: &Judge, player: PlayerId) -> Totals {
-    let session = judge.players.get(player.0).and_then(|it| it.session.as_ref());
-    session.map_or_else(Totals::default, |session| session.totals())
-}
-
-/// Their round-trip time in seconds, if the server has reported it.
-pub fn round_trip(judge: &Judge, player: PlayerId) -> Option<f32> {
-    judge.players.get(player.0)?.session.as_ref()?.tracking.round_trip
+    /// A player's round-trip time in seconds, if the server has reported it.
+    pub fn round_trip(&self, player: PlayerId) -> Option<f32> {
+        self.players.session(player)?.tracking.round_trip
+    }
 }

@@ -52,3 +52,23 @@ fn a_player_who_returns_keeps_counting_their_incidents() {
     let told: Vec<_> = log.findings().incidents.iter().map(|it| (it.number, it.rule)).collect();
     assert_eq!(told, [(0, Rule::Teleport), (1, Rule::Teleport)]);
 }
+
+#[test]
+fn a_checkpoint_is_not_changed_by_later_play_and_keeps_all_who_have_left() {
+    let profile = Arc::new(surefoot_judge::Profile::new(surefoot_bots::settings()).unwrap());
+    let mut judge = Judge::new(None, Effects::Reported);
+    let ids = Vec::from_iter((0..200).map(|it| judge.join(&format!("p{it}"), profile.clone())));
+    ids[..150].iter().for_each(|&id| judge.leave(id));
+    let earlier = judge.checkpoint();
+    let stored = serde_json::to_string(&earlier).unwrap();
+
+    judge.leave(ids[199]);
+    judge.join("p70", profile.clone());
+
+    assert_eq!(serde_json::from_str::<Checkpoint>(&stored).unwrap(), earlier);
+    let has = |checkpoint: &Checkpoint| ["p70", "p199"].map(|it| checkpoint.has_player(it));
+    assert_eq!((has(&earlier), has(&judge.checkpoint())), ([false, true], [true, false]));
+    let resumed =
+        Judge::resume(None, Effects::Reported, earlier, |_| Some(profile.clone())).unwrap();
+    assert_eq!((resumed.players_seen(), resumed.player_id("p70")), (200, Some(ids[70])));
+}

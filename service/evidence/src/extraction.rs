@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use prost::Message;
 use surefoot_formats::{Action, decode_event};
-use surefoot_judge::{Checkpoint, ClientMove, Judge, PlayerId, Reason, Verdict, WorldEvent, solo};
+use surefoot_judge::{Checkpoint, ClientMove, Judge, PlayerId, Reason, Verdict, WorldEvent};
 use surefoot_proto::v1::{self as wire, event::Kind};
 use surefoot_sim::{BodyId, Bounds};
 
@@ -77,7 +77,7 @@ impl Extraction {
             .collect();
         let take = |player: &String| {
             let profile = profile_names.get(&**player).copied().unwrap_or_default();
-            (player.clone(), Take::new(solo::checkpoint(&judge, player), profile))
+            (player.clone(), Take::new(judge.checkpoint_of(player), profile))
         };
         let accused = BTreeSet::from_iter(wanted.iter().map(|(player, _)| player));
         let takes = accused.into_iter().map(take).collect();
@@ -126,7 +126,7 @@ impl Extraction {
         }
         let (player, id) = self.slots.get(&slot).ok_or_else(|| unreadable("a slot is empty"))?;
         if let Action::Move(sent, _) = &action
-            && let Some(seconds) = solo::freeze_before(&self.judge, *id, sent.server_time)
+            && let Some(seconds) = self.judge.stall_ended_by(*id, sent.server_time)
         {
             self.takes.values_mut().for_each(|take| take.note_freeze(self.order, seconds));
         }
@@ -167,7 +167,7 @@ impl Extraction {
             _ => None,
         };
         let level = self.setting.level.as_deref();
-        let bounds = |judge: &Judge| solo::bodies(judge).bounds_of(level?, id?);
+        let bounds = |judge: &Judge| judge.bodies().bounds_of(level?, id?);
         self.judge.take_warnings();
         let before = bounds(&self.judge);
         self.judge.world_event(change);

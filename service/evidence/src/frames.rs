@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use surefoot_judge::{Judgement, solo};
+use surefoot_judge::{Effects, Judgement, Sight};
 use surefoot_proto::v1::{self as wire, Frame};
 use surefoot_sim::{Correction, DVec3, Level, Proxy, Surroundings};
 
@@ -86,7 +86,7 @@ impl Clip {
                 frame.capsule_half_height = capsule.half_height;
                 frame.seen = onlooker.as_mut().map(|it| to_wire(it.watch(&solo, &sight, time)));
                 let (world, near);
-                world = (&**level, &**solo::bodies(&solo.judge));
+                world = (&**level, &**solo.judge.bodies());
                 (near, is_touched) =
                     bodies::near(world, sight.body, (sight.claimed, capsule.half_height));
                 moments.push(Moment { time: frame.time, near });
@@ -109,7 +109,7 @@ impl Clip {
         let (zero, begin_time, end_time) = (time_of(breach), time_of(begin), time_of(span.end - 1));
         (replay.begin_time, replay.end_time) = (begin_time, end_time);
         count_from(&mut replay, zero);
-        let reports_all_effects = self.reports_all_effects && !solo::lacks_a_body(&solo.judge);
+        let reports_all_effects = solo.judge.effects() == Effects::Reported;
         Ok(Drawn { replay, reports_all_effects, notes })
     }
 
@@ -200,8 +200,8 @@ impl Onlooker {
     }
 
     /// Where it draws the pawn at `time`.
-    fn watch(&mut self, solo: &Solo<'_>, sight: &solo::Sight<'_>, time: f64) -> DVec3 {
-        self.world.set_bodies(Some(Arc::clone(solo::bodies(&solo.judge))));
+    fn watch(&mut self, solo: &Solo<'_>, sight: &Sight<'_>, time: f64) -> DVec3 {
+        self.world.set_bodies(Some(Arc::clone(solo.judge.bodies())));
         self.world.set_own_body(sight.body);
         let seconds = (time - std::mem::replace(&mut self.now, time)) as f32;
         let Some(proxy) = &mut self.proxy else {

@@ -1,6 +1,6 @@
 //! Boxes around the places that a pawn has been.
 
-use surefoot_judge::solo::Sight;
+use surefoot_judge::Sight;
 use surefoot_sim::{Bounds, DVec3};
 
 /// A box takes in further places until it is this long, in cm.

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use surefoot_judge::{Incident, solo};
+use surefoot_judge::Incident;
 use surefoot_sim::Level;
 
 use crate::Result;
@@ -40,7 +40,7 @@ impl Clip {
     /// Also gives where the judge had the pawn.
     pub(crate) fn rerun_along(&self, level: Option<Arc<Level>>) -> Result<(Rerun, Regions)> {
         let (mut solo, mut path) = (Solo::new(self, level)?, Regions::default());
-        let totals = solo.id().map(|id| solo::totals(&solo.judge, id)).unwrap_or_default();
+        let totals = solo.id().map(|id| solo.judge.totals(id)).unwrap_or_default();
         let (mut moves, mut same_verdicts, mut seconds) = (0, 0, 0.0);
         // Another version may number incidents differently, or find this one sooner or later.
         let mut found = BTreeMap::new();

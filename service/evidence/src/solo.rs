@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use surefoot_formats::{Action, decode_event, parse_profile};
-use surefoot_judge::solo::{self, Sight};
-use surefoot_judge::{ClientMove, Incident, Judge, Judgement, PlayerId, Profile};
+use surefoot_judge::{
+    ClientMove, Incident, Judge, Judgement, PlayerId, Profile, Sight, WorldEvent,
+};
 use surefoot_sim::{Body, BodyId, Level};
 
 use crate::clip::{Clip, Happening, Step};
@@ -42,7 +43,7 @@ impl<'a> Solo<'a> {
     }
 
     pub(crate) fn sight(&self) -> Option<Sight<'_>> {
-        solo::sight(&self.judge, self.id()?)
+        self.judge.sight(self.id()?)
     }
 
     /// Gives the judgement, if the step is a move.
@@ -68,12 +69,12 @@ impl<'a> Solo<'a> {
         let event = match step.happening.as_ref().ok_or_else(|| unreadable("a step is unknown"))? {
             Happening::Event(event) => decode_event((**event).clone()).map_err(unreadable)?,
             Happening::Freeze(seconds) => {
-                solo::note_freeze(&mut self.judge, *seconds);
+                self.judge.world_event(&WorldEvent::ServerStall(*seconds));
                 return Ok(None);
             }
             Happening::Pawns(json) => {
                 for (id, body) in serde_json::from_str::<PawnChanges>(json).map_err(unreadable)? {
-                    solo::place_pawn(&mut self.judge, id, body);
+                    self.judge.world_event(&WorldEvent::AbsentPawn(id, body));
                 }
                 return Ok(None);
             }

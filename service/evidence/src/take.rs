@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use surefoot_formats::canonical_profile;
-use surefoot_judge::{Checkpoint, Judge, PlayerId, Verdict, solo};
+use surefoot_judge::{Checkpoint, Judge, PlayerId, Verdict};
 use surefoot_proto::v1::{self as wire, event::Kind};
 use surefoot_sim::{Body, BodyId, Bounds};
 
@@ -50,7 +50,7 @@ impl Take {
     }
 
     pub(crate) fn look_before(&mut self, judge: &Judge, player: PlayerId) {
-        self.before = solo::sight(judge, player).as_ref().map(regions::around);
+        self.before = judge.sight(player).as_ref().map(regions::around);
     }
 
     /// Call it after the player's event, when it is known where that led. It has moved nobody else.
@@ -62,7 +62,7 @@ impl Take {
         base: Option<BodyId>,
     ) -> Result<()> {
         self.bases.extend(base);
-        let after = solo::sight(judge, player).as_ref().map(regions::around);
+        let after = judge.sight(player).as_ref().map(regions::around);
         let Some(stride) = self.before.into_iter().chain(after).reduce(regions::merged) else {
             return Ok(());
         };
@@ -70,7 +70,7 @@ impl Take {
         let distance = |(id, body): &(BodyId, Body)| {
             if base == Some(*id) { 0.0 } else { stride.distance_to(body.pose.location) }
         };
-        let others = solo::other_pawns(judge, Some(player));
+        let others = judge.other_pawns(Some(player));
         let mut near = Vec::from_iter(others.filter(|it| distance(it) <= NEAR_PAWN));
         near.sort_by(|a, b| distance(a).total_cmp(&distance(b)));
         let near = BTreeMap::from_iter(near.into_iter().take(MOST_PAWNS));

@@ -8,9 +8,9 @@ const FREEZE: f64 = 0.5;
 
 /// The last two players who were heard, the later first, each with the server's time in seconds.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Pulse([Option<(usize, f64)>; 2]);
+pub(crate) struct ServerStallDetector([Option<(usize, f64)>; 2]);
 
-impl Pulse {
+impl ServerStallDetector {
     /// Notes a move, and gives the length of the freeze that it ends, in seconds.
     pub(crate) fn hear(&mut self, player: usize, arrival: Option<f64>) -> Option<f64> {
         let now = arrival.filter(|time| time.abs() < f32::MAX.into())?;

@@ -8,7 +8,7 @@ use surefoot_sim::{Bodies, Body, BodyId, BodyShape, Level};
 use crate::pawn::BodyChange;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Scenery {
+pub(crate) struct DynamicBodies {
     /// Lent to one player at a time, so that changing it never copies it.
     pub(crate) bodies: Arc<Bodies>,
     /// Whether a body could not be placed, so that players may stand on something unseen.
@@ -17,7 +17,7 @@ pub(crate) struct Scenery {
     pub(crate) warnings: Vec<String>,
 }
 
-impl Scenery {
+impl DynamicBodies {
     pub(crate) fn lend(&self) -> Option<Arc<Bodies>> {
         (!self.bodies.is_empty()).then(|| self.bodies.clone())
     }
