@@ -24,7 +24,8 @@ mod slot;
 mod spots;
 mod tricks;
 mod view;
-mod wire;
+#[doc(hidden)]
+pub mod wire;
 
 pub use arena::arena;
 pub use cheat::Cheat;

@@ -66,6 +66,8 @@ pub struct Plan {
     pub late_joins: bool,
     /// Whether the honest bots keep close to the first cheat.
     pub crowds_cheat: bool,
+    /// Whether every class has the engine's defaults in place of its own settings and abilities.
+    pub stock_characters: bool,
 }
 
 /// What a game server does about a cheat's claims.
@@ -142,6 +144,7 @@ impl Plan {
             trusts_honest_bots: false,
             late_joins: false,
             crowds_cheat: false,
+            stock_characters: false,
         }
     }
 
@@ -150,6 +153,9 @@ impl Plan {
         let cheats_need = self.all_cheats().map(|it| it.exploit.class() + 1).max().unwrap_or(1);
         let used = classes::all().into_iter().take(cheats_need.max(self.honest_classes()));
         used.map(|(ending, mut settings)| {
+            if self.stock_characters {
+                settings = Settings::default();
+            }
             if self.physics == Physics::F32 {
                 settings.rules.positions = Positions::F32;
             }

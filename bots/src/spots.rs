@@ -30,6 +30,11 @@ impl SpawnPoints {
         Ok(Self(standing_spots(&character, &mut world, &mut Random::seed_from_u64(seed)).into()))
     }
 
+    /// The centre of a standing capsule at each, in cm.
+    pub fn locations(&self) -> &[DVec3] {
+        &self.0
+    }
+
     /// The same places in a level that has been moved by `offset`, in cm.
     #[must_use]
     pub fn moved(&self, offset: DVec3) -> Self {

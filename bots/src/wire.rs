@@ -6,7 +6,8 @@ use surefoot_sim::{
     Effect, Finish, MoveKind, RootMotionSource, ServerOutcome,
 };
 
-pub(crate) fn vector(DVec3 { x, y, z }: DVec3) -> v1::Vector {
+/// A location, a velocity or a direction.
+pub fn vector(DVec3 { x, y, z }: DVec3) -> v1::Vector {
     v1::Vector { x, y, z }
 }
 
@@ -20,7 +21,7 @@ fn body_id(BodyId { component, bone }: BodyId) -> v1::BodyId {
 }
 
 /// `delta_time` is 0 unless the server used another than the timestamps give.
-pub(crate) fn client_move(sent: &ClientMove<'_>, delta_time: f32) -> Kind {
+pub fn client_move(sent: &ClientMove<'_>, delta_time: f32) -> Kind {
     let custom = sent.custom.iter().map(|data| v1::CustomData {
         name: data.name.to_owned(),
         value: match data.value {
@@ -53,7 +54,8 @@ pub(crate) fn client_move(sent: &ClientMove<'_>, delta_time: f32) -> Kind {
     })
 }
 
-pub(crate) fn outcome(outcome: ServerOutcome) -> v1::MoveOutcome {
+/// What the server made of a move or a forced update.
+pub fn outcome(outcome: ServerOutcome) -> v1::MoveOutcome {
     v1::MoveOutcome {
         location: Some(vector(outcome.location)),
         velocity: Some(vector(outcome.velocity)),
@@ -64,7 +66,7 @@ pub(crate) fn outcome(outcome: ServerOutcome) -> v1::MoveOutcome {
 }
 
 /// For the correction that answers the move with this timestamp.
-pub(crate) fn correction_sent(timestamp: f32, correction: &Correction) -> Kind {
+pub fn correction_sent(timestamp: f32, correction: &Correction) -> Kind {
     Kind::CorrectionSent(v1::CorrectionSent {
         timestamp,
         location: Some(vector(correction.location())),
@@ -95,7 +97,7 @@ pub(crate) fn level_body(id: BodyId, body: Option<Body>) -> Kind {
 }
 
 /// `None` for an effect that is newer than this crate.
-pub(crate) fn effect(effect: &Effect) -> Option<Kind> {
+pub fn effect(effect: &Effect) -> Option<Kind> {
     let some = |value| Some(vector(value));
     let push = |kind| Kind::Push(v1::Push { kind: Some(kind) });
     Some(match effect.clone() {

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
 use surefoot_bots::{Match, Plan};
-use surefoot_evaluation::adaptive::{Cover, search};
+use surefoot_evaluation::adaptive::{self, Effort};
 use surefoot_evaluation::cheats::{self, Form};
 use surefoot_evaluation::classes::CLASSES;
 use surefoot_evaluation::honest::{self, Difference};
@@ -61,13 +61,13 @@ fn cheats_are_caught_in_time_as_one_incident_under_their_rule() {
 }
 
 #[test]
-fn no_cover_lets_a_cheat_gain_a_hundredth_beyond_its_one_off_allowance() {
-    for cover in [Cover::LosingMoves, Cover::FeigningCorrections] {
-        let loot = search(cover, Some(1.0)).unwrap();
-        assert!(
-            loot.sustained < 0.01 + loot.one_off / 36_000.0 && loot.one_off < 1500.0,
-            "{loot:?}"
-        );
+fn the_adaptive_bot_gains_no_distance_no_height_and_no_wall() {
+    let sources = [("arena", surefoot_bots::arena())];
+    let levels = LevelCache::new(&sources, SEED);
+    for shard in 0..adaptive::shards(&levels) {
+        let gains = adaptive::play(&levels, Effort::SLICE, shard).unwrap();
+        assert!(gains.distance.is_some() && gains.height.is_some(), "{gains:#?}");
+        assert!(gains.misses.is_empty(), "{gains:#?}");
     }
 }
 

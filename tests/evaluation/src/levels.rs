@@ -34,6 +34,11 @@ impl<'a> LevelCache<'a> {
         Self { sources, seed, plans: vec![Default::default(); sources.len()] }
     }
 
+    /// How many levels there are.
+    pub(crate) fn count(&self) -> usize {
+        self.sources.len()
+    }
+
     /// The name of the `nth` level.
     pub fn name(&self, nth: usize) -> &'static str {
         self.sources[nth % self.sources.len()].0

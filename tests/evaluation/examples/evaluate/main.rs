@@ -67,10 +67,8 @@ fn main() -> anyhow::Result<ExitCode> {
         tables::limits(&shards.run("limits", 16, |nth| limits::play(seed, nth))?.concat());
     }
     if wanted(Part::Adaptive) {
-        let covers = adaptive::COVERS;
-        holds &= tables::adaptive(&shards.run("adaptive", covers.len() as u32, |nth| {
-            adaptive::search(covers[nth as usize], None)
-        })?);
+        let play = |nth| adaptive::play(&levels, adaptive::Effort::FULL, nth);
+        holds &= tables::adaptive(&shards.run("adaptive", adaptive::shards(&levels), play)?);
     }
     if wanted(Part::Honest) {
         holds &=

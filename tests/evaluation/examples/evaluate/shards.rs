@@ -34,8 +34,7 @@ impl Shards {
     where
         T: Serialize + DeserializeOwned,
     {
-        let shards: Vec<_> =
-            (0..count).filter(|nth| self.only.is_empty() || self.only.contains(nth)).collect();
+        let shards = if self.only.is_empty() { (0..count).collect() } else { self.only.clone() };
         let path = |nth| self.folder.join(format!("{part}-{nth}.json"));
         let read = |nth| anyhow::Ok(serde_json::from_slice::<T>(&fs::read(path(nth))?)?);
         let next = AtomicUsize::new(0);

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use surefoot_evaluation::adaptive::Loot;
+use surefoot_evaluation::adaptive::Gains;
 use surefoot_evaluation::honest::{Condition, Difference, Hour};
 use surefoot_evaluation::limits::Rung;
 use surefoot_evaluation::{Link, Tally};
@@ -128,10 +128,26 @@ pub(crate) fn limits(rungs: &[Rung]) {
     }
 }
 
-pub(crate) fn adaptive(loots: &[Loot]) -> bool {
-    head("What goes unflagged", &["Cover", "Lead after 10 s", "Lead after 10 min"]);
-    for Loot { cover, one_off, sustained } in loots {
-        println!("| {cover:?} | {one_off:.0} cm | {:.2}% |", 100.0 * sustained);
+pub(crate) fn adaptive(shards: &[Gains]) -> bool {
+    head(
+        "What the adaptive bot gains",
+        &["Shard", "Place", "Server", "Distance", "Height", "Walls passed", "How it ran"],
+    );
+    for Gains { shard, place, server, distance, height, walls, .. } in shards {
+        let cells = [
+            distance.as_ref().map(|(share, _)| format!("{:.3}%", 100.0 * share)),
+            height.map(|height| format!("{:.1} cm", height.max(0.0))),
+            walls.map(|(passed, tried)| format!("{passed} of {tried}")),
+            distance.as_ref().map(|(_, how)| how.clone()),
+        ];
+        let cells = cells.map(|cell| cell.unwrap_or("no site".to_owned()));
+        println!("| {shard} | {place} | {server:?} | {} |", cells.join(" | "));
     }
-    loots.iter().all(|loot| loot.sustained < 0.01)
+    println!();
+    for Gains { shard, place, server, misses, .. } in shards {
+        for miss in misses {
+            println!("- adaptive shard {shard} ({place}, {server:?}): {miss}");
+        }
+    }
+    shards.iter().all(|it| it.misses.is_empty())
 }
