@@ -6,6 +6,7 @@ use std::process::Command;
 
 use sqlx::{Connection, PgConnection};
 use surefoot_formats::{Record, Recording};
+use surefoot_judge::CHECKPOINT_VERSION;
 use surefoot_proto::v1::{MoveBatch, PlayerReport};
 
 use crate::evidence::{export, key_of, verified};
@@ -87,7 +88,14 @@ fn a_bundle_of_each_released_version_is_verified() {
 fn assert_is_the_leap(bundle: &Path, key: &str) {
     let result = verified(bundle, key);
     assert_shows(&result, "eve", "teleport");
+    assert_is_from_the_first_judge(&result);
     assert_eq!(result["moves"], 320);
+}
+
+fn assert_is_from_the_first_judge(verified: &serde_json::Value) {
+    let is_replaced = CHECKPOINT_VERSION != 1;
+    assert_eq!(verified["cold_start"], is_replaced, "{verified:#}");
+    assert!(is_replaced || verified["same"] == true, "{verified:#}");
 }
 
 fn assert_shows(verified: &serde_json::Value, player: &str, rule: &str) {
@@ -125,6 +133,11 @@ async fn a_busy_match_that_the_release_left_open_carries_on_with_no_move_lost() 
     let service = restored(&database, 7, include_str!("../fixtures/open-match/database.sql")).await;
     let client = service.client();
     assert_eq!(client.progress("open").await, (40, 41));
+    let began = async || {
+        let incidents = client.report("speeder").await.unwrap().incidents;
+        incidents.iter().find(|it| it.number == 1).map(|it| (it.time, it.moves)).unwrap()
+    };
+    let open_incident = began().await;
     for record in Recording::open(&open_match("rest.sfrec")).unwrap() {
         if let Record::Batch(batch) = record.unwrap() {
             assert!(!client.submit(&batch).await.unwrap().duplicate);
@@ -138,13 +151,20 @@ async fn a_busy_match_that_the_release_left_open_carries_on_with_no_move_lost() 
         let expected = Vec::from_iter((0..).zip(rules.iter().copied()));
         assert_eq!((moves, found), (sent, expected), "{player}");
     }
+    let grown = began().await;
+    assert!(grown.0 == open_incident.0 && grown.1 > open_incident.1, "{open_incident:?} {grown:?}");
     assert!(client.report("staller").await.unwrap().note_count >= 1);
 
     // The release kept the first clip, and the second starts where the match was taken up.
     for (number, rule) in [(0, "teleport"), (1, "speed")] {
         let bundle = tempfile::NamedTempFile::new().unwrap();
         export(&service, ("open", "slowed", number), bundle.path());
-        assert_shows(&verified(bundle.path(), &key_of(&service)), "slowed", rule);
+        let result = verified(bundle.path(), &key_of(&service));
+        assert_shows(&result, "slowed", rule);
+        match number {
+            0 => assert_is_from_the_first_judge(&result),
+            _ => assert!(result["cold_start"] == false && result["same"] == true, "{result:#}"),
+        }
     }
 }
 
@@ -156,6 +176,7 @@ fn a_released_bundle_that_starts_in_mid_match_is_verified() {
     let result = verified(&open_match("bundle.sfevidence"), key.to_str().unwrap());
 
     assert_shows(&result, "slowed", "speed");
+    assert_is_from_the_first_judge(&result);
     assert_eq!(result["moves"], 246);
 }
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use surefoot_bots::{Match, Plan, arena};
 use surefoot_evaluation::Referee;
 use surefoot_judge::{Checkpoint, Effects, Judge, ResumeError, Rule};
+use surefoot_runner::Runner;
 use surefoot_sim::Level;
 
 use crate::log::{Log, Row};
@@ -19,11 +20,9 @@ fn resuming_after_every_batch_changes_nothing() {
     for batch in Match::new(plan).unwrap() {
         steady.take(batch.clone()).unwrap();
         interrupted.take(batch).unwrap();
-        let stored = serde_json::to_string(&interrupted.judge.checkpoint()).unwrap();
-        let profile = |player: &str| steady.profiles.get(player).cloned();
-        let checkpoint = serde_json::from_str(&stored).unwrap();
-        interrupted.judge =
-            Judge::resume(Some(level.clone()), Effects::Reported, checkpoint, profile).unwrap();
+        let stored = serde_json::to_string(&interrupted.runner.checkpoint()).unwrap();
+        let (config, checkpoint) = (steady.runner.config(), serde_json::from_str(&stored).unwrap());
+        interrupted.runner = Runner::resume(config.clone(), checkpoint).unwrap();
     }
     assert!(!steady.incidents.is_empty() && !steady.episodes.is_empty());
     assert_eq!(steady.incidents, interrupted.incidents);

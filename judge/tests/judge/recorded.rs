@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use surefoot_formats::{Action, Record, Recording, decode_event, decode_level, parse_profile};
-use surefoot_judge::{Effects, Findings, Incident, Judge, Profile, Verdict};
+use surefoot_formats::{Record, Recording, decode_event, decode_level, parse_profile};
+use surefoot_judge::{Findings, Incident, Profile, Verdict};
 use surefoot_proto::v1::{MatchStart, MoveBatch};
+use surefoot_runner::{MatchConfig, Runner};
 use surefoot_sim::{Level, LevelSource};
 
 #[derive(Default)]
@@ -40,41 +41,35 @@ impl Recorded {
         Arc::new(Level::new(self.level.as_ref().unwrap()).unwrap())
     }
 
-    /// What a new judge finds.
-    pub(crate) fn incidents(&self) -> Vec<Incident> {
-        let reports_all = self.start().reports_all_effects;
-        let effects = if reports_all { Effects::Reported } else { Effects::Unreported };
-        self.play(Judge::new(Some(self.built_level()), effects), BTreeMap::new()).0.incidents
+    pub(crate) fn config(&self, reports_all_effects: bool) -> MatchConfig {
+        let mut config = MatchConfig::new(Some(self.built_level()), reports_all_effects);
+        config.profiles.clone_from(&self.profiles);
+        if let Some(start) = &self.batches[0].start {
+            config.default_profile.clone_from(&start.profile);
+        }
+        config
     }
 
-    /// Gives the findings, and each player's verdicts. `slots` has those who have joined already.
-    pub(crate) fn play(
-        &self,
-        mut judge: Judge,
-        mut slots: BTreeMap<u32, String>,
-    ) -> (Findings, BTreeMap<String, Vec<Verdict>>) {
+    /// What a new judge finds.
+    pub(crate) fn incidents(&self) -> Vec<Incident> {
+        self.play(Runner::new(self.config(self.start().reports_all_effects))).0.incidents
+    }
+
+    /// Gives the findings, and each player's verdicts.
+    pub(crate) fn play(&self, mut runner: Runner) -> (Findings, BTreeMap<String, Vec<Verdict>>) {
         let mut verdicts = BTreeMap::<_, Vec<_>>::new();
         for sent in self.batches.iter().flat_map(|batch| &batch.events) {
             let event = decode_event(sent.clone()).unwrap();
-            let id = slots.get(&event.slot).and_then(|player| judge.player_id(player));
-            match event.action {
-                Action::Join { player, profile } => {
-                    let profile = profile.unwrap_or_else(|| self.start().profile.clone());
-                    judge.join(&player, self.profiles[&profile].clone());
-                    slots.insert(event.slot, player);
-                }
-                Action::Leave => judge.leave(id.unwrap()),
-                Action::World(change) => judge.world_event(&change),
-                Action::Server(effect) => judge.server_event(id.unwrap(), &effect),
-                Action::Move(bare, custom) => {
-                    let judgement =
-                        Action::with_custom(&bare, &custom, |it| judge.judge_move(id.unwrap(), it));
-                    verdicts.entry(slots[&event.slot].clone()).or_default().push(judgement.verdict);
-                }
-                other => panic!("{other:?} is not played"),
+            if let Some(judgement) = runner.apply(&event).unwrap().judgement {
+                let player = runner.player(event.slot).unwrap().state.name.clone();
+                verdicts.entry(player).or_default().push(judgement.verdict);
             }
         }
-        judge.finish();
-        (judge.take_findings(), verdicts)
+        runner.finish();
+        let (timed, mut findings) = (runner.take_findings(), Findings::default());
+        findings.incidents.extend(timed.incidents.into_values().map(|it| it.incident));
+        findings.episodes.extend(timed.episodes.into_iter().map(|it| it.episode));
+        findings.notes.extend(timed.notes.into_values().map(|it| it.note));
+        (findings, verdicts)
     }
 }

@@ -5,7 +5,8 @@
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
-use surefoot_judge::{Effects, Findings, Incident, Judge, Rule, Verdict};
+use surefoot_judge::{Findings, Incident, Rule, Verdict};
+use surefoot_runner::{Checkpoint, PlayerState, Runner};
 use surefoot_samples::fixture;
 
 use crate::recorded::Recorded;
@@ -29,13 +30,9 @@ const PLAYERS: [(u32, &str, &str); 12] = [
 static REST: LazyLock<(Findings, BTreeMap<String, Vec<Verdict>>)> = LazyLock::new(|| {
     let rest = Recorded::open(&fixture("open-match/rest.sfrec"));
     let stored = std::fs::read_to_string(fixture("open-match/checkpoint.json")).unwrap();
-    let profile_of = |player: &str| {
-        let (.., profile) = PLAYERS.iter().find(|it| it.1 == player)?;
-        Some(rest.profiles[*profile].clone())
-    };
-    let checkpoint = serde_json::from_str(&stored).unwrap();
-    let judge = Judge::resume(Some(rest.built_level()), Effects::Reported, checkpoint, profile_of);
-    rest.play(judge.unwrap(), PLAYERS.map(|(slot, player, _)| (slot, player.to_owned())).into())
+    let slots = PLAYERS.map(|(slot, name, profile)| (slot, PlayerState::new(name, profile, 0.0)));
+    let checkpoint = Checkpoint::new(serde_json::from_str(&stored).unwrap(), slots.into());
+    rest.play(Runner::resume(rest.config(true), checkpoint).unwrap())
 });
 
 #[track_caller]

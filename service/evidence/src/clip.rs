@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use prost::{Message, Oneof};
-use surefoot_judge::{Incident, Verdict};
+use surefoot_judge::{Checkpoint, Incident, Verdict};
 use surefoot_proto::v1 as wire;
 
 use crate::packing::{pack, unpack};
@@ -47,8 +47,8 @@ pub struct Clip {
 
 #[derive(Clone, PartialEq, Message)]
 pub(crate) struct Step {
-    #[prost(oneof = "Happening", tags = "1, 2, 3")]
-    pub(crate) happening: Option<Happening>,
+    #[prost(oneof = "StepKind", tags = "1, 2, 3")]
+    pub(crate) kind: Option<StepKind>,
     /// What the live judge said of a move.
     #[prost(enumeration = "wire::Verdict", tag = "4")]
     pub(crate) verdict: i32,
@@ -57,7 +57,7 @@ pub(crate) struct Step {
 }
 
 #[derive(Clone, PartialEq, Oneof)]
-pub(crate) enum Happening {
+pub(crate) enum StepKind {
     /// The player's own event or the world's, as it was sent.
     #[prost(message, boxed, tag = "1")]
     Event(Box<wire::Event>),
@@ -85,11 +85,21 @@ impl Clip {
     pub fn recorded_incident(&self) -> Result<Incident> {
         serde_json::from_str(&self.incident).map_err(unreadable)
     }
+
+    /// Whether an earlier judge recorded it. This one cannot read all of that judge's state, so it
+    /// takes the pawn up afresh, and its result neither confirms nor overturns the recorded one.
+    pub fn is_from_earlier_judge(&self) -> Result<bool> {
+        Ok(self.start()?.is_from_earlier_judge())
+    }
+
+    pub(crate) fn start(&self) -> Result<Checkpoint> {
+        serde_json::from_str(&self.start).map_err(unreadable)
+    }
 }
 
 impl Step {
-    pub(crate) fn of(happening: Happening) -> Self {
-        Self { happening: Some(happening), ..Self::default() }
+    pub(crate) fn of(kind: StepKind) -> Self {
+        Self { kind: Some(kind), ..Self::default() }
     }
 
     pub(crate) fn record(&mut self, verdict: Verdict) {
@@ -102,8 +112,8 @@ impl Step {
     }
 
     pub(crate) fn event(&self) -> Option<&wire::Event> {
-        match &self.happening {
-            Some(Happening::Event(event)) => Some(event),
+        match &self.kind {
+            Some(StepKind::Event(event)) => Some(event),
             _ => None,
         }
     }

@@ -7,32 +7,15 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::Arc;
 
 use prost::Message;
-use surefoot_formats::{Action, decode_event};
-use surefoot_judge::{Checkpoint, ClientMove, Judge, PlayerId, Reason, Verdict, WorldEvent};
+use surefoot_formats::{Action, Event, decode_event};
+use surefoot_judge::WorldEvent;
 use surefoot_proto::v1::{self as wire, event::Kind};
+use surefoot_runner::{Checkpoint, MatchConfig, Runner};
 use surefoot_sim::{BodyId, Bounds};
 
-use crate::setting::Setting;
 use crate::take::Take;
 use crate::trimming::{Cut, trim};
 use crate::{Result, unreadable};
-
-/// A match between two batches.
-pub struct Mark {
-    /// The judge's state.
-    pub judge: Checkpoint,
-    /// Who is in it, by slot.
-    pub seats: BTreeMap<u32, Seated>,
-}
-
-/// A player in a slot.
-#[derive(Clone)]
-pub struct Seated {
-    /// Their account id.
-    pub player: String,
-    /// Their profile's name.
-    pub profile: String,
-}
 
 /// Something that happened to the world, which a clip keeps if it could matter to its player.
 pub(crate) struct Change {
@@ -46,9 +29,7 @@ pub(crate) struct Change {
 /// Work in progress on the clips of one stretch. It goes on in small steps, so that it can share a
 /// thread with live matches.
 pub struct Extraction {
-    setting: Setting,
-    judge: Judge,
-    slots: BTreeMap<u32, (String, PlayerId)>,
+    runner: Runner,
     batches: VecDeque<Arc<Vec<u8>>>,
     events: std::vec::IntoIter<wire::Event>,
     order: usize,
@@ -60,30 +41,24 @@ pub struct Extraction {
 }
 
 impl Extraction {
-    /// `batches` are the encoded `MoveBatch`es after `mark`, and the `wanted` incidents began in them.
+    /// `batches` are the encoded `MoveBatch`es after `start`, and the `wanted` incidents began in them.
     pub fn new(
-        setting: Setting,
-        mark: &Mark,
+        config: MatchConfig,
+        start: &Checkpoint,
         batches: Vec<Arc<Vec<u8>>>,
         wanted: BTreeSet<(String, u32)>,
     ) -> Result<Self> {
-        let profile_names: BTreeMap<_, _> =
-            mark.seats.values().map(|seat| (&*seat.player, &*seat.profile)).collect();
-        let judge = setting.resume_judge(mark.judge.clone(), &profile_names).map_err(unreadable)?;
-        let slots = (mark.seats.iter())
-            .filter_map(|(&slot, it)| {
-                Some((slot, (it.player.clone(), judge.player_id(&it.player)?)))
-            })
-            .collect();
+        let runner = Runner::resume(config, start.clone()).map_err(unreadable)?;
         let take = |player: &String| {
-            let profile = profile_names.get(&**player).copied().unwrap_or_default();
-            (player.clone(), Take::new(judge.checkpoint_of(player), profile))
+            let state = start.slots.values().find(|it| it.name == *player);
+            let profile = state.map_or("", |it| &it.profile);
+            (player.clone(), Take::new(runner.judge().checkpoint_of(player), profile))
         };
         let accused = BTreeSet::from_iter(wanted.iter().map(|(player, _)| player));
         let takes = accused.into_iter().map(take).collect();
         let (events, order, changes, cuts) = Default::default();
         let batches = batches.into();
-        Ok(Self { setting, judge, slots, batches, events, order, changes, takes, wanted, cuts })
+        Ok(Self { runner, batches, events, order, changes, takes, wanted, cuts })
     }
 
     /// Replays one event, or cuts one clip. Says whether there is more to do.
@@ -96,8 +71,8 @@ impl Extraction {
                 wire::MoveBatch::decode(&batch[..]).map_err(unreadable)?.events.into_iter();
         } else if let Some((player, number)) = self.wanted.pop_first() {
             let take = self.takes.get(&player).ok_or_else(|| unreadable("a player has no take"))?;
-            let whole = take.to_clip(&self.setting, &player, number, &self.changes)?;
-            self.cuts.push(trim(&whole, number, self.setting.level.clone())?);
+            let whole = take.to_clip(self.runner.config(), &player, number, &self.changes)?;
+            self.cuts.push(trim(&whole, number, self.runner.config().level.clone())?);
         } else {
             return Ok(false);
         }
@@ -110,55 +85,53 @@ impl Extraction {
     }
 
     fn apply(&mut self, mut sent: wire::Event) -> Result<()> {
-        if let Some(Kind::Join(join)) = &mut sent.kind {
-            if join.profile.is_empty() {
-                join.profile.clone_from(&self.setting.default_profile);
+        // A clip does not have the match's default profile.
+        if let Some(Kind::Join(join)) = &mut sent.kind
+            && join.profile.is_empty()
+        {
+            join.profile.clone_from(&self.runner.config().default_profile);
+        }
+        let event = decode_event(sent.clone()).map_err(unreadable)?;
+        let name = match &event.action {
+            Action::World(change) => {
+                self.change_world(change, sent);
+                return Ok(());
             }
-            let profile = self.setting.profile(&join.profile);
-            let profile = profile.ok_or_else(|| unreadable("a profile is missing"))?;
-            let id = self.judge.join(&join.player, profile);
-            self.slots.insert(sent.slot, (join.player.clone(), id));
+            Action::Join { player, .. } => player,
+            _ => &self.runner.player(event.slot).map_err(unreadable)?.state.name,
+        };
+        let accused = self.takes.contains_key(name).then(|| name.clone());
+        self.note_stall(&event);
+
+        let judge = self.runner.judge();
+        let mut take = accused.and_then(|name| Some((self.takes.get_mut(&name)?, name)));
+        if let Some((take, name)) = &mut take {
+            take.look_before(judge, judge.player_id(name));
         }
-        let (slot, action) = (sent.slot, decode_event(sent.clone()).map_err(unreadable)?.action);
-        if let Action::World(change) = &action {
-            self.change_world(change, sent);
-            return Ok(());
+        let judgement = self.runner.apply(&event).map_err(unreadable)?.judgement;
+        let incidents = self.runner.take_findings().incidents;
+
+        let Some((take, name)) = take else { return Ok(()) };
+        let judge = self.runner.judge();
+        let base = if let Action::Move(sent, _) = &event.action { sent.base } else { None };
+        if let Some(id) = judge.player_id(&name) {
+            take.note_pawns(self.order, judge, id, base)?;
         }
-        let (player, id) = self.slots.get(&slot).ok_or_else(|| unreadable("a slot is empty"))?;
-        if let Action::Move(sent, _) = &action
-            && let Some(seconds) = self.judge.stall_ended_by(*id, sent.server_time)
+        take.note_event(self.order, sent, judgement.map(|it| it.verdict));
+        if judgement.is_some() {
+            let own = incidents.into_keys().filter(|(player, _)| *player == name);
+            own.for_each(|(_, number)| take.note_breach(number));
+        }
+        Ok(())
+    }
+
+    /// Anybody's move can show that the server froze, which concerns all of the accused.
+    fn note_stall(&mut self, event: &Event) {
+        if let (Action::Move(sent, _), Ok(player)) = (&event.action, self.runner.player(event.slot))
+            && let Some(seconds) = self.runner.judge().stall_ended_by(player.id, sent.server_time)
         {
             self.takes.values_mut().for_each(|take| take.note_freeze(self.order, seconds));
         }
-        let mut take = self.takes.get_mut(player);
-        take.iter_mut().for_each(|take| take.look_before(&self.judge, *id));
-
-        let (mut verdict, mut base) = (None, None);
-        match &action {
-            Action::Move(sent, custom) => {
-                let judge = |sent: &ClientMove<'_>| self.judge.judge_move(*id, sent);
-                verdict = Some(Action::with_custom(sent, custom, judge).verdict);
-                base = sent.base;
-            }
-            Action::Server(event) => self.judge.server_event(*id, event),
-            Action::Leave => self.judge.leave(*id),
-            _ => {}
-        }
-        let Some(take) = take else { return Ok(()) };
-        take.note_pawns(self.order, &self.judge, *id, base)?;
-        take.note_event(self.order, sent, verdict);
-        if let Some(
-            Verdict::Violation(_)
-            | Verdict::Unverified(Reason::RuleNotOn | Reason::EffectsUnreported),
-        ) = verdict
-        {
-            let found = self.judge.take_findings().incidents;
-            found
-                .iter()
-                .filter(|it| it.player == *player)
-                .for_each(|it| take.note_breach(it.number));
-        }
-        Ok(())
     }
 
     fn change_world(&mut self, change: &WorldEvent, event: wire::Event) {
@@ -166,14 +139,15 @@ impl Extraction {
             WorldEvent::PlaceBody(id, _) | WorldEvent::RemoveBody(id) => Some(id),
             _ => None,
         };
-        let level = self.setting.level.as_deref();
-        let bounds = |judge: &Judge| judge.bodies().bounds_of(level?, id?);
-        self.judge.take_warnings();
-        let before = bounds(&self.judge);
-        self.judge.world_event(change);
+        let bounds = |runner: &Runner| {
+            runner.judge().bodies().bounds_of(runner.config().level.as_ref()?, id?)
+        };
+        self.runner.take_warnings();
+        let before = bounds(&self.runner);
+        self.runner.world_event(change);
         // A body that cannot be placed changes how everybody is judged.
-        let is_local = self.judge.take_warnings().is_empty();
-        let body = id.filter(|_| is_local).map(|id| (id, [before, bounds(&self.judge)]));
+        let is_local = self.runner.take_warnings().is_empty();
+        let body = id.filter(|_| is_local).map(|id| (id, [before, bounds(&self.runner)]));
         self.changes.push(Change { order: self.order, event, body });
     }
 }

@@ -44,6 +44,7 @@ impl Clip {
     pub fn draw(&self, level: Option<Arc<Level>>, pack: Geometry) -> Result<Drawn> {
         let incident = self.recorded_incident()?;
         let (mut solo, mut stopwatch) = (Solo::new(self, level.clone())?, Stopwatch::default());
+        let is_cold = self.is_from_earlier_judge()?;
         let mut onlooker = level.clone().map(Onlooker::new);
         let (mut replay, mut notes, mut moments) =
             (wire::Replay::default(), Vec::new(), Vec::new());
@@ -67,7 +68,13 @@ impl Clip {
             if place == self.breach as usize {
                 breach = replay.frames.len();
             }
-            if solo.news_of(incident.number).is_some() {
+            // This judge may end an earlier one's incident elsewhere, or not find it.
+            let is_violation = if is_cold {
+                step.sent_move().is_some_and(|sent| sent.timestamp == incident.to)
+            } else {
+                solo.news_of(incident.number).is_some()
+            };
+            if is_violation {
                 last_violation = replay.frames.len();
             }
             let mut frame = Frame {
@@ -86,7 +93,7 @@ impl Clip {
                 frame.capsule_half_height = capsule.half_height;
                 frame.seen = onlooker.as_mut().map(|it| to_wire(it.watch(&solo, &sight, time)));
                 let (world, near);
-                world = (&**level, &**solo.judge.bodies());
+                world = (&**level, &**solo.judge().bodies());
                 (near, is_touched) =
                     bodies::near(world, sight.body, (sight.claimed, capsule.half_height));
                 moments.push(Moment { time: frame.time, near });
@@ -109,7 +116,7 @@ impl Clip {
         let (zero, begin_time, end_time) = (time_of(breach), time_of(begin), time_of(span.end - 1));
         (replay.begin_time, replay.end_time) = (begin_time, end_time);
         count_from(&mut replay, zero);
-        let reports_all_effects = solo.judge.effects() == Effects::Reported;
+        let reports_all_effects = solo.judge().effects() == Effects::Reported;
         Ok(Drawn { replay, reports_all_effects, notes })
     }
 
@@ -201,7 +208,7 @@ impl Onlooker {
 
     /// Where it draws the pawn at `time`.
     fn watch(&mut self, solo: &Solo<'_>, sight: &Sight<'_>, time: f64) -> DVec3 {
-        self.world.set_bodies(Some(Arc::clone(solo.judge.bodies())));
+        self.world.set_bodies(Some(Arc::clone(solo.judge().bodies())));
         self.world.set_own_body(sight.body);
         let seconds = (time - std::mem::replace(&mut self.now, time)) as f32;
         let Some(proxy) = &mut self.proxy else {

@@ -17,7 +17,6 @@ mod frames;
 mod packing;
 mod regions;
 mod rerun;
-mod setting;
 mod solo;
 mod take;
 mod trimming;
@@ -25,10 +24,9 @@ mod trimming;
 pub use bundle::{Bundle, PublicKey, Sealed, Signer};
 pub use clip::Clip;
 pub use explanations::{Surrounding, explain};
-pub use extraction::{Extraction, Mark, Seated};
+pub use extraction::Extraction;
 pub use frames::{Drawn, Geometry};
 pub use rerun::Rerun;
-pub use setting::Setting;
 pub use trimming::{Cut, WINDOW};
 
 /// Why evidence cannot be made or read.

@@ -40,11 +40,10 @@ impl Clip {
     /// Also gives where the judge had the pawn.
     pub(crate) fn rerun_along(&self, level: Option<Arc<Level>>) -> Result<(Rerun, Regions)> {
         let (mut solo, mut path) = (Solo::new(self, level)?, Regions::default());
-        let totals = solo.id().map(|id| solo.judge.totals(id)).unwrap_or_default();
+        let totals = solo.id().map(|id| solo.judge().totals(id)).unwrap_or_default();
         let (mut moves, mut same_verdicts, mut seconds) = (0, 0, 0.0);
         // Another version may number incidents differently, or find this one sooner or later.
         let mut found = BTreeMap::new();
-        solo.judge.take_findings();
         for (place, step) in self.steps.iter().enumerate() {
             let before = solo.sight().as_ref().map(regions::around);
             if let Some(judgement) = solo.take(step)? {
@@ -53,7 +52,7 @@ impl Clip {
                 seconds += f64::from(judgement.played);
             }
             let distance = place.abs_diff(self.breach as usize);
-            for incident in solo.judge.take_findings().incidents {
+            for incident in solo.take_incidents() {
                 let nearest =
                     found.get(&incident.number).map_or(distance, |&(it, _)| distance.min(it));
                 found.insert(incident.number, (nearest, incident));

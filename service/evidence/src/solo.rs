@@ -4,46 +4,57 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use surefoot_formats::{Action, decode_event, parse_profile};
-use surefoot_judge::{
-    ClientMove, Incident, Judge, Judgement, PlayerId, Profile, Sight, WorldEvent,
-};
+use surefoot_judge::{ClientMove, Incident, Judge, Judgement, PlayerId, Sight, WorldEvent};
+use surefoot_runner::{Checkpoint, MatchConfig, PlayerState, Runner};
 use surefoot_sim::{Body, BodyId, Level};
 
-use crate::clip::{Clip, Happening, Step};
-use crate::setting::effects;
+use crate::clip::{Clip, Step, StepKind};
 use crate::{Result, unreadable};
 
 /// Changes to other players' pawns. `None` takes one away.
 pub(crate) type PawnChanges = Vec<(BodyId, Option<Body>)>;
 
+/// The player's slot here. A clip does not say which they had at its start.
+const SLOT: u32 = 0;
+
 pub(crate) struct Solo<'a> {
-    pub(crate) judge: Judge,
+    runner: Runner,
     player: &'a str,
-    profiles: BTreeMap<&'a str, Arc<Profile>>,
-    /// The name of the one in use.
-    pub(crate) profile: String,
 }
 
 impl<'a> Solo<'a> {
     /// At the clip's start.
     pub(crate) fn new(clip: &'a Clip, level: Option<Arc<Level>>) -> Result<Self> {
-        let read = |(name, toml): (&'a String, &String)| {
-            Ok((&**name, Arc::new(parse_profile(toml).map_err(unreadable)?)))
-        };
-        let profiles: BTreeMap<_, _> = clip.profiles.iter().map(read).collect::<Result<_>>()?;
-        let start = serde_json::from_str(&clip.start).map_err(unreadable)?;
-        let profile_of = |_: &str| profiles.get(&*clip.profile).cloned();
-        let judge = Judge::resume(level, effects(clip.reports_all_effects), start, profile_of);
-        let (player, profile) = (&clip.player, clip.profile.clone());
-        Ok(Self { judge: judge.map_err(unreadable)?, player, profiles, profile })
+        let mut config = MatchConfig::new(level, clip.reports_all_effects);
+        for (name, toml) in &clip.profiles {
+            let profile = parse_profile(toml).map_err(unreadable)?;
+            config.profiles.insert(name.clone(), Arc::new(profile));
+        }
+        let (start, player) = (clip.start()?, &*clip.player);
+        let state = start.has_player(player).then(|| PlayerState::new(player, &clip.profile, 0.0));
+        let slots = BTreeMap::from_iter(state.map(|state| (SLOT, state)));
+        let mut runner =
+            Runner::resume(config, Checkpoint::new(start, slots)).map_err(unreadable)?;
+        // These are from before the clip.
+        runner.take_findings();
+        Ok(Self { runner, player })
+    }
+
+    pub(crate) fn judge(&self) -> &Judge {
+        self.runner.judge()
     }
 
     pub(crate) fn id(&self) -> Option<PlayerId> {
-        self.judge.player_id(self.player)
+        self.judge().player_id(self.player)
+    }
+
+    /// The name of the profile in use. Empty while the player is not in the match.
+    pub(crate) fn profile(&self) -> &str {
+        self.runner.player(SLOT).map_or("", |player| &player.state.profile)
     }
 
     pub(crate) fn sight(&self) -> Option<Sight<'_>> {
-        self.judge.sight(self.id()?)
+        self.judge().sight(self.id()?)
     }
 
     /// Gives the judgement, if the step is a move.
@@ -56,9 +67,14 @@ impl<'a> Solo<'a> {
         self.take_altered(step, |sent| (sent.location, sent.outcome) = (None, None)).map(drop)
     }
 
-    /// The latest state of incident `number`, if that has changed since the last call.
+    /// The latest state of each incident that has changed since the last call.
+    pub(crate) fn take_incidents(&mut self) -> impl Iterator<Item = Incident> + use<> {
+        self.runner.take_findings().incidents.into_values().map(|it| it.incident)
+    }
+
+    /// The same for incident `number` alone.
     pub(crate) fn news_of(&mut self, number: u32) -> Option<Incident> {
-        self.judge.take_findings().incidents.into_iter().rfind(|it| it.number == number)
+        self.take_incidents().find(|it| it.number == number)
     }
 
     fn take_altered(
@@ -66,35 +82,23 @@ impl<'a> Solo<'a> {
         step: &Step,
         alter: impl FnOnce(&mut ClientMove<'_>),
     ) -> Result<Option<Judgement>> {
-        let event = match step.happening.as_ref().ok_or_else(|| unreadable("a step is unknown"))? {
-            Happening::Event(event) => decode_event((**event).clone()).map_err(unreadable)?,
-            Happening::Freeze(seconds) => {
-                self.judge.world_event(&WorldEvent::ServerStall(*seconds));
+        let mut event = match step.kind.as_ref().ok_or_else(|| unreadable("a step is unknown"))? {
+            StepKind::Event(event) => decode_event((**event).clone()).map_err(unreadable)?,
+            StepKind::Freeze(seconds) => {
+                self.runner.world_event(&WorldEvent::ServerStall(*seconds));
                 return Ok(None);
             }
-            Happening::Pawns(json) => {
+            StepKind::Pawns(json) => {
                 for (id, body) in serde_json::from_str::<PawnChanges>(json).map_err(unreadable)? {
-                    self.judge.world_event(&WorldEvent::AbsentPawn(id, body));
+                    self.runner.world_event(&WorldEvent::AbsentPawn(id, body));
                 }
                 return Ok(None);
             }
         };
-        match (event.action, self.id()) {
-            (Action::Move(mut sent, custom), Some(id)) => {
-                alter(&mut sent);
-                let judge = |sent: &ClientMove<'_>| self.judge.judge_move(id, sent);
-                return Ok(Some(Action::with_custom(&sent, &custom, judge)));
-            }
-            (Action::Server(event), Some(id)) => self.judge.server_event(id, &event),
-            (Action::Leave, Some(id)) => self.judge.leave(id),
-            (Action::World(event), _) => self.judge.world_event(&event),
-            (Action::Join { profile: Some(name), .. }, _) => {
-                let profile = self.profiles.get(&*name).ok_or_else(|| unreadable("no profile"))?;
-                self.judge.join(self.player, Arc::clone(profile));
-                self.profile = name;
-            }
-            _ => return Err(unreadable("an event comes before its player has joined")),
+        event.slot = SLOT;
+        if let Action::Move(sent, _) = &mut event.action {
+            alter(sent);
         }
-        Ok(None)
+        Ok(self.runner.apply(&event).map_err(unreadable)?.judgement)
     }
 }

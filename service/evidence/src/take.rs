@@ -3,14 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use surefoot_formats::canonical_profile;
-use surefoot_judge::{Checkpoint, Judge, PlayerId, Verdict};
+use surefoot_judge::{Checkpoint, Effects, Judge, PlayerId, Verdict};
 use surefoot_proto::v1::{self as wire, event::Kind};
+use surefoot_runner::MatchConfig;
 use surefoot_sim::{Body, BodyId, Bounds};
 
-use crate::clip::{Clip, Happening, Step, VERSION};
+use crate::clip::{Clip, Step, StepKind, VERSION};
 use crate::extraction::Change;
 use crate::regions::{self, Regions};
-use crate::setting::Setting;
 use crate::solo::PawnChanges;
 use crate::{Result, unreadable};
 
@@ -46,11 +46,11 @@ impl Take {
     }
 
     pub(crate) fn note_freeze(&mut self, order: usize, seconds: f64) {
-        self.steps.push((order, Step::of(Happening::Freeze(seconds))));
+        self.steps.push((order, Step::of(StepKind::Freeze(seconds))));
     }
 
-    pub(crate) fn look_before(&mut self, judge: &Judge, player: PlayerId) {
-        self.before = judge.sight(player).as_ref().map(regions::around);
+    pub(crate) fn look_before(&mut self, judge: &Judge, player: Option<PlayerId>) {
+        self.before = player.and_then(|id| judge.sight(id)).as_ref().map(regions::around);
     }
 
     /// Call it after the player's event, when it is known where that led. It has moved nobody else.
@@ -80,7 +80,7 @@ impl Take {
         let changes: PawnChanges = gone.chain(moved.map(|(&id, &body)| (id, Some(body)))).collect();
         if !changes.is_empty() {
             let json = serde_json::to_string(&changes).map_err(unreadable)?;
-            self.steps.push((order, Step::of(Happening::Pawns(json))));
+            self.steps.push((order, Step::of(StepKind::Pawns(json))));
         }
         self.pawns = near;
         Ok(())
@@ -92,7 +92,7 @@ impl Take {
         event: wire::Event,
         verdict: Option<Verdict>,
     ) {
-        let mut step = Step::of(Happening::Event(Box::new(event)));
+        let mut step = Step::of(StepKind::Event(Box::new(event)));
         verdict.into_iter().for_each(|verdict| step.record(verdict));
         self.steps.push((order, step));
     }
@@ -107,7 +107,7 @@ impl Take {
     /// The whole stretch, as a clip of incident `number` that has yet to be trimmed.
     pub(crate) fn to_clip(
         &self,
-        setting: &Setting,
+        config: &MatchConfig,
         player: &str,
         number: u32,
         changes: &[Change],
@@ -119,7 +119,7 @@ impl Take {
         }
         let changes = (changes.iter())
             .filter(|change| change.body.is_none_or(|(id, _)| bodies.contains(&id)))
-            .map(|it| (it.order, Step::of(Happening::Event(Box::new(it.event.clone())))));
+            .map(|it| (it.order, Step::of(StepKind::Event(Box::new(it.event.clone())))));
         let mut steps = Vec::from_iter(self.steps.iter().cloned().chain(changes));
         steps.sort_by_key(|&(order, _)| order);
 
@@ -130,8 +130,8 @@ impl Take {
             version: VERSION,
             validator: env!("CARGO_PKG_VERSION").to_owned(),
             player: player.to_owned(),
-            reports_all_effects: setting.reports_all_effects,
-            profiles: self.profiles(setting, &steps)?,
+            reports_all_effects: config.effects == Effects::Reported,
+            profiles: self.profiles(config, &steps)?,
             profile: self.profile.clone(),
             start: serde_json::to_string(&self.start).map_err(unreadable)?,
             breach: breach.ok_or_else(|| unreadable("the incident did not come again"))? as u32,
@@ -140,13 +140,13 @@ impl Take {
         })
     }
 
-    fn profiles(&self, setting: &Setting, steps: &[Step]) -> Result<BTreeMap<String, String>> {
+    fn profiles(&self, config: &MatchConfig, steps: &[Step]) -> Result<BTreeMap<String, String>> {
         let joined = steps.iter().filter_map(|step| match &step.event()?.kind {
             Some(Kind::Join(join)) => Some(&join.profile),
             _ => None,
         });
         let names = BTreeSet::from_iter(joined.chain([&self.profile]));
-        (names.into_iter().filter_map(|name| Some((name, setting.profile(name)?))))
+        (names.into_iter().filter_map(|name| Some((name, config.profile(name)?))))
             .map(|(name, it)| Ok((name.clone(), canonical_profile(&it).map_err(unreadable)?)))
             .collect()
     }

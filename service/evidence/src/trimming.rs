@@ -94,13 +94,13 @@ pub(crate) fn trim(whole: &Clip, number: u32, level: Option<Arc<Level>>) -> Resu
 
     let mut solo = Solo::new(whole, level)?;
     whole.steps[..from].iter().try_for_each(|step| solo.take(step).map(drop))?;
-    let start = solo.judge.checkpoint_of(&whole.player);
-    let profile = solo.profile.clone();
+    let start = solo.judge().checkpoint_of(&whole.player);
+    let profile = solo.profile().to_owned();
     let steps = &whole.steps[from..to];
     steps.iter().try_for_each(|step| solo.take(step).map(drop))?;
     let incident = solo.news_of(number);
     let incident = incident.ok_or_else(|| unreadable("the incident needs the other players"))?;
-    let round_trip = solo.id().and_then(|id| solo.judge.round_trip(id));
+    let round_trip = solo.id().and_then(|id| solo.judge().round_trip(id));
 
     let clip = Clip {
         profile,

@@ -17,7 +17,8 @@ const LARGEST_BUNDLE: u64 = 1 << 30;
 #[derive(clap::Args)]
 #[command(after_help = "\
 Exits with 1 if the moves show the incident, with 0 if this version finds none in them, and with 2
-if the file was changed or its key is not trusted.
+if the file was changed or its key is not trusted. A bundle that an earlier judge recorded keeps its
+verdict, and exits with 1 whatever this version finds.
 
 Examples:
   surefoot verify ibex-0.sfevidence --key studio.pub
@@ -52,6 +53,8 @@ struct Verification {
     rerun: Finding,
     /// Whether both have the same incident, and the same verdict on every move.
     same: bool,
+    /// Whether an earlier judge recorded it, so that the re-run began with no history of the pawn.
+    cold_start: bool,
     moves: u32,
     same_verdicts: u32,
     /// The client's timestamps on the first and last of them.
@@ -83,7 +86,8 @@ pub(super) fn run(options: &Options) -> anyhow::Result<Outcome> {
     let verification = verify(&options.bundle, &trusted)
         .with_context(|| one_line(&options.bundle.display().to_string()))?;
     options.output.print(&verification)?;
-    Ok(if verification.rerun.incident.is_some() { Outcome::Found } else { Outcome::Done })
+    let stands = verification.cold_start || verification.rerun.incident.is_some();
+    Ok(if stands { Outcome::Found } else { Outcome::Done })
 }
 
 fn read_key(given: &str) -> anyhow::Result<PublicKey> {
@@ -134,6 +138,7 @@ fn verify(path: &Path, trusted: &[PublicKey]) -> anyhow::Result<Verification> {
         build,
         level_hash,
         same: rerun.incident.as_ref() == Some(&recorded) && rerun.same_verdicts == rerun.moves,
+        cold_start: clip.is_from_earlier_judge()?,
         moves: rerun.moves,
         same_verdicts: rerun.same_verdicts,
         from: rerun.timestamps[0],
@@ -180,8 +185,10 @@ impl fmt::Display for Verification {
                 "Before them the player had gained {amount:.2} {unit} in {seconds:.1} s. That total is \
                  signed, and was not re-run."
             )?,
-            Some(_) => writeln!(out, "No total was carried in from before them.")?,
-            None => {}
+            Some(_) if !self.cold_start => {
+                writeln!(out, "No total was carried in from before them.")?
+            }
+            _ => {}
         }
         if self.later_violations > 0 {
             let later = counted(self.later_violations.into(), "more violation");
@@ -204,13 +211,20 @@ impl fmt::Display for Verification {
             writeln!(out, "The level is approximate: it was made from render meshes.")?;
         }
         if self.same {
-            writeln!(out, "\nThe same verdict, move for move.")
-        } else {
+            return writeln!(out, "\nThe same verdict, move for move.");
+        }
+        writeln!(
+            out,
+            "\nNot the same result: {same_verdicts} of {moves} got the recorded verdict."
+        )?;
+        if self.cold_start {
             writeln!(
                 out,
-                "\nNot the same result: {same_verdicts} of {moves} got the recorded verdict."
-            )
+                "An earlier judge recorded this bundle, and this one judged it again from a cold \
+                 start, so the two may differ. The signature and the recorded verdict stand."
+            )?;
         }
+        Ok(())
     }
 }
 

@@ -1,6 +1,7 @@
 //! Why a request was refused, and the gRPC status that says so.
 
 use surefoot_formats::FieldError;
+use surefoot_runner::EventError;
 use tonic::metadata::MetadataValue;
 use tonic::{Code, Status};
 
@@ -113,6 +114,17 @@ impl From<FieldError> for Refusal {
             FieldError::Invalid { field, problem } => Self::Invalid { field, problem },
             FieldError::OverLimit { what, limit } => Self::over_limit(what, limit),
             other => Self::invalid("event", other),
+        }
+    }
+}
+
+impl From<EventError> for Refusal {
+    fn from(error: EventError) -> Self {
+        match error {
+            EventError::OverLimit { what, limit } => Self::over_limit(what, limit),
+            EventError::UnboundSlot(_) | EventError::SlotTaken(..) => Self::invalid("slot", error),
+            EventError::InAnotherSlot(..) => Self::invalid("join.player", error),
+            other => Self::invalid("kind", other),
         }
     }
 }

@@ -78,10 +78,10 @@ impl Recorder {
         match_id: &str,
         started_at: Time,
         level_hash: Option<String>,
-    ) -> Tape {
+    ) -> MatchRecorder {
         let path: Arc<Path> = self.directory.join(file_name(match_id, started_at)).into();
         self.send(Job::Open { path: Arc::clone(&path), level_hash });
-        Tape { recorder: self.clone(), path, profiles: HashSet::new(), has_stopped: false }
+        MatchRecorder { recorder: self.clone(), path, profiles: HashSet::new(), has_stopped: false }
     }
 
     /// Waits until all that is queued has been written.
@@ -98,7 +98,7 @@ impl Recorder {
 }
 
 /// One match's recording, which is closed when this is dropped.
-pub(super) struct Tape {
+pub(super) struct MatchRecorder {
     recorder: Recorder,
     path: Arc<Path>,
     /// The profiles that have been queued.
@@ -106,7 +106,7 @@ pub(super) struct Tape {
     has_stopped: bool,
 }
 
-impl Tape {
+impl MatchRecorder {
     /// Queues a batch that has been accepted, after those of its `profiles` that are new.
     pub(super) fn record<'a>(
         &mut self,
@@ -131,7 +131,7 @@ impl Tape {
     }
 }
 
-impl Drop for Tape {
+impl Drop for MatchRecorder {
     fn drop(&mut self) {
         self.recorder.send(Job::Close(Arc::clone(&self.path)));
     }

@@ -1,16 +1,14 @@
-//! Feeds a match of bots straight to a judge.
+//! Feeds a match of bots straight to a runner.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use anyhow::{Context, bail};
 use serde::{Deserialize, Serialize};
 use surefoot_bots::Plan;
-use surefoot_formats::{Action, Event, decode_event};
-use surefoot_judge::{
-    ClientMove, CustomData, Effects, Episode, Incident, Judge, Note, PlayerId, Profile, Verdict,
-};
+use surefoot_formats::{Event, decode_event};
+use surefoot_judge::{Episode, Incident, Note, Profile, Verdict};
 use surefoot_proto::v1;
+use surefoot_runner::{MatchConfig, Runner};
 use surefoot_sim::Level;
 
 /// How many moves had each verdict, and how many of the server's outcomes agreed.
@@ -37,15 +35,11 @@ impl std::ops::AddAssign for Tally {
     }
 }
 
-/// A judge, and all that it has said so far.
+/// A runner, and all that it has said so far.
 #[derive(Debug)]
 pub struct Referee {
     /// It may be replaced by one that is resumed from it.
-    pub judge: Judge,
-    by_name: BTreeMap<String, Arc<Profile>>,
-    /// By player.
-    pub profiles: BTreeMap<String, Arc<Profile>>,
-    slots: BTreeMap<u32, PlayerId>,
+    pub runner: Runner,
     /// Of all players.
     pub tally: Tally,
     /// By slot, the server's time of the first violation.
@@ -62,13 +56,11 @@ impl Referee {
     /// One for the match that `plan` describes, who has `level` for its level.
     pub fn new(level: &Arc<Level>, plan: &Plan) -> anyhow::Result<Self> {
         let profile = |(name, settings)| Ok((name, Arc::new(Profile::new(settings)?)));
-        let effects =
-            if plan.reports_all_effects() { Effects::Reported } else { Effects::Unreported };
+        let mut config = MatchConfig::new(Some(level.clone()), plan.reports_all_effects());
+        config.profiles =
+            plan.profiles().into_iter().map(profile).collect::<anyhow::Result<_>>()?;
         Ok(Self {
-            judge: Judge::new(Some(level.clone()), effects),
-            by_name: plan.profiles().into_iter().map(profile).collect::<anyhow::Result<_>>()?,
-            profiles: BTreeMap::new(),
-            slots: BTreeMap::new(),
+            runner: Runner::new(config),
             tally: Tally::default(),
             first_violations: BTreeMap::new(),
             incidents: BTreeMap::new(),
@@ -87,51 +79,27 @@ impl Referee {
     pub fn take_decoded(&mut self, events: &[Event], last: bool) -> anyhow::Result<()> {
         events.iter().try_for_each(|event| self.take_event(event))?;
         if last {
-            self.judge.finish();
+            self.runner.finish();
         }
-        let findings = self.judge.take_findings();
-        self.episodes.extend(findings.episodes);
-        self.incidents
-            .extend(findings.incidents.into_iter().map(|it| ((it.player.clone(), it.number), it)));
-        self.notes
-            .extend(findings.notes.into_iter().map(|it| ((it.player.clone(), it.number), it)));
+        let findings = self.runner.take_findings();
+        self.episodes.extend(findings.episodes.into_iter().map(|it| it.episode));
+        self.incidents.extend(findings.incidents.into_iter().map(|(key, it)| (key, it.incident)));
+        self.notes.extend(findings.notes.into_iter().map(|(key, it)| (key, it.note)));
         Ok(())
     }
 
     fn take_event(&mut self, event: &Event) -> anyhow::Result<()> {
-        let &Event { slot, ref action, server_time, .. } = event;
-        let player = self.slots.get(&slot).copied();
-        match (action, player) {
-            (Action::Join { player, profile }, _) => {
-                let profile = profile
-                    .as_ref()
-                    .and_then(|name| self.by_name.get(name))
-                    .context("no such profile")?;
-                self.slots.insert(slot, self.judge.join(player, profile.clone()));
-                self.profiles.insert(player.clone(), profile.clone());
-            }
-            (Action::World(event), _) => self.judge.world_event(event),
-            (Action::Leave, Some(player)) => self.judge.leave(player),
-            (Action::Server(event), Some(player)) => self.judge.server_event(player, event),
-            (Action::Move(bare, custom), Some(player)) => {
-                let custom: Vec<_> =
-                    custom.iter().map(|(name, value)| CustomData { name, value: *value }).collect();
-                let mut received: ClientMove<'_> = *bare;
-                received.custom = &custom;
-                let judgement = self.judge.judge_move(player, &received);
-                self.tally += Tally {
-                    moves: 1,
-                    clean: (judgement.verdict == Verdict::Clean).into(),
-                    unverified: matches!(judgement.verdict, Verdict::Unverified(_)).into(),
-                    outcomes: judgement.agreement.is_some().into(),
-                    agreeing: judgement.agreement.is_some_and(|it| it.agrees).into(),
-                    seconds: judgement.played.into(),
-                };
-                if let (Verdict::Violation(_), Some(time)) = (judgement.verdict, server_time) {
-                    self.first_violations.entry(slot).or_insert(time);
-                }
-            }
-            (other, _) => bail!("bots do not send {other:?} for slot {slot}"),
+        let Some(judgement) = self.runner.apply(event)?.judgement else { return Ok(()) };
+        self.tally += Tally {
+            moves: 1,
+            clean: (judgement.verdict == Verdict::Clean).into(),
+            unverified: matches!(judgement.verdict, Verdict::Unverified(_)).into(),
+            outcomes: judgement.agreement.is_some().into(),
+            agreeing: judgement.agreement.is_some_and(|it| it.agrees).into(),
+            seconds: judgement.played.into(),
+        };
+        if let (Verdict::Violation(_), Some(time)) = (judgement.verdict, event.server_time) {
+            self.first_violations.entry(event.slot).or_insert(time);
         }
         Ok(())
     }

@@ -43,6 +43,13 @@ pub struct Event {
     pub action: Action,
 }
 
+impl Event {
+    /// One that did not come from the wire. The caller checks its numbers.
+    pub fn new(slot: u32, server_time: Option<f64>, action: Action) -> Self {
+        Self { slot, server_time, action }
+    }
+}
+
 /// What an [`Event`] says.
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
@@ -66,7 +73,6 @@ pub enum Action {
 
 impl Action {
     /// Joins the two parts of a [`Self::Move`], and lends the whole move to `visit`.
-    #[doc(hidden)]
     pub fn with_custom<T>(
         bare: &ClientMove<'_>,
         custom: &[(String, CustomValue)],

@@ -13,7 +13,7 @@ use surefoot_judge::Profile;
 use self::results::{Class, Results};
 use super::Outcome;
 use super::clock_doubts::ClockDoubts;
-use super::inputs::{Cue, LevelSpace, Playback, Replay};
+use super::inputs::{LevelSpace, Playback, Replay, ReplayEvent};
 use super::terminal::{self, Output};
 
 /// The class of every player in a move log.
@@ -101,19 +101,22 @@ fn spare_inputs(destination: &Path, options: &Options) -> anyhow::Result<()> {
 
 fn gather(playback: Playback, mut play: Play) -> anyhow::Result<Play> {
     let mut first_clock = ClockDoubts::default();
-    let warnings = playback.play("Reading moves", |cue| match cue {
-        Cue::Join { number, class, profile, .. } => {
-            play.join(number, class.unwrap_or(ONLY_CLASS), profile)
-        }
-        Cue::Leave(number) => play.leave(number),
-        Cue::Move(number, client_move) => {
-            if number == 0 {
-                first_clock.observe(client_move);
+    let warnings = playback.play("Reading moves", |event| {
+        match event {
+            ReplayEvent::Join { number, class, profile, .. } => {
+                play.join(number, class.unwrap_or(ONLY_CLASS), profile)
             }
-            play.client_move(number, client_move);
+            ReplayEvent::Leave(number) => play.leave(number),
+            ReplayEvent::Move(number, client_move) => {
+                if number == 0 {
+                    first_clock.observe(client_move);
+                }
+                play.client_move(number, client_move);
+            }
+            ReplayEvent::Server(number, event) => play.server_event(number, event),
+            ReplayEvent::World(event) => play.world_event(event),
         }
-        Cue::Server(number, event) => play.server_event(number, event),
-        Cue::World(event) => play.world_event(event),
+        Ok(())
     })?;
     warnings.iter().for_each(terminal::warn);
     first_clock.timestamp_warning().into_iter().for_each(terminal::warn);

@@ -9,11 +9,12 @@ use std::path::PathBuf;
 
 use clap::builder::BoolishValueParser;
 use surefoot_audit::parts::counted;
-use surefoot_judge::{Effects, Judge};
+use surefoot_judge::Effects;
+use surefoot_runner::MatchConfig;
 
 use self::session::Session;
 use super::Outcome;
-use super::inputs::{Cue, LevelSpace, Playback, Replay};
+use super::inputs::{LevelSpace, Playback, Replay, ReplayEvent};
 use super::terminal::{self, Output};
 
 #[derive(clap::Args)]
@@ -88,14 +89,15 @@ pub(super) fn run(options: &Options) -> anyhow::Result<Outcome> {
         None => declared.unwrap_or(Effects::Reported),
     };
     let is_approximate = level.as_ref().is_some_and(|loaded| loaded.is_approximate);
-    let mut session = Session::new(Judge::new(level.map(|loaded| loaded.level), effects));
+    let level = level.map(|loaded| loaded.level);
+    let mut session = Session::new(MatchConfig::new(level, effects == Effects::Reported));
 
     let mut classes = BTreeSet::new();
-    let mut warnings = playback.play("Judging moves", |cue| {
-        if let Cue::Join { class: Some(class), .. } = cue {
+    let mut warnings = playback.play("Judging moves", |event| {
+        if let ReplayEvent::Join { class: Some(class), .. } = event {
             classes.insert(class.to_owned());
         }
-        session.follow(cue)
+        Ok(session.follow(event)?)
     })?;
     warnings.extend(options.check_classes(&classes)?);
     warnings.extend(session.take_warnings());

@@ -2,89 +2,86 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use surefoot_judge::{Incident, Judge, Note, PlayerId};
+use surefoot_judge::{Incident, Note};
+use surefoot_runner::{EventError, MatchConfig, Runner};
 
 use super::results::{PlayerResult, Results};
 use crate::cli::clock_doubts::ClockDoubts;
-use crate::cli::inputs::Cue;
+use crate::cli::inputs::ReplayEvent;
 
-/// Findings pile up in the judge until they are taken. Taking them visits every player, so with
-/// more players than this it waits for as many moves.
-const MOVES_BETWEEN_COLLECTIONS: usize = 4096;
+/// The name under which the runner has the one profile of a move log.
+const LOG_PROFILE: &str = "log";
 
 pub(super) struct Session {
-    judge: Judge,
-    /// Since findings were last taken.
-    moves: usize,
-    /// By the players' numbers.
-    seats: Vec<Seat>,
+    runner: Runner,
+    /// By the players' numbers, which are also their slots in the runner.
+    players: Vec<Player>,
     /// By player and number, so that one that grew replaces its earlier self.
     incidents: BTreeMap<(String, u32), Incident>,
     notes: BTreeMap<(String, u32), Note>,
 }
 
-struct Seat {
-    id: PlayerId,
+struct Player {
     result: PlayerResult,
     clock: ClockDoubts,
 }
 
 impl Session {
-    pub(super) fn new(judge: Judge) -> Self {
-        let (moves, seats, incidents, notes) = Default::default();
-        Self { judge, moves, seats, incidents, notes }
+    pub(super) fn new(config: MatchConfig) -> Self {
+        let (players, incidents, notes) = Default::default();
+        Self { runner: Runner::new(config), players, incidents, notes }
     }
 
-    pub(super) fn follow(&mut self, cue: Cue<'_>) {
-        match cue {
-            Cue::Join { number, player, profile, .. } => {
-                let id = self.judge.join(player, profile.clone());
-                if number == self.seats.len() {
+    pub(super) fn follow(&mut self, event: ReplayEvent<'_>) -> Result<(), EventError> {
+        match event {
+            ReplayEvent::Join { number, player, class, profile } => {
+                let class = class.unwrap_or(LOG_PROFILE);
+                self.runner.profiles_mut().insert(class.to_owned(), profile.clone());
+                self.runner.join(number as u32, player, Some(class), None)?;
+                if number == self.players.len() {
                     let (result, clock) = (PlayerResult::new(player), ClockDoubts::default());
-                    self.seats.push(Seat { id, result, clock });
+                    self.players.push(Player { result, clock });
                 }
             }
-            Cue::Leave(number) => self.judge.leave(self.seats[number].id),
-            Cue::Server(number, event) => self.judge.server_event(self.seats[number].id, event),
-            Cue::World(event) => self.judge.world_event(event),
-            Cue::Move(number, client_move) => {
-                let seat = &mut self.seats[number];
-                let judgement = self.judge.judge_move(seat.id, client_move);
-                seat.result.summary.count(judgement.verdict);
-                seat.result.claims.observe(client_move, &judgement);
-                seat.clock.observe(client_move);
-                self.moves += 1;
-                if self.moves >= MOVES_BETWEEN_COLLECTIONS.max(self.seats.len()) {
-                    self.collect_findings();
-                }
+            ReplayEvent::Leave(number) => self.runner.leave(number as u32)?,
+            ReplayEvent::Server(number, event) => {
+                self.runner.server_event(number as u32, event, None)?;
+            }
+            ReplayEvent::World(event) => self.runner.world_event(event),
+            ReplayEvent::Move(number, client_move) => {
+                let (judgement, _) = self.runner.judge_move(number as u32, client_move)?;
+                let player = &mut self.players[number];
+                player.result.summary.count(judgement.verdict);
+                player.result.claims.observe(client_move, &judgement);
+                player.clock.observe(client_move);
             }
         }
+        self.collect_findings();
+        Ok(())
     }
 
     pub(super) fn take_warnings(&mut self) -> Vec<String> {
-        self.judge.take_warnings()
+        self.runner.take_warnings()
     }
 
     pub(super) fn clock_doubts(&self) -> BTreeSet<&'static str> {
-        self.seats.iter().filter_map(|seat| seat.clock.warning()).collect()
+        self.players.iter().filter_map(|player| player.clock.warning()).collect()
     }
 
+    /// Episodes are not shown, and would pile up in the runner.
     fn collect_findings(&mut self) {
-        self.moves = 0;
-        let findings = self.judge.take_findings();
-        let incidents = findings.incidents.into_iter();
-        self.incidents.extend(incidents.map(|it| ((it.player.clone(), it.number), it)));
-        let notes = findings.notes.into_iter();
-        self.notes.extend(notes.map(|it| ((it.player.clone(), it.number), it)));
+        let findings = self.runner.take_findings();
+        self.incidents.extend(findings.incidents.into_iter().map(|(key, it)| (key, it.incident)));
+        self.notes.extend(findings.notes.into_iter().map(|(key, it)| (key, it.note)));
     }
 
     pub(super) fn finish(mut self) -> Results {
-        self.judge.finish();
+        self.runner.finish();
         self.collect_findings();
-        for Seat { result, clock, .. } in &mut self.seats {
+        for Player { result, clock } in &mut self.players {
             result.claims.is_mistimed = clock.timestamp_warning().is_some();
         }
-        let mut players: Vec<_> = self.seats.into_iter().map(|seat| seat.result).collect();
+        let mut players: Vec<_> = self.players.into_iter().map(|player| player.result).collect();
         for player in &mut players {
             let name = &player.summary.player;
             let own = (name.clone(), 0)..=(name.clone(), u32::MAX);

@@ -1,7 +1,7 @@
 //! The files that several commands take: levels, profiles, move logs and recordings.
 
-mod cast;
 mod playback;
+mod players;
 mod recorded;
 
 use std::fs::{File, Metadata};
@@ -17,7 +17,7 @@ use surefoot_formats::{
 use surefoot_judge::Profile;
 use surefoot_sim::{Level, LevelError, LevelSource};
 
-pub(super) use self::playback::{Cue, Playback};
+pub(super) use self::playback::{Playback, ReplayEvent};
 use super::terminal;
 
 /// How a level file's coordinates become Unreal's.

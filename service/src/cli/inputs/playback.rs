@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use indicatif::ProgressBar;
 use surefoot_audit::parts::counted;
-use surefoot_formats::{FormatError, MoveLog};
+use surefoot_formats::MoveLog;
 use surefoot_judge::{ClientMove, Effects, Profile, ServerEvent, WorldEvent};
 
-use super::cast::{Attendance, Cast};
+use super::players::{Attendance, PlayerIndex};
 use super::recorded::Recorded;
 use super::{LevelSpace, LoadedLevel, Moves, Replay};
 use crate::cli::terminal;
@@ -17,8 +17,8 @@ use crate::cli::terminal;
 const UNNAMED: &str = "player";
 
 /// One thing that happened. A player's number counts them from 0, in order of first appearance.
-pub(in crate::cli) enum Cue<'a> {
-    /// A player comes in, or changes their profile. It precedes every other cue of theirs.
+pub(in crate::cli) enum ReplayEvent<'a> {
+    /// A player comes in, or changes their profile. It precedes every other event of theirs.
     Join {
         number: usize,
         player: &'a str,
@@ -31,6 +31,11 @@ pub(in crate::cli) enum Cue<'a> {
     Server(usize, &'a ServerEvent),
     World(&'a WorldEvent),
 }
+
+/// What is done with each event. An error ends the playback.
+pub(super) trait Visit: FnMut(ReplayEvent<'_>) -> anyhow::Result<()> {}
+
+impl<F: FnMut(ReplayEvent<'_>) -> anyhow::Result<()>> Visit for F {}
 
 /// A file of moves that has been read as far as its first move.
 pub(in crate::cli) struct Playback {
@@ -88,11 +93,11 @@ impl Playback {
         }
     }
 
-    /// Visits each cue in constant memory, and returns warnings about the file.
+    /// Visits each event in constant memory, and returns warnings about the file.
     pub(in crate::cli) fn play(
         self,
         doing: &'static str,
-        visit: impl FnMut(Cue<'_>),
+        visit: impl FnMut(ReplayEvent<'_>) -> anyhow::Result<()>,
     ) -> anyhow::Result<Vec<String>> {
         let _bar = terminal::show(self.read, doing);
         let warnings = match self.source {
@@ -106,18 +111,17 @@ impl Playback {
 fn play_log(
     log: MoveLog<'_>,
     profile: &Arc<Profile>,
-    mut visit: impl FnMut(Cue<'_>),
-) -> Result<Vec<String>, FormatError> {
-    let (mut cast, mut attendance) = (Cast::default(), Attendance::new());
+    mut visit: impl Visit,
+) -> anyhow::Result<Vec<String>> {
+    let (mut players, mut attendance) = (PlayerIndex::default(), Attendance::new());
     let mut warnings = log.for_each(profile.settings(), |row| {
         let player = row.player.unwrap_or(UNNAMED);
-        let number = cast.number(player);
+        let number = players.number(player);
         if attendance.arrives(number) {
-            visit(Cue::Join { number, player, class: None, profile });
+            visit(ReplayEvent::Join { number, player, class: None, profile })?;
         }
-        visit(Cue::Move(number, &row.client_move));
-        attendance.departures().into_iter().for_each(|gone| visit(Cue::Leave(gone)));
-        Ok::<_, FormatError>(())
+        visit(ReplayEvent::Move(number, &row.client_move))?;
+        attendance.departures().into_iter().try_for_each(|gone| visit(ReplayEvent::Leave(gone)))
     })?;
     warnings.extend((attendance.returns > 0).then(|| {
         format!(

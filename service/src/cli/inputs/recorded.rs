@@ -12,10 +12,11 @@ use surefoot_formats::{
 };
 use surefoot_judge::{Effects, Profile, WorldEvent};
 use surefoot_proto::v1::{MatchStart, MoveBatch};
+use surefoot_runner::{EventError, Slots};
 
 use super::LoadedLevel;
-use super::cast::Cast;
-use super::playback::Cue;
+use super::playback::{ReplayEvent, Visit};
+use super::players::PlayerIndex;
 use crate::cli::terminal;
 
 pub(super) struct Recorded {
@@ -26,9 +27,9 @@ pub(super) struct Recorded {
     first: MoveBatch,
     start: MatchStart,
     profiles: Profiles,
-    cast: Cast,
+    players: PlayerIndex,
     /// The number of the player in each slot.
-    slots: HashMap<u32, usize>,
+    slots: Slots<usize>,
     /// How many batches have been skipped over, and the first of them.
     missing: Option<(u64, u64)>,
 }
@@ -40,9 +41,9 @@ impl Recorded {
         name: &str,
         chosen: Option<Arc<Profile>>,
     ) -> anyhow::Result<Self> {
-        let (level, first, start, cast, slots, missing) = Default::default();
+        let (level, first, start, players, slots, missing) = Default::default();
         let (name, profiles) = (name.to_owned(), Profiles { chosen, ..Profiles::default() });
-        let mut it = Self { name, records, level, first, start, profiles, cast, slots, missing };
+        let mut it = Self { name, records, level, first, start, profiles, players, slots, missing };
         let first = it.next_batch()?;
         let name = &it.name;
         it.first = first.with_context(|| {
@@ -85,14 +86,14 @@ impl Recorded {
         load().map(Some).with_context(|| format!("{}: its level", self.name))
     }
 
-    pub(super) fn play(mut self, mut visit: impl FnMut(Cue<'_>)) -> anyhow::Result<Vec<String>> {
+    pub(super) fn play(mut self, mut visit: impl Visit) -> anyhow::Result<Vec<String>> {
         let (mut next, mut sequence) = (Some(std::mem::take(&mut self.first)), 0);
         let mut has_ended = false;
         while let Some(batch) = next {
             let skipped = batch.sequence - sequence - 1;
             if skipped > 0 {
                 self.missing.get_or_insert((0, sequence + 1)).0 += skipped;
-                visit(Cue::World(&WorldEvent::DataDropped));
+                visit(ReplayEvent::World(&WorldEvent::DataDropped))?;
             }
             (sequence, has_ended) = (batch.sequence, batch.last);
             for (index, sent) in batch.events.into_iter().enumerate() {
@@ -132,37 +133,37 @@ impl Recorded {
         Ok(None)
     }
 
-    fn event(&mut self, event: &Event, visit: &mut impl FnMut(Cue<'_>)) -> anyhow::Result<()> {
+    fn event(&mut self, event: &Event, visit: &mut impl Visit) -> anyhow::Result<()> {
+        let slot = event.slot;
         match &event.action {
             Action::Move(bare, custom) => {
-                let number = self.occupant(event.slot, visit)?;
-                Action::with_custom(bare, custom, |whole| visit(Cue::Move(number, whole)));
+                let number = self.number_in(slot, visit)?;
+                Action::with_custom(bare, custom, |whole| visit(ReplayEvent::Move(number, whole)))
             }
-            Action::Join { player, profile } => {
-                self.join(event.slot, player, profile.as_deref(), visit)?;
-            }
+            Action::Join { player, profile } => self.join(slot, player, profile.as_deref(), visit),
             Action::Leave => {
-                let number = self.occupant(event.slot, visit)?;
-                self.slots.remove(&event.slot);
-                visit(Cue::Leave(number));
+                self.number_in(slot, visit)?;
+                self.leave(slot, visit)
             }
             Action::Server(effect) => {
-                let number = self.occupant(event.slot, visit)?;
-                visit(Cue::Server(number, effect));
+                let number = self.number_in(slot, visit)?;
+                visit(ReplayEvent::Server(number, effect))
             }
-            Action::World(change) => visit(Cue::World(change)),
-            _ => bail!("this kind of event needs a newer Surefoot"),
+            Action::World(change) => visit(ReplayEvent::World(change)),
+            _ => Err(EventError::UnknownKind.into()),
         }
-        Ok(())
     }
 
     /// A player whose join is among the missing batches is named after their slot.
-    fn occupant(&mut self, slot: u32, visit: &mut impl FnMut(Cue<'_>)) -> anyhow::Result<usize> {
-        match self.slots.get(&slot) {
-            Some(&number) => Ok(number),
-            None if self.missing.is_some() => self.join(slot, &format!("slot {slot}"), None, visit),
-            None => bail!("no player is bound to slot {slot}; record a join for it first"),
+    fn number_in(&mut self, slot: u32, visit: &mut impl Visit) -> anyhow::Result<usize> {
+        if self.missing.is_some() && self.slots.get(slot).is_err() {
+            self.join(slot, &format!("slot {slot}"), None, visit)?;
         }
+        Ok(*self.slots.get(slot)?)
+    }
+
+    fn leave(&mut self, slot: u32, visit: &mut impl Visit) -> anyhow::Result<()> {
+        visit(ReplayEvent::Leave(self.slots.unbind(slot)?))
     }
 
     fn join(
@@ -170,18 +171,24 @@ impl Recorded {
         slot: u32,
         player: &str,
         class: Option<&str>,
-        visit: &mut impl FnMut(Cue<'_>),
-    ) -> anyhow::Result<usize> {
-        let number = self.cast.number(player);
-        if let Some(seated) = self.slots.insert(slot, number).filter(|&seated| seated != number) {
-            ensure!(self.missing.is_some(), "slot {slot} is taken; record a leave for it first");
-            visit(Cue::Leave(seated));
+        visit: &mut impl Visit,
+    ) -> anyhow::Result<()> {
+        let number = self.players.number(player);
+        while let Err(conflict) = self.slots.bind(slot, player, || number) {
+            match conflict {
+                // The leave may be among the missing batches.
+                EventError::SlotTaken(held, _) | EventError::InAnotherSlot(_, held)
+                    if self.missing.is_some() =>
+                {
+                    self.leave(held, visit)?;
+                }
+                _ => return Err(conflict.into()),
+            }
         }
         let usual = if self.start.profile.is_empty() { "stock" } else { &self.start.profile };
         let class = class.unwrap_or(usual);
         let profile = &self.profiles.get(class)?;
-        visit(Cue::Join { number, player, class: Some(class), profile });
-        Ok(number)
+        visit(ReplayEvent::Join { number, player, class: Some(class), profile })
     }
 }
 

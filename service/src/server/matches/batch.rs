@@ -5,9 +5,11 @@ use std::sync::Arc;
 use surefoot_formats::{Action, Event};
 use surefoot_judge::Judgement;
 use surefoot_proto::v1::BatchResult;
+use surefoot_runner::{PlayerLimits, Runner};
 
 use crate::server::caller::Caller;
 use crate::server::error::Refusal;
+use crate::server::limits;
 use crate::server::store::{IncidentRow, MatchSetup, NoteRow};
 
 pub(in crate::server) struct Batch {
@@ -24,6 +26,13 @@ pub(in crate::server) struct Batch {
 }
 
 impl Batch {
+    /// Checks what depends on the match's state. Changes nothing.
+    pub(super) fn check(&self, runner: &Runner) -> Result<(), Refusal> {
+        let limits = PlayerLimits { at_once: limits::SLOTS, in_all: limits::PLAYERS };
+        (runner.check(&self.events, limits))
+            .map_err(|(index, error)| Refusal::from(error).in_event(index))
+    }
+
     /// The profiles that its joins name.
     pub(super) fn profiles(&self) -> impl Iterator<Item = &str> {
         self.events.iter().filter_map(|event| match &event.action {

@@ -3,18 +3,19 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use surefoot_evidence::{Cut, EvidenceError, Extraction, Setting};
+use surefoot_evidence::{Cut, EvidenceError, Extraction};
+use surefoot_runner::MatchConfig;
 use tokio::time::{Instant, sleep, timeout};
 use tokio_util::task::TaskTracker;
 use tracing::{Instrument, error};
 
-use super::footage::{Begun, Stretch};
+use super::batch_buffer::{BatchRange, Begun};
 use super::session::TURN;
 use crate::server::Shared;
 use crate::server::error::Refusal;
 use crate::server::store::Lease;
 
-/// With this many stretches being cut, a sender that is faster than real time waits.
+/// With this many ranges being cut, a sender that is faster than real time waits.
 const MOST_CUTTING: usize = 4;
 
 /// With this many waiting for the database, no more is judged. It is some tens of megabytes.
@@ -42,11 +43,11 @@ impl Clipper {
     }
 
     /// The work outlives the session. It needs no lease, since any owner would cut the same.
-    pub(super) fn start(&self, setting: Setting, stretch: Stretch) {
+    pub(super) fn start(&self, config: MatchConfig, range: BatchRange) {
         let (clipper, cutting) = (self.clone(), self.cutting.token());
         let work = async move {
-            let incidents = stretch.incidents.clone();
-            let cuts = clipper.cut(setting, stretch).await.unwrap_or_default();
+            let incidents = range.incidents.clone();
+            let cuts = clipper.cut(config, range).await.unwrap_or_default();
             drop(cutting);
             let stored = if clipper.store(&cuts, &incidents).await { cuts.len() } else { 0 };
             clipper.shared.metrics.evidence_failures.inc_by((incidents.len() - stored) as u64);
@@ -67,10 +68,10 @@ impl Clipper {
         let _ = timeout(PATIENCE, self.unstored.wait()).await;
     }
 
-    async fn cut(&self, setting: Setting, stretch: Stretch) -> Option<Vec<Cut>> {
-        let (judges, Stretch { mark, batches, incidents }) = (&self.shared.judges, stretch);
+    async fn cut(&self, config: MatchConfig, range: BatchRange) -> Option<Vec<Cut>> {
+        let (judges, BatchRange { start, batches, incidents }) = (&self.shared.judges, range);
         let wanted = incidents.into_keys().collect();
-        let extraction = judges.run(move || Extraction::new(setting, &mark, batches, wanted));
+        let extraction = judges.run(move || Extraction::new(config, &start, batches, wanted));
         let mut extraction = extraction.await.ok()?.inspect_err(report).ok()?;
         loop {
             let turn = judges.run(move || {

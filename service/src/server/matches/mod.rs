@@ -6,17 +6,14 @@
 
 mod actor;
 mod batch;
+mod batch_buffer;
 mod checkpoint;
 mod clipper;
-mod clock;
-mod dossier;
-mod footage;
 mod load;
 mod opening;
+mod profiles;
 mod replay;
-mod roster;
 mod session;
-mod stage;
 mod tally;
 mod writer;
 

@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
+use surefoot_runner::{MatchConfig, Runner};
 use tracing::info;
 
 use super::batch::{Answer, Batch, Progress};
 use super::replay::Replay;
-use super::roster::Roster;
 use super::session::Session;
-use super::stage::Stage;
+use super::{checkpoint, profiles};
 use crate::server::Shared;
 use crate::server::error::Refusal;
 use crate::server::store::{Claim, MatchRecord, MatchSetup};
@@ -50,25 +50,24 @@ pub(super) async fn open(shared: &Arc<Shared>, batch: &Batch) -> Result<Opening,
 
 async fn create(shared: &Arc<Shared>, batch: &Batch) -> Result<Session, Refusal> {
     let Shared { store, replica, .. } = &**shared;
-    let setup = (batch.setup.clone())
+    let mut setup = (batch.setup.clone())
         .ok_or_else(|| Refusal::invalid("start", "batch 1 must describe the match"))?;
 
     // A first batch that is refused must leave no match behind.
-    Roster::default().check(&batch.events, |_| false)?;
-    let mut stage = Stage::new(setup);
-    let names = batch.profiles().chain([&*stage.setup.default_profile]).collect();
-    let profiles = stage.look_up_profiles(store, names).await?;
-    let Stage { setup, setting } = &mut stage;
+    let mut config = config_of(&setup);
+    batch.check(&Runner::new(config.clone()))?;
+    let names = batch.profiles().chain([&*setup.default_profile]).collect();
+    let profiles = profiles::look_up(&config, store, names).await?;
     let (level_hash, is_approximate) = store.find_level(&setup.level, &setup.build).await?.unzip();
     setup.approximate_level = is_approximate == Some(true);
-    setting.level = shared.levels.get(level_hash.as_deref()).await?;
+    config.level = shared.levels.get(level_hash.as_deref()).await?;
 
     let created =
-        store.create_match(&batch.match_id, setup, level_hash.as_deref(), &profiles, replica);
+        store.create_match(&batch.match_id, &setup, level_hash.as_deref(), &profiles, replica);
     let lease = created.await?.ok_or(Refusal::Fenced)?;
     info!(level_name = setup.level, build = setup.build, "opened the match");
     let claim = Claim { lease, durable_sequence: 0, checkpoint: None, profiles };
-    let session = assemble(shared, stage, claim).await?;
+    let session = assemble(shared, setup, config, claim).await?;
     Ok(session.recorded(&batch.match_id, level_hash))
 }
 
@@ -77,14 +76,14 @@ async fn resume(
     match_id: &str,
     record: MatchRecord,
 ) -> Result<Session, Refusal> {
-    let mut stage = Stage::new(record.setup);
+    let mut config = config_of(&record.setup);
     // A large level could take longer to load than a lease lasts, so it comes first.
-    stage.setting.level = shared.levels.get(record.level_hash.as_deref()).await?;
+    config.level = shared.levels.get(record.level_hash.as_deref()).await?;
     let claim =
         shared.store.claim_match(match_id, &shared.replica).await?.ok_or(Refusal::Fenced)?;
     let (lease, durable) = (claim.lease, claim.durable_sequence);
 
-    let session = assemble(shared, stage, claim).await;
+    let session = assemble(shared, record.setup, config, claim).await;
     match session {
         Ok(_) => info!(durable, "resumed the match"),
         // A newer replica may be able to do what this one cannot.
@@ -95,18 +94,30 @@ async fn resume(
 
 async fn assemble(
     shared: &Arc<Shared>,
-    mut stage: Stage,
+    setup: MatchSetup,
+    mut config: MatchConfig,
     claim: Claim,
 ) -> Result<Session, Refusal> {
     let Claim { lease, durable_sequence, checkpoint, profiles } = claim;
-    let warnings = Vec::from_iter(stage.setting.level.is_none().then(|| no_level(&stage.setup)));
+    let warnings = Vec::from_iter(config.level.is_none().then(|| no_level(&setup)));
     let metrics = Arc::clone(&shared.metrics);
     let replay = shared.judges.run(move || {
-        stage.adopt_profiles(profiles)?;
-        Replay::new(stage, lease.started_at, checkpoint.as_ref(), metrics)
+        profiles::adopt(&mut config.profiles, profiles)?;
+        let runner = match &checkpoint {
+            Some(stored) => checkpoint::restore(config, stored)?,
+            None => Runner::new(config),
+        };
+        Ok::<_, Refusal>(Replay::new(setup, runner, lease.started_at, metrics))
     });
     let replay = replay.await??;
     Ok(Session::new(Arc::clone(shared), lease, durable_sequence, replay, warnings))
+}
+
+/// With no level or pinned profile yet.
+fn config_of(setup: &MatchSetup) -> MatchConfig {
+    let mut config = MatchConfig::new(None, setup.reports_all_effects);
+    config.default_profile.clone_from(&setup.default_profile);
+    config
 }
 
 fn no_level(MatchSetup { level, build, .. }: &MatchSetup) -> String {

@@ -3,30 +3,24 @@
 use std::collections::BTreeMap;
 use std::mem;
 
-use surefoot_judge::{Judgement, Verdict};
+use surefoot_judge::{Judgement, PlayerId, Verdict};
+use surefoot_runner::{Player, PlayerState};
 
-use super::roster::{Occupant, Seat};
 use crate::server::self_checks::Cell;
 use crate::server::store::{AgreementCounts, AgreementRow, Counts, EpisodeRow, MinuteRow};
 use crate::server::time::Time;
 
 #[derive(Default)]
 pub(super) struct Tally {
-    /// One for each player who has been in the match since it was last brought into memory.
-    sheets: Vec<Sheet>,
-    by_player: BTreeMap<String, SheetId>,
-    /// How many rows the sheets hold.
-    sheet_rows: usize,
+    /// Only for those with something to commit.
+    players: BTreeMap<PlayerId, PlayerCounters>,
+    /// How many rows they hold.
+    player_rows: usize,
     episodes: Vec<EpisodeRow>,
 }
 
-/// Saves looking a player up for every move.
-#[derive(Debug, Clone, Copy)]
-pub(super) struct SheetId(usize);
-
-/// One player's part.
-#[derive(Default)]
-struct Sheet {
+struct PlayerCounters {
+    name: String,
     /// In order of time.
     minutes: Vec<(Time, Counts)>,
     /// One for each profile and mode, of which a player uses few between two commits.
@@ -34,67 +28,66 @@ struct Sheet {
 }
 
 impl Tally {
-    pub(super) fn sheet_of(&mut self, player: &str) -> SheetId {
-        *self.by_player.entry(player.to_owned()).or_insert_with(|| {
-            self.sheets.push(Sheet::default());
-            SheetId(self.sheets.len() - 1)
-        })
-    }
-
     /// Gives a player a row for the minute that holds `time`, even if they never move.
-    pub(super) fn attend(&mut self, sheet: SheetId, time: Time) {
-        self.update(sheet, |sheet| {
-            sheet.minute(time);
+    pub(super) fn attend(&mut self, player: PlayerId, name: &str, time: Time) {
+        self.update(player, name, |counters| {
+            counters.minute(time);
         });
     }
 
-    pub(super) fn count(&mut self, seat: &Seat, time: Time, judgement: &Judgement) {
-        self.update(seat.sheet, |sheet| {
-            sheet.count_verdict(time, judgement);
-            sheet.count_agreement(&seat.occupant, judgement);
+    pub(super) fn count(&mut self, player: &Player, time: Time, judgement: &Judgement) {
+        self.update(player.id, &player.state.name, |counters| {
+            counters.count_verdict(time, judgement);
+            counters.count_agreement(&player.state, judgement);
         });
     }
 
-    pub(super) fn count_round_trip(&mut self, sheet: SheetId, time: Time, seconds: f32) {
-        self.update(sheet, |sheet| {
-            let counts = sheet.minute(time);
+    pub(super) fn count_round_trip(&mut self, player: &Player, time: Time, seconds: f32) {
+        self.update(player.id, &player.state.name, |counters| {
+            let counts = counters.minute(time);
             counts.round_trip_us += (f64::from(seconds) * 1e6).round() as i64;
             counts.round_trips += 1;
         });
     }
 
-    pub(super) fn add_episode(&mut self, episode: EpisodeRow) {
-        let sheet = self.sheet_of(&episode.episode.player);
-        self.attend(sheet, episode.ended_at);
+    pub(super) fn add_episode(&mut self, player: PlayerId, episode: EpisodeRow) {
+        self.attend(player, &episode.episode.player, episode.ended_at);
         self.episodes.push(episode);
     }
 
     /// How many rows a commit would write.
     pub(super) fn rows(&self) -> usize {
-        self.sheet_rows + self.episodes.len()
+        self.player_rows + self.episodes.len()
     }
 
     pub(super) fn take(&mut self) -> (Vec<MinuteRow>, Vec<AgreementRow>, Vec<EpisodeRow>) {
         let (mut minutes, mut agreements) = (Vec::new(), Vec::new());
-        for (player, &SheetId(index)) in &self.by_player {
-            let sheet = mem::take(&mut self.sheets[index]);
-            let row = |(minute, counts)| MinuteRow { player: player.clone(), minute, counts };
-            minutes.extend(sheet.minutes.into_iter().map(row));
-            agreements.extend(sheet.agreements);
+        let mut players = Vec::from_iter(mem::take(&mut self.players).into_values());
+        // Matches that share players then lock their rows in one order.
+        players.sort_by(|a, b| a.name.cmp(&b.name));
+        for counters in players {
+            let row =
+                |(minute, counts)| MinuteRow { player: counters.name.clone(), minute, counts };
+            minutes.extend(counters.minutes.into_iter().map(row));
+            agreements.extend(counters.agreements);
         }
-        self.sheet_rows = 0;
+        self.player_rows = 0;
         (minutes, agreements, mem::take(&mut self.episodes))
     }
 
-    fn update(&mut self, SheetId(index): SheetId, change: impl FnOnce(&mut Sheet)) {
-        let sheet = &mut self.sheets[index];
-        let before = sheet.rows();
-        change(sheet);
-        self.sheet_rows += sheet.rows() - before;
+    fn update(&mut self, player: PlayerId, name: &str, change: impl FnOnce(&mut PlayerCounters)) {
+        let counters = self.players.entry(player).or_insert_with(|| PlayerCounters {
+            name: name.to_owned(),
+            minutes: Vec::new(),
+            agreements: Vec::new(),
+        });
+        let before = counters.rows();
+        change(counters);
+        self.player_rows += counters.rows() - before;
     }
 }
 
-impl Sheet {
+impl PlayerCounters {
     fn rows(&self) -> usize {
         self.minutes.len() + self.agreements.len()
     }
@@ -127,13 +120,13 @@ impl Sheet {
         }
     }
 
-    fn count_agreement(&mut self, occupant: &Occupant, judgement: &Judgement) {
+    fn count_agreement(&mut self, player: &PlayerState, judgement: &Judgement) {
         let Some(agreement) = judgement.agreement else { return };
-        let (mode, Occupant { player, profile, .. }) = (agreement.mode, occupant);
+        let (mode, PlayerState { name, profile, .. }) = (agreement.mode, player);
         let rows = &mut self.agreements;
         let index = rows.iter().position(|row| row.mode == mode && row.profile == *profile);
         let index = index.unwrap_or_else(|| {
-            let (player, profile) = (player.clone(), profile.clone());
+            let (player, profile) = (name.clone(), profile.clone());
             rows.push(AgreementRow { player, profile, mode, counts: AgreementCounts::default() });
             rows.len() - 1
         });

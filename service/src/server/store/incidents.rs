@@ -1,11 +1,10 @@
 //! Incidents and notes, which are written at once and again as they grow.
 
-use serde::{Deserialize, Serialize};
 use sqlx::postgres::PgRow;
 use sqlx::{PgConnection, Postgres, QueryBuilder, Row};
 use surefoot_judge::{Incident, Note};
 use surefoot_proto::v1 as wire;
-use surefoot_sim::Mode;
+use surefoot_runner::Circumstances;
 
 use super::reading::{count, location, time};
 use super::writing::{column, literal};
@@ -17,18 +16,6 @@ pub(in crate::server) struct IncidentRow {
     pub(in crate::server) began_at: Time,
     pub(in crate::server) incident: Incident,
     pub(in crate::server) circumstances: Circumstances,
-}
-
-/// What decides whether a fault explains an incident.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub(in crate::server) struct Circumstances {
-    /// The player's profile when it began.
-    pub(in crate::server) profile: Option<String>,
-    /// From its location to its furthest violation, in cm.
-    pub(in crate::server) spread: f64,
-    /// The modes in which the server disagreed with the reference just before a violation.
-    pub(in crate::server) disputed_modes: Vec<Mode>,
 }
 
 #[derive(Debug, Clone, PartialEq)]

@@ -44,7 +44,7 @@ pub(super) use self::episodes::EpisodeRow;
 pub(super) use self::feed::{Ends, Stretch};
 pub(super) use self::findings::{Commit, Counts, MinuteRow, Write};
 pub(super) use self::hearings::{Hearing, KnownFault, Subject};
-pub(super) use self::incidents::{Circumstances, IncidentRow, NoteRow};
+pub(super) use self::incidents::{IncidentRow, NoteRow};
 pub(super) use self::leases::{Checkpoint, Claim, Fenced, LEASE, Lease, Replica};
 pub(super) use self::matches::{MatchRecord, MatchSetup};
 pub(super) use self::reading::{Filter, Page, Period};

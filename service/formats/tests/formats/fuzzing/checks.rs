@@ -6,15 +6,15 @@ use std::sync::{Arc, LazyLock};
 
 use prost::Message;
 use surefoot_formats::{
-    Action, Axes, FormatError, ImportOptions, LevelFormat, MoveLog, Record, Recording,
+    Action, Axes, Event, FormatError, ImportOptions, LevelFormat, MoveLog, Record, Recording,
     canonical_profile, decode_event, decode_level, encode_level, parse_level, parse_profile,
 };
 use surefoot_judge::{ClientMove, Effects};
 use surefoot_proto::v1::{self as wire, MoveBatch};
 use surefoot_sim::{Input, Level, Mode, Surroundings};
 
-use super::judging::{Stage, Step};
-use super::seeds::{self, ATHLETE, YARD};
+use super::judging::{judge, yard};
+use super::seeds::{self, ATHLETE};
 
 const FILE_NAME: &str = "input";
 /// In bytes. A message quotes only a piece of its input, and must fit in a gRPC trailer.
@@ -49,7 +49,7 @@ pub(super) fn level(bytes: &[u8], format: LevelFormat) -> bool {
 }
 
 pub(super) fn profile(bytes: &[u8]) -> bool {
-    static MATCH: LazyLock<Vec<Step>> =
+    static MATCH: LazyLock<Vec<Event>> =
         LazyLock::new(|| seeds::short_match().into_iter().filter_map(decoded).collect());
 
     let profile = match parse_profile(&String::from_utf8_lossy(bytes)) {
@@ -61,7 +61,7 @@ pub(super) fn profile(bytes: &[u8]) -> bool {
     assert_eq!(again.settings(), profile.settings());
     assert_eq!(canonical_profile(&again).unwrap(), canonical);
 
-    Stage { profile: Arc::new(profile), ..Stage::yard() }.judge(&MATCH, MATCH.len() / 2);
+    judge(yard(Arc::new(profile)), &MATCH, MATCH.len() / 2);
     true
 }
 
@@ -72,7 +72,7 @@ pub(super) fn move_log(bytes: &[u8]) -> bool {
     match whole {
         Ok(steps) => {
             assert!(steps.len() > 1, "a log with no moves was accepted");
-            Stage::yard().judge(&steps, steps.len() / 2);
+            judge(yard(ATHLETE.clone()), &steps, steps.len() / 2);
             true
         }
         Err(error) => refused_by_name(&error),
@@ -80,8 +80,9 @@ pub(super) fn move_log(bytes: &[u8]) -> bool {
 }
 
 /// A log as the match of one player.
-fn read_log(input: impl Read) -> Result<Vec<Step>, FormatError> {
-    let mut steps = vec![(0, Action::Join { player: "logged".into(), profile: None })];
+fn read_log(input: impl Read) -> Result<Vec<Event>, FormatError> {
+    let mut steps =
+        vec![Event::new(0, None, Action::Join { player: "logged".into(), profile: None })];
     let mut last_line = 0;
     MoveLog::new(FILE_NAME, input).for_each(ATHLETE.settings(), |row| {
         assert!(row.line > last_line, "line {} follows line {last_line}", row.line);
@@ -93,7 +94,7 @@ fn read_log(input: impl Read) -> Result<Vec<Step>, FormatError> {
         (bare.location, bare.base, bare.outcome) = (logged.location, logged.base, logged.outcome);
         (bare.mode, bare.ground_mode) = (logged.mode, logged.ground_mode);
         let custom = logged.custom.iter().map(|data| (data.name.to_owned(), data.value));
-        steps.push((0, Action::Move(bare, custom.collect())));
+        steps.push(Event::new(0, bare.server_time, Action::Move(bare, custom.collect())));
         Ok::<_, FormatError>(())
     })?;
     Ok(steps)
@@ -132,20 +133,19 @@ pub(super) fn batch(bytes: &[u8]) -> bool {
         return false;
     };
     let (start, sent) = (start.unwrap_or_default(), events.len());
-    let stage = Stage {
-        level: (!start.level.is_empty()).then(|| YARD.clone()),
-        effects: if start.reports_all_effects { Effects::Reported } else { Effects::Unreported },
-        ..Stage::yard()
-    };
+    let mut config = yard(ATHLETE.clone());
+    config.level.take_if(|_| start.level.is_empty());
+    if !start.reports_all_effects {
+        config.effects = Effects::Unreported;
+    }
     let steps: Vec<_> = events.into_iter().filter_map(decoded).collect();
     // The batch's number means nothing to a judge, so it chooses the place of the checkpoint.
-    let moves = stage.judge(&steps, sequence as usize % (steps.len() + 1));
+    let moves = judge(config, &steps, sequence as usize % (steps.len() + 1));
     steps.len() == sent && moves > 0
 }
 
-fn decoded(event: wire::Event) -> Option<Step> {
-    let event = decode_event(event).inspect_err(|error| _ = refused(error)).ok()?;
-    Some((event.slot, event.action))
+fn decoded(event: wire::Event) -> Option<Event> {
+    decode_event(event).inspect_err(|error| _ = refused(error)).ok()
 }
 
 /// Checks a refusal. Always false, for a check to return.

@@ -1,98 +1,66 @@
 //! The promises of the judge, whatever a match holds.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use surefoot_formats::Action;
-use surefoot_judge::{
-    Checkpoint, ClientMove, CustomData, Effects, Findings, Judge, Judgement, PlayerId, Profile,
-};
-use surefoot_sim::{DVec3, Level};
+use surefoot_formats::{Action, Event};
+use surefoot_judge::{Judgement, Profile};
+use surefoot_runner::{Checkpoint, EventError, MatchConfig, Runner, TimedFindings};
+use surefoot_sim::DVec3;
 
-use super::seeds::{ATHLETE, YARD};
+use super::seeds::YARD;
 
-/// A slot, and what happened.
-pub(super) type Step = (u32, Action);
-
-/// What a match is played with.
-pub(super) struct Stage {
-    pub(super) level: Option<Arc<Level>>,
-    pub(super) profile: Arc<Profile>,
-    pub(super) effects: Effects,
+/// A match in the yard, whose players all have `profile`.
+pub(super) fn yard(profile: Arc<Profile>) -> MatchConfig {
+    let mut config = MatchConfig::new(Some(YARD.clone()), true);
+    config.profiles.insert(config.default_profile.clone(), profile);
+    config
 }
 
-impl Stage {
-    pub(super) fn yard() -> Self {
-        Self { level: Some(YARD.clone()), profile: ATHLETE.clone(), effects: Effects::Reported }
-    }
-
-    /// Judges `steps`, and those from `cut` on once more from a stored checkpoint. Both must end
-    /// alike. Returns how many moves were judged.
-    pub(super) fn judge(&self, steps: &[Step], cut: usize) -> usize {
-        let (before, after) = steps.split_at(cut);
-        let mut judge = Judge::new(self.level.clone(), self.effects);
-        let mut slots = BTreeMap::new();
-        let (early, _) = self.play(&mut judge, &mut slots, before);
-
-        let profile_of = |_: &str| Some(self.profile.clone());
-        let mut resumed =
-            Judge::resume(self.level.clone(), self.effects, stored(&judge), profile_of).unwrap();
-        let late = self.play(&mut judge, &mut slots.clone(), after);
-        assert_eq!(self.play(&mut resumed, &mut slots, after), late, "resumed at {cut}");
-        assert_eq!(resumed.checkpoint(), stored(&judge), "resumed at {cut}");
-
-        judge.finish();
-        assert_storable(&judge.take_findings());
-        early.len() + late.0.len()
-    }
-
-    /// Leaves out what the service would refuse for its slot.
-    fn play(
-        &self,
-        judge: &mut Judge,
-        slots: &mut BTreeMap<u32, PlayerId>,
-        steps: &[Step],
-    ) -> (Vec<Judgement>, Findings) {
-        let mut judgements = Vec::new();
-        for (slot, action) in steps {
-            match (action, slots.get(slot).copied()) {
-                (Action::Join { player, .. }, seated) => {
-                    let present =
-                        judge.player_id(player).filter(|id| slots.values().any(|it| it == id));
-                    if present == seated {
-                        slots.insert(*slot, judge.join(player, self.profile.clone()));
-                    }
-                }
-                (Action::World(event), _) => judge.world_event(event),
-                (_, None) => {}
-                (Action::Leave, Some(player)) => {
-                    judge.leave(player);
-                    slots.remove(slot);
-                }
-                (Action::Server(event), Some(player)) => judge.server_event(player, event),
-                (Action::Move(bare, custom), Some(player)) => {
-                    let custom: Vec<_> = custom
-                        .iter()
-                        .map(|(name, value)| CustomData { name, value: *value })
-                        .collect();
-                    let mut received: ClientMove<'_> = *bare;
-                    received.custom = &custom;
-                    judgements.push(judge.judge_move(player, &received));
-                }
-                (other, _) => panic!("the fuzzer does not know {other:?}"),
-            }
+/// Judges `events`, and those from `cut` on once more from a stored checkpoint. Both must end
+/// alike. Returns how many moves were judged.
+pub(super) fn judge(mut config: MatchConfig, events: &[Event], cut: usize) -> usize {
+    let profile = config.profile(&config.default_profile).unwrap();
+    for event in events {
+        if let Action::Join { profile: Some(name), .. } = &event.action {
+            config.profiles.insert(name.clone(), profile.clone());
         }
-        judgements.iter().for_each(assert_finite_judgement);
-        let findings = judge.take_findings();
-        assert_storable(&findings);
-        judge.take_warnings();
-        (judgements, findings)
     }
+    let (before, after) = events.split_at(cut);
+    let mut runner = Runner::new(config.clone());
+    let (early, _) = play(&mut runner, before);
+
+    let mut resumed = Runner::resume(config, stored(&runner)).unwrap();
+    let late = play(&mut runner, after);
+    assert_eq!(play(&mut resumed, after), late, "resumed at {cut}");
+    assert_eq!(resumed.checkpoint(), stored(&runner), "resumed at {cut}");
+
+    runner.finish();
+    assert_storable(&runner.take_findings());
+    early.len() + late.0.len()
 }
 
-/// A judge's checkpoint, as it comes back from the database.
-fn stored(judge: &Judge) -> Checkpoint {
-    let checkpoint = judge.checkpoint();
+/// Leaves out what the service would refuse for its slot.
+fn play(runner: &mut Runner, events: &[Event]) -> (Vec<Judgement>, TimedFindings) {
+    let mut judgements = Vec::new();
+    for event in events {
+        match runner.apply(event) {
+            Ok(applied) => {
+                assert!(applied.time.is_finite(), "{applied:?}");
+                judgements.extend(applied.judgement);
+            }
+            Err(error) => assert_ne!(error, EventError::UnknownKind, "{event:?}"),
+        }
+    }
+    judgements.iter().for_each(assert_finite_judgement);
+    let findings = runner.take_findings();
+    assert_storable(&findings);
+    runner.take_warnings();
+    (judgements, findings)
+}
+
+/// A match's checkpoint, as it comes back from the database.
+fn stored(runner: &Runner) -> Checkpoint {
+    let checkpoint = runner.checkpoint();
     let json = serde_json::to_string(&checkpoint).unwrap();
     let read =
         serde_json::from_str(&json).unwrap_or_else(|error| panic!("{error}: {checkpoint:?}"));
@@ -107,8 +75,8 @@ fn assert_finite_judgement(judgement: &Judgement) {
     assert!(judgement.location.is_none_or(DVec3::is_finite), "{judgement:?}");
 }
 
-fn assert_storable(findings: &Findings) {
-    for it in &findings.incidents {
+fn assert_storable(findings: &TimedFindings) {
+    for it in findings.incidents.values().map(|it| &it.incident) {
         assert!(it.from.is_finite() && it.to.is_finite(), "{it:?}");
         assert!(it.measured.is_finite() && it.limit.is_finite(), "{it:?}");
         assert!(it.location.is_none_or(DVec3::is_finite), "{it:?}");
@@ -118,11 +86,11 @@ fn assert_storable(findings: &Findings) {
             assert!((0.0..=worth.attempted).contains(&worth.gained), "{it:?}");
         }
     }
-    for it in &findings.episodes {
+    for it in findings.episodes.iter().map(|it| &it.episode) {
         assert!(it.from.is_finite() && it.to.is_finite(), "{it:?}");
         assert!(it.size.is_finite() && it.location.is_finite(), "{it:?}");
     }
-    for it in &findings.notes {
+    for it in findings.notes.values().map(|it| &it.note) {
         assert!(it.from.is_finite() && it.to.is_finite(), "{it:?}");
     }
 }

@@ -12,11 +12,12 @@ use tokio::time::Instant;
 use super::batch::{Answer, Batch, Judged, Progress};
 use super::clipper::Clipper;
 use super::load::Load;
+use super::profiles;
 use super::replay::{InHand, Replay};
 use super::writer::Writer;
 use crate::server::Shared;
 use crate::server::error::Refusal;
-use crate::server::recorder::Tape;
+use crate::server::recorder::MatchRecorder;
 use crate::server::store::Lease;
 
 /// How long a judged batch waits to become durable, and so how much a sender must keep.
@@ -44,7 +45,7 @@ pub(super) struct Session {
     replay: Arc<Mutex<Replay>>,
     writer: Writer,
     clipper: Clipper,
-    tape: Option<Tape>,
+    recorder: Option<MatchRecorder>,
     /// The last batch that was judged.
     sequence: u64,
     /// Whether that batch was the match's last.
@@ -70,13 +71,13 @@ impl Session {
     ) -> Self {
         Self {
             load: Load::new(&shared.metrics),
-            sender: replay.stage.setup.sender.clone(),
+            sender: replay.setup.sender.clone(),
             writer: Writer::new(shared.store.clone(), lease, durable_sequence),
             clipper: Clipper::new(Arc::clone(&shared), lease),
             shared,
             lease,
             replay: Arc::new(Mutex::new(replay)),
-            tape: None,
+            recorder: None,
             sequence: durable_sequence,
             ended: false,
             withheld: None,
@@ -90,7 +91,7 @@ impl Session {
     /// Records the match from here on, if matches are recorded.
     pub(super) fn recorded(mut self, match_id: &str, level_hash: Option<String>) -> Self {
         let recorder = self.shared.recorder.as_ref();
-        self.tape = recorder.map(|it| it.open(match_id, self.lease.started_at, level_hash));
+        self.recorder = recorder.map(|it| it.open(match_id, self.lease.started_at, level_hash));
         self
     }
 
@@ -132,23 +133,26 @@ impl Session {
         }
         self.clipper.make_room().await?;
         let mut replay = self.replay.lock().await;
-        replay.check(batch)?;
+        batch.check(&replay.runner)?;
 
-        let (store, stage) = (&self.shared.store, &mut replay.stage);
-        let unpinned = stage.look_up_profiles(store, batch.profiles().collect()).await?;
+        let (store, runner) = (&self.shared.store, &mut replay.runner);
+        let unpinned =
+            profiles::look_up(runner.config(), store, batch.profiles().collect()).await?;
         if !unpinned.is_empty() {
-            stage.adopt_profiles(store.pin_profiles(self.lease, &unpinned).await??)?;
+            let pinned = store.pin_profiles(self.lease, &unpinned).await??;
+            profiles::adopt(runner.profiles_mut(), pinned)?;
         }
         Ok(())
     }
 
     /// It comes before judging, so that a batch on which the judge fails can be replayed.
     async fn record(&mut self, batch: &Batch) {
-        let Some(tape) = &mut self.tape else { return };
-        let stage = &self.replay.lock().await.stage;
-        let profiles = batch.profiles().chain([&*stage.setup.default_profile]);
+        let Some(recorder) = &mut self.recorder else { return };
+        let replay = self.replay.lock().await;
+        let config = replay.runner.config();
+        let names = batch.profiles().chain([&*config.default_profile]);
         let encoded = Arc::clone(&batch.encoded);
-        tape.record(batch.sequence, encoded, profiles, |name| stage.profile_text(name));
+        recorder.record(batch.sequence, encoded, names, |name| profiles::text(config, name));
     }
 
     async fn judge(&mut self, batch: Batch) -> Result<Judged, Refusal> {
@@ -188,8 +192,8 @@ impl Session {
 
     async fn start_clips(&self) {
         let mut replay = self.replay.lock().await;
-        for stretch in std::mem::take(&mut replay.stretches) {
-            self.clipper.start(replay.stage.setting.clone(), stretch);
+        for range in std::mem::take(&mut replay.ranges) {
+            self.clipper.start(replay.runner.config().clone(), range);
         }
     }
 

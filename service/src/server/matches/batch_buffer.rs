@@ -6,10 +6,9 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
-use surefoot_evidence::{Mark, Seated, WINDOW};
-use surefoot_judge::Judge;
+use surefoot_evidence::WINDOW;
+use surefoot_runner::Checkpoint;
 
-use super::roster::{Occupant, Roster};
 use crate::server::time::Time;
 
 /// A segment ends at this size, whatever the match's clock says: 5 s at about 500 moves a second.
@@ -20,16 +19,16 @@ const BYTES_PER_MATCH: usize = 4 << 20;
 /// When incidents began, by player and number.
 pub(super) type Begun = BTreeMap<(String, u32), Time>;
 
-/// A stretch of a match, and the incidents in it that need a clip.
-pub(super) struct Stretch {
-    pub(super) mark: Arc<Mark>,
+/// A range of a match, and the incidents in it that need a clip.
+pub(super) struct BatchRange {
+    pub(super) start: Arc<Checkpoint>,
     pub(super) batches: Vec<Arc<Vec<u8>>>,
     pub(super) incidents: Begun,
 }
 
 struct Segment {
     /// The match before its first batch.
-    mark: Arc<Mark>,
+    start: Arc<Checkpoint>,
     /// In seconds since the match's start.
     began: f64,
     batches: Vec<Arc<Vec<u8>>>,
@@ -37,22 +36,22 @@ struct Segment {
     incidents: Begun,
 }
 
-pub(super) struct Footage {
+pub(super) struct BatchBuffer {
     /// At most two, oldest first.
     ended: VecDeque<Segment>,
     current: Segment,
 }
 
 impl Segment {
-    fn new(mark: Mark, began: f64) -> Self {
+    fn new(start: Checkpoint, began: f64) -> Self {
         let (batches, bytes, incidents) = Default::default();
-        Self { mark: Arc::new(mark), began, batches, bytes, incidents }
+        Self { start: Arc::new(start), began, batches, bytes, incidents }
     }
 }
 
-impl Footage {
-    pub(super) fn new(mark: Mark, now: f64) -> Self {
-        Self { ended: VecDeque::new(), current: Segment::new(mark, now) }
+impl BatchBuffer {
+    pub(super) fn new(start: Checkpoint, now: f64) -> Self {
+        Self { ended: VecDeque::new(), current: Segment::new(start, now) }
     }
 
     /// An incident has begun in the batch that is about to be added.
@@ -70,25 +69,25 @@ impl Footage {
             || self.current.bytes >= BYTES_PER_MATCH + players * BYTES_PER_PLAYER
     }
 
-    /// Starts the next segment, and gives the stretch of the incidents whose window is now whole.
-    pub(super) fn turn(&mut self, mark: Mark, now: f64) -> Option<Stretch> {
+    /// Starts the next segment, and gives the range of the incidents whose window is now whole.
+    pub(super) fn turn(&mut self, start: Checkpoint, now: f64) -> Option<BatchRange> {
         let whole = self.ended.back_mut().map(|it| std::mem::take(&mut it.incidents));
-        let stretch = self.stretch_of(whole.unwrap_or_default());
-        let ended = std::mem::replace(&mut self.current, Segment::new(mark, now));
+        let range = self.range_of(whole.unwrap_or_default());
+        let ended = std::mem::replace(&mut self.current, Segment::new(start, now));
         let needed = usize::from(!ended.incidents.is_empty());
         self.ended.drain(..self.ended.len().saturating_sub(needed));
         self.ended.push_back(ended);
-        stretch
+        range
     }
 
-    /// The stretch of the incidents whose window is not whole yet, as far as it goes.
-    pub(super) fn so_far(&self) -> Option<Stretch> {
-        self.stretch_of(self.segments().flat_map(|it| it.incidents.clone()).collect())
+    /// The range of the incidents whose window is not whole yet, as far as it goes.
+    pub(super) fn so_far(&self) -> Option<BatchRange> {
+        self.range_of(self.segments().flat_map(|it| it.incidents.clone()).collect())
     }
 
-    fn stretch_of(&self, incidents: Begun) -> Option<Stretch> {
-        (!incidents.is_empty()).then(|| Stretch {
-            mark: Arc::clone(&self.ended.front().unwrap_or(&self.current).mark),
+    fn range_of(&self, incidents: Begun) -> Option<BatchRange> {
+        (!incidents.is_empty()).then(|| BatchRange {
+            start: Arc::clone(&self.ended.front().unwrap_or(&self.current).start),
             batches: self.segments().flat_map(|it| &it.batches).cloned().collect(),
             incidents,
         })
@@ -97,14 +96,4 @@ impl Footage {
     fn segments(&self) -> impl Iterator<Item = &Segment> {
         self.ended.iter().chain([&self.current])
     }
-}
-
-/// The match as it is now.
-pub(super) fn mark(judge: &Judge, roster: &Roster) -> Mark {
-    let seated = |Occupant { player, profile, .. }: &Occupant| Seated {
-        player: player.clone(),
-        profile: profile.clone(),
-    };
-    let seats = roster.seats.iter().map(|(&slot, seat)| (slot, seated(&seat.occupant)));
-    Mark { judge: judge.checkpoint(), seats: seats.collect() }
 }

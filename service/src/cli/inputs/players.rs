@@ -4,9 +4,9 @@ use std::collections::{BTreeSet, HashMap};
 
 /// Gives players their numbers.
 #[derive(Default)]
-pub(super) struct Cast(HashMap<String, usize>);
+pub(super) struct PlayerIndex(HashMap<String, usize>);
 
-impl Cast {
+impl PlayerIndex {
     pub(super) fn number(&mut self, player: &str) -> usize {
         let next = self.0.len();
         match self.0.get(player) {
