@@ -107,7 +107,7 @@ impl Judge {
             let session = tracking.map(|tracking| {
                 let missing = || ResumeError::MissingProfile(record.name.clone());
                 let profile = profile_of(&record.name).ok_or_else(missing)?;
-                Ok(Box::new(Session::new(tracking, profile, judge.level.as_ref())))
+                Ok(Box::new(Session::new(*tracking, profile, judge.level.as_ref())))
             });
             let session = session.transpose()?;
             judge.players.add(Player { record, session });

@@ -13,18 +13,18 @@ use crate::{Findings, PlayerId};
 const PAGE: usize = 64;
 
 /// One player's part of a checkpoint. Who has left has no tracking.
-pub(crate) type SavedPlayer = (Record, Option<Tracking>);
+pub(crate) type SavedPlayer = (Record, Option<Box<Tracking>>);
 
 #[derive(Debug, Default)]
 pub(crate) struct Players {
-    /// By id.
-    all: Vec<Player>,
+    /// By id. `None` for who has left.
+    all: Vec<Option<Box<Player>>>,
     ids: HashMap<String, PlayerId>,
     /// In rising order.
     present: Vec<PlayerId>,
     /// Those whose record may have news since the last report, in rising order.
     unreported: Vec<PlayerId>,
-    /// Up to date for those who have left.
+    /// All that is kept of those who have left. For the others it is out of date.
     saved: SavedPlayers,
 }
 
@@ -37,12 +37,8 @@ impl Players {
         self.ids.get(name).copied()
     }
 
-    pub(crate) fn get(&self, id: PlayerId) -> Option<&Player> {
-        self.all.get(id.0)
-    }
-
     pub(crate) fn session(&self, id: PlayerId) -> Option<&Session> {
-        self.get(id)?.session.as_deref()
+        self.all.get(id.0)?.as_ref()?.session.as_deref()
     }
 
     pub(crate) fn present(&self) -> &[PlayerId] {
@@ -52,63 +48,72 @@ impl Players {
     pub(crate) fn add(&mut self, player: Player) -> PlayerId {
         let id = PlayerId(self.all.len());
         self.ids.insert(player.record.name.clone(), id);
-        self.saved.push((player.record.clone(), None));
-        if player.session.is_some() {
-            self.present.push(id);
-            self.unreported.push(id);
+        self.saved.push((player.record, None));
+        self.all.push(None);
+        if let Some(session) = player.session {
+            self.enter(id, *session);
         }
-        self.all.push(player);
         id
     }
 
+    /// Lets in a player who is not present.
     pub(crate) fn enter(&mut self, id: PlayerId, session: Session) {
-        self.all[id.0].session = Some(Box::new(session));
+        let record = self.saved.get(id).0.clone();
+        self.all[id.0] = Some(Box::new(Player { record, session: Some(Box::new(session)) }));
         insert_sorted(&mut self.present, id);
+        insert_sorted(&mut self.unreported, id);
     }
 
     /// Closes their findings into `out`.
     pub(crate) fn leave(&mut self, id: PlayerId, out: &mut Findings) {
-        let Ok(place) = self.present.binary_search(&id) else { return };
-        self.present.remove(place);
-        let player = &mut self.all[id.0];
-        player.session = None;
+        let Some(mut player) = self.all.get_mut(id.0).and_then(Option::take) else { return };
+        self.present.retain(|&other| other != id);
+        self.unreported.retain(|&other| other != id);
         player.record.close(out);
-        self.saved.set(id, player.saved());
+        self.saved.set(id, (player.record, None));
     }
 
     /// A player who is in the match, to be changed.
     pub(crate) fn open(&mut self, id: PlayerId) -> Option<(&mut Session, &mut Record)> {
-        let Player { record, session } = self.all.get_mut(id.0)?;
-        let session = session.as_deref_mut()?;
+        let Player { record, session } = self.all.get_mut(id.0)?.as_deref_mut()?;
         insert_sorted(&mut self.unreported, id);
-        Some((session, record))
+        Some((session.as_deref_mut()?, record))
     }
 
     pub(crate) fn for_each_session(&mut self, mut act: impl FnMut(&mut Session)) {
         for id in &self.present {
-            self.all[id.0].session.as_deref_mut().into_iter().for_each(&mut act);
+            if let Some(session) = self.all[id.0].as_mut().and_then(|it| it.session.as_mut()) {
+                act(session);
+            }
         }
     }
 
     pub(crate) fn close_records(&mut self, out: &mut Findings) {
         for id in &self.present {
-            self.all[id.0].record.close(out);
+            self.all[id.0].iter_mut().for_each(|player| player.record.close(out));
         }
     }
 
     /// Hands out the open incidents that have changed.
     pub(crate) fn report(&mut self, out: &mut Findings) {
         for id in self.unreported.drain(..) {
-            self.all[id.0].record.report(out);
+            self.all[id.0].iter_mut().for_each(|player| player.record.report(out));
         }
     }
 
     pub(crate) fn save(&self) -> SavedPlayers {
         let mut saved = self.saved.clone();
         for &id in &self.present {
-            saved.set(id, self.all[id.0].saved());
+            saved.set(id, self.save_one(id));
         }
         saved
+    }
+
+    pub(crate) fn save_one(&self, id: PlayerId) -> SavedPlayer {
+        match self.all[id.0].as_deref().map(Player::saved) {
+            Some((record, tracking)) => (record, tracking.map(Box::new)),
+            None => self.saved.get(id).clone(),
+        }
     }
 }
 
@@ -134,6 +139,10 @@ impl SavedPlayers {
             Some(page) => Arc::make_mut(page).push(Arc::new(player)),
             None => self.0.push(Arc::new(vec![Arc::new(player)])),
         }
+    }
+
+    fn get(&self, id: PlayerId) -> &SavedPlayer {
+        &self.0[id.0 / PAGE][id.0 % PAGE]
     }
 
     fn set(&mut self, id: PlayerId, player: SavedPlayer) {

@@ -61,7 +61,7 @@ impl Judge {
                 bodies.change(level, id, None);
             }
         }
-        let saved = player.and_then(|id| self.players.get(id)).map(|it| it.saved());
+        let saved = player.map(|id| self.players.save_one(id));
         let (players, stalls) = (Vec::from_iter(saved).into(), ServerStallDetector::default());
         Checkpoint { version: CHECKPOINT_VERSION, players, bodies, stalls }
     }

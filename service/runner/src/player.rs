@@ -12,6 +12,9 @@ use crate::{Circumstances, TimedIncident, TimedNote};
 /// cause, in seconds.
 const DISPUTE_MEMORY: f64 = 2.0;
 
+/// The most that an episode is dated back by the client's clock, which may be forged, in seconds.
+const LONGEST_WAIT: f32 = 120.0;
+
 /// Incidents remembered for one player. The judge keeps at most one open for each rule, and one
 /// more in shadow.
 const MOST_INCIDENTS: usize = 32;
@@ -28,6 +31,8 @@ pub struct PlayerState {
     pub last_move: f64,
     /// The time of their latest desync, or move that the server corrected.
     pub last_mismatch: f64,
+    /// That move's timestamp, in seconds on the client's clock.
+    pub mismatch_timestamp: Option<f32>,
     /// The mode and time of the server's latest disagreement with the reference.
     pub dispute: Option<(Mode, f64)>,
     /// Those that may yet grow, with the one that grew last at the end.
@@ -47,25 +52,11 @@ pub struct OpenIncident {
     pub circumstances: Circumstances,
 }
 
-/// The move that has just been judged.
-#[derive(Clone, Copy)]
-pub(crate) struct JudgedMove<'a> {
-    pub(crate) received: &'a ClientMove<'a>,
-    pub(crate) judgement: &'a Judgement,
-}
-
-impl JudgedMove<'_> {
-    pub(crate) fn is_mismatch(self) -> bool {
-        matches!(self.judgement.verdict, Verdict::Desync(_))
-            || self.received.outcome.is_some_and(|outcome| outcome.corrected)
-    }
-
-    fn is_part_of(self, incident: &Incident) -> bool {
-        match self.judgement.verdict {
-            Verdict::Violation(rule) => rule == incident.rule,
-            Verdict::Unverified(Reason::RuleNotOn) => incident.shadow,
-            _ => false,
-        }
+fn is_part_of(judgement: &Judgement, incident: &Incident) -> bool {
+    match judgement.verdict {
+        Verdict::Violation(rule) => rule == incident.rule,
+        Verdict::Unverified(Reason::RuleNotOn) => incident.shadow,
+        _ => false,
     }
 }
 
@@ -77,16 +68,31 @@ impl PlayerState {
             profile: profile.to_owned(),
             last_move: now,
             last_mismatch: now,
+            mismatch_timestamp: None,
             dispute: None,
             incidents: Vec::new(),
             notes: BTreeMap::new(),
         }
     }
 
+    /// Sees every move of the player's.
+    pub(crate) fn observe(&mut self, received: &ClientMove<'_>, judgement: &Judgement, now: f64) {
+        self.last_move = now;
+        if let Some(agreement) = judgement.agreement.filter(|it| !it.agrees) {
+            self.dispute = Some((agreement.mode, now));
+        }
+        let is_corrected = received.outcome.is_some_and(|outcome| outcome.corrected);
+        if is_corrected || matches!(judgement.verdict, Verdict::Desync(_)) {
+            self.last_mismatch = now;
+            self.mismatch_timestamp = Some(received.timestamp).filter(|it| it.is_finite());
+        }
+    }
+
+    /// `latest` is the judgement of the move that changed it, if one did.
     pub(crate) fn time_incident(
         &mut self,
         incident: Incident,
-        latest: Option<JudgedMove<'_>>,
+        latest: Option<&Judgement>,
     ) -> TimedIncident {
         let place = self.incidents.iter().position(|open| open.number == incident.number);
         let mut open = match place {
@@ -99,8 +105,8 @@ impl PlayerState {
         };
         let known = &mut open.circumstances;
         known.profile.get_or_insert_with(|| self.profile.clone());
-        if let Some(violation) = latest.filter(|it| it.is_part_of(&incident)) {
-            let ends = incident.location.zip(violation.judgement.location);
+        if let Some(violation) = latest.filter(|it| is_part_of(it, &incident)) {
+            let ends = incident.location.zip(violation.location);
             let distance = ends.map(|(from, to)| from.distance(to)).filter(|it| it.is_finite());
             known.spread = known.spread.max(distance.unwrap_or(0.0));
             if let Some((mode, when)) = self.dispute
@@ -118,10 +124,12 @@ impl PlayerState {
         TimedIncident { incident, began, is_new: place.is_none(), circumstances }
     }
 
-    /// A mismatch can be the last of its own episode, or end one that had another cause.
-    pub(crate) fn end_of(&self, episode: &Episode, latest: Option<JudgedMove<'_>>) -> f64 {
-        let is_last = |it: JudgedMove<'_>| it.is_mismatch() && it.received.timestamp == episode.to;
-        if latest.is_some_and(is_last) { self.last_move } else { self.last_mismatch }
+    /// The judge may give an episode out after later mismatches. Its end is then counted back from
+    /// the latest on the client's clock.
+    pub(crate) fn end_of(&self, episode: &Episode) -> f64 {
+        let since = self.mismatch_timestamp.map(|latest| latest - episode.to);
+        let since = since.filter(|seconds| (0.0..LONGEST_WAIT).contains(seconds));
+        (self.last_mismatch - since.map_or(0.0, f64::from)).max(0.0)
     }
 
     pub(crate) fn time_note(&mut self, note: Note) -> TimedNote {

@@ -8,7 +8,6 @@ use surefoot_judge::{
     ClientMove, Findings, Judge, Judgement, PlayerId, Profile, ServerEvent, WorldEvent,
 };
 
-use crate::player::JudgedMove;
 use crate::{EventError, MatchClock, MatchConfig, PlayerState, Slots, TimedEpisode, TimedFindings};
 
 /// Runs one match. The same events give the same verdicts, findings and times, however they are
@@ -143,16 +142,8 @@ impl Runner {
         let judgement = self.judge.judge_move(*id, received);
         let estimate = state.last_move + f64::from(judgement.played);
         let now = self.clock.observe(received.server_time, estimate);
-        state.last_move = now;
-        if let Some(agreement) = judgement.agreement.filter(|it| !it.agrees) {
-            state.dispute = Some((agreement.mode, now));
-        }
-
-        let judged = JudgedMove { received, judgement: &judgement };
-        self.collect_findings(Some(judged));
-        if judged.is_mismatch() {
-            self.slots.get_mut(slot)?.state.last_mismatch = now;
-        }
+        state.observe(received, &judgement, now);
+        self.collect_findings(Some(&judgement));
         Ok((judgement, now))
     }
 
@@ -193,7 +184,7 @@ impl Runner {
 
     /// The judge knows only the clients' timestamps, so its findings are taken after each event,
     /// while their time is known and their player still has a slot.
-    pub(crate) fn collect_findings(&mut self, latest: Option<JudgedMove<'_>>) {
+    pub(crate) fn collect_findings(&mut self, latest: Option<&Judgement>) {
         let Findings { incidents, episodes, notes, .. } = self.judge.take_findings();
         for incident in incidents {
             let Some(player) = self.slots.of_player(&incident.player) else { continue };
@@ -201,7 +192,7 @@ impl Runner {
         }
         for episode in episodes {
             let Some(player) = self.slots.of_player(&episode.player) else { continue };
-            let ended = player.state.end_of(&episode, latest);
+            let ended = player.state.end_of(&episode);
             self.findings.episodes.push(TimedEpisode { episode, player: player.id, ended });
         }
         for note in notes {

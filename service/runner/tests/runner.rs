@@ -134,7 +134,7 @@ fn without_server_times_a_finding_has_the_time_played() {
 fn an_episode_has_the_time_of_its_last_mismatch_though_its_player_leaves() {
     let mut events = vec![join(0, "ann")];
     events.extend(stand(0..6, |time, sent| {
-        if time == 1.0 || time == 5.75 {
+        if [1.0, 5.75].contains(&time) {
             sent.location = Some(DVec3::new(8.0, 0.0, 0.0));
             sent.outcome.iter_mut().for_each(|outcome| outcome.corrected = true);
         }
