@@ -9,7 +9,7 @@ use surefoot_formats::{Record, Recording};
 use surefoot_judge::CHECKPOINT_VERSION;
 use surefoot_proto::v1::{MoveBatch, PlayerReport};
 
-use crate::evidence::{export, key_of, verified};
+use crate::evidence::{export, incident, key_of, verified};
 use crate::support::scene::{Script, lay_floor};
 use crate::support::{Host, Service};
 
@@ -154,6 +154,10 @@ async fn a_busy_match_that_the_release_left_open_carries_on_with_no_move_lost() 
     let grown = began().await;
     assert!(grown.0 == open_incident.0 && grown.1 > open_incident.1, "{open_incident:?} {grown:?}");
     assert!(client.report("staller").await.unwrap().note_count >= 1);
+
+    // A teleport has one violation, at which its replay's times are 0.
+    let replay = incident(&client, "open", "slowed").await.unwrap().replay.unwrap();
+    assert!(replay.frames.len() > 250 && replay.end_time == 0.0, "{}", replay.end_time);
 
     // The release kept the first clip, and the second starts where the match was taken up.
     for (number, rule) in [(0, "teleport"), (1, "speed")] {

@@ -14,8 +14,8 @@ use crate::regions::{self, Regions};
 use crate::solo::PawnChanges;
 use crate::{Result, unreadable};
 
-/// A pawn whose centre is further from a stride cannot bear on it, in cm. The judge looks 5 m
-/// around, to a capsule's side.
+/// A pawn whose centre is further from a stride along any axis cannot bear on it, in cm. The judge
+/// looks 5 m along each axis, to a capsule's side.
 const NEAR_PAWN: f64 = 700.0;
 
 /// The most pawns that one move keeps, the nearest first.
@@ -68,7 +68,8 @@ impl Take {
         };
         self.path.add(stride);
         let distance = |(id, body): &(BodyId, Body)| {
-            if base == Some(*id) { 0.0 } else { stride.distance_to(body.pose.location) }
+            let gap = (stride.min - body.pose.location).max(body.pose.location - stride.max);
+            if base == Some(*id) { 0.0 } else { gap.max_element().max(0.0) }
         };
         let others = judge.other_pawns(Some(player));
         let mut near = Vec::from_iter(others.filter(|it| distance(it) <= NEAR_PAWN));

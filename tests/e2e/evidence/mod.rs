@@ -18,7 +18,7 @@ use crate::support::{Client, Service, surefoot};
 /// Moves in a second of a [`Script`].
 const SECOND: usize = 64;
 
-async fn incident(
+pub(crate) async fn incident(
     client: &Client,
     match_id: &str,
     player: &str,
