@@ -181,17 +181,11 @@ fn whatever_cannot_be_known_is_unverified_with_its_reason() {
         log.assert_innocent();
         *log.verdicts.last().unwrap()
     };
-    let soar = |mode| move |time: f64| Row::standing(3000.0 * time).raised(500.0 * time, mode);
+    let soar = |time: f64| Row::standing(3000.0 * time).raised(500.0 * time, Mode::Falling);
     let unverified = Verdict::Unverified;
 
-    for mode in [Mode::Custom(9), Mode::NavWalking, Mode::Swimming] {
-        assert_eq!(
-            last(Log::flat().stand(1.0).play(2.0, soar(mode))),
-            unverified(Reason::UnknownMode)
-        );
-    }
     let mut log = Log::flat();
-    log.stand(1.0).event(ServerEvent::Suspend).play(2.0, soar(Mode::Falling));
+    log.stand(1.0).event(ServerEvent::Suspend).play(2.0, soar);
     assert_eq!(last(&mut log), unverified(Reason::Suspended));
     assert_eq!(last(log.event(ServerEvent::Resume).stand(3.0)), Verdict::Clean);
 

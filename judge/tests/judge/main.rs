@@ -2,21 +2,27 @@
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
 
 mod bad_input;
+mod cases;
 mod cheats;
 mod checkpoints;
 mod clock;
 mod corrections;
 mod creep;
+mod delays;
 mod doubts;
 mod envelopes;
 mod false_accusations;
 mod forgeries;
+mod game;
+mod handling;
+mod hidden_cheats;
 mod honest;
 mod late_starts;
 mod log;
 mod matches;
 mod one_sided;
 mod outcomes;
+mod own_movement;
 mod recorded;
 mod released_checkpoint;
 mod rights;

@@ -23,7 +23,16 @@ const LEVELS: [(&str, f64); 6] = [
 
 /// The path of a file or folder in the sample data. If it is absent, it says what is skipped.
 pub fn sample(relative: &str) -> Option<PathBuf> {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/data").join(relative);
+    shared(&format!("data/{relative}"))
+}
+
+/// The same for the folder of cheats and honest play that were recorded from other code.
+pub fn cases() -> Option<PathBuf> {
+    shared("cases")
+}
+
+fn shared(relative: &str) -> Option<PathBuf> {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared").join(relative);
     if !path.exists() {
         say_skipped(relative);
     }
@@ -38,7 +47,7 @@ pub fn fixture(relative: &str) -> PathBuf {
 /// Also adds the line to the file that `SUREFOOT_TEST_SKIPS` names, for a list at the end of a run.
 fn say_skipped(missing: &str) {
     let thread = std::thread::current();
-    let line = format!("{}: no ../shared/data/{missing}\n", thread.name().unwrap_or("a test"));
+    let line = format!("{}: no ../shared/{missing}\n", thread.name().unwrap_or("a test"));
     // Written directly, since the test runner hides what a passing test prints.
     let _ = write!(std::io::stderr(), "skipped in {line}");
     if let Some(list) = std::env::var_os("SUREFOOT_TEST_SKIPS") {
