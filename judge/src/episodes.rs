@@ -11,7 +11,13 @@ const LONGEST_EPISODE: f32 = 10.0;
 /// A cause that lasts, such as a moving base, is the same one if it shows again this soon, in seconds.
 const SAME_CAUSE_WITHIN: f32 = 0.5;
 
-/// A claim that disagrees with the server's line for an honest reason.
+/// The longest that an episode waits to see whether it was a cheat's, in seconds.
+const LONGEST_HELD: f32 = 30.0;
+
+/// It was not, once no rule has measured anything for this long, in seconds.
+const CALM: f32 = 3.0;
+
+/// A claim that disagrees with the server's track for an honest reason.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Mismatch {
     pub(crate) cause: Cause,
@@ -24,20 +30,30 @@ pub(crate) struct Mismatch {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Episodes {
     open: Option<Open>,
+    /// How many have been handed out.
     ended: u32,
+    /// Those that have ended, but may yet turn out to be a cheat's, each with its seconds since.
+    #[serde(default)]
+    held: Vec<(Episode, f32)>,
+    /// Seconds since a rule last measured anything.
+    #[serde(default)]
+    calm_for: f32,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 struct Open {
     episode: Episode,
-    /// The greatest distance to the server's line, in cm. It is the size only if a snap shows that
-    /// the real server was on that line.
+    /// The greatest distance to the server's track, in cm. It is the size only if a snap shows that
+    /// the real server was on it.
     separation: f64,
     /// For how long client and server have been apart.
     seconds: f32,
     /// For how many seconds they have agreed again, if they do.
     #[serde(default)]
     settled: Option<f32>,
+    /// Whether a rule has measured something in it.
+    #[serde(default)]
+    is_held: bool,
 }
 
 impl Episodes {
@@ -77,6 +93,7 @@ impl Episodes {
             separation: 0.0,
             seconds: 0.0,
             settled: None,
+            is_held: false,
         });
         if open.settled.take().is_some() {
             (open.seconds, open.separation) = (0.0, 0.0);
@@ -84,7 +101,7 @@ impl Episodes {
         open.episode.size = open.episode.size.max(error);
     }
 
-    /// Notes a claim that is `distance` cm from the server's line.
+    /// Notes a claim that is `distance` cm from the server's track.
     pub(crate) fn note_separation(&mut self, timestamp: f32, distance: f64) {
         if let Some(Open { episode, separation, .. }) = self.ongoing() {
             (episode.to, episode.moves) = (timestamp, episode.moves.saturating_add(1));
@@ -124,14 +141,38 @@ impl Episodes {
     }
 
     pub(crate) fn end(&mut self, out: &mut Vec<Episode>) {
-        if let Some(open) = self.open.take() {
-            self.ended = self.ended.saturating_add(1);
-            out.push(open.episode);
+        match self.open.take() {
+            Some(open) if open.is_held => self.held.push((open.episode, 0.0)),
+            Some(open) => self.hand_out(open.episode, out),
+            None => {}
         }
+    }
+
+    /// A rule is measuring something, which may turn out to have caused the disagreements.
+    pub(crate) fn hold(&mut self) {
+        self.open.iter_mut().for_each(|open| open.is_held = true);
+        self.calm_for = 0.0;
+    }
+
+    /// Lets `seconds` pass for those that are held, and hands out those that have waited enough.
+    pub(crate) fn release(&mut self, seconds: f32, out: &mut Vec<Episode>) {
+        self.calm_for = (self.calm_for + seconds).min(CALM);
+        self.held.iter_mut().for_each(|(_, age)| *age += seconds);
+        while self.held.first().is_some_and(|(_, age)| *age > LONGEST_HELD || self.calm_for >= CALM)
+        {
+            let (episode, _) = self.held.remove(0);
+            self.hand_out(episode, out);
+        }
+    }
+
+    fn hand_out(&mut self, episode: Episode, out: &mut Vec<Episode>) {
+        out.push(Episode { number: self.ended, ..episode });
+        self.ended = self.ended.saturating_add(1);
     }
 
     /// The disagreement was a cheat's doing after all, and says nothing about the game.
     pub(crate) fn discard(&mut self) {
         self.open = None;
+        self.held.clear();
     }
 }

@@ -15,7 +15,7 @@ use crate::{
 };
 
 /// The version of the checkpoints that this code writes. It reads this one and all before it.
-pub const CHECKPOINT_VERSION: u32 = 1;
+pub const CHECKPOINT_VERSION: u32 = 2;
 
 /// Warnings that wait to be taken at once.
 const MOST_WARNINGS: usize = 16;
@@ -173,7 +173,9 @@ impl Judge {
 
     /// Takes note of something that the game server did to a player's pawn.
     pub fn server_event(&mut self, player: PlayerId, event: &ServerEvent) {
-        if let Some(Err(wrong)) = self.visit(player, |session, _, _| session.apply(event)) {
+        if let Some(Err(wrong)) =
+            self.visit(player, |session, record, _| session.apply(event, &mut record.learnt))
+        {
             let warning = format!("a parameter change was ignored: {wrong}");
             if !self.bodies.warnings.contains(&warning)
                 && self.bodies.warnings.len() < MOST_WARNINGS

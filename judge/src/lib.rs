@@ -1,12 +1,14 @@
 //! Turns client moves into verdicts, incidents and correction episodes.
 //!
-//! Each claim meets two tests. The *replay* asks whether it matches the reference simulation. If
-//! not, the *reach* asks whether any legal input could have got there. Only what is out of reach, or
-//! a false claim about the level, is a violation; what cannot be known is unverified.
+//! Each claim is held against two *tracks*, the client's and the server's, and the corrections that
+//! may be on their way. The *rules* measure what that leaves unexplained, and one *decision* stage
+//! says when the evidence makes an incident. What cannot be known is unverified.
 //!
 //! The crate does no I/O and reads no clock. Start with [`Judge`].
 
-mod allowance;
+mod advantage;
+mod cusum;
+mod decision;
 mod dynamic_bodies;
 mod episodes;
 mod event;
@@ -14,21 +16,23 @@ mod findings;
 mod incidents;
 mod judge;
 mod label;
+mod link;
 mod notes;
-mod overdraft;
 mod pawn;
 mod player;
 mod players;
 mod profile;
 mod reach;
 mod record;
-mod replay;
 mod rules;
 mod server_stall;
 mod solo;
 mod timeline;
+mod tolerance;
+mod tracks;
 mod verdict;
 
+pub use decision::{Context, Size, Vote};
 pub use event::{Effects, ServerEvent, WorldEvent};
 pub use findings::{Advantage, Episode, Findings, Incident, Note};
 pub use judge::{CHECKPOINT_VERSION, Checkpoint, Judge, PlayerId, ResumeError};

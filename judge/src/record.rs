@@ -2,10 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::decision::Scores;
 use crate::episodes::{Episodes, Mismatch};
 use crate::incidents::Incidents;
 use crate::notes::Notes;
-use crate::pawn::Assessment;
+use crate::pawn::{Assessment, Learnt};
 use crate::{Cause, ClientMove, Findings, MoveKind};
 
 /// What outlasts a player's leaving, so that their findings keep their numbering if they return.
@@ -16,6 +17,11 @@ pub(crate) struct Record {
     pub(crate) episodes: Episodes,
     #[serde(default)]
     pub(crate) notes: Notes,
+    #[serde(default)]
+    pub(crate) scores: Scores,
+    /// From their last pawn that is gone.
+    #[serde(default)]
+    pub(crate) learnt: Learnt,
 }
 
 impl Record {
@@ -25,6 +31,8 @@ impl Record {
             incidents: Incidents::default(),
             episodes: Episodes::default(),
             notes: Notes::default(),
+            scores: Scores::default(),
+            learnt: Learnt::default(),
         }
     }
 
@@ -36,6 +44,21 @@ impl Record {
     pub(crate) fn close(&mut self, out: &mut Findings) {
         self.incidents.age(f32::INFINITY, &mut out.incidents);
         self.episodes.end(&mut out.episodes);
+        self.episodes.release(f32::INFINITY, &mut out.episodes);
+        self.scores.drop_spent();
+    }
+
+    /// Lets `seconds` of play pass.
+    pub(crate) fn age(&mut self, seconds: f32, out: &mut Findings) {
+        if !self.incidents.are_closed() {
+            self.incidents.age(seconds, &mut out.incidents);
+            if self.incidents.are_closed() {
+                self.scores.drop_spent();
+            }
+        }
+        self.scores.age(seconds);
+        self.episodes.age(seconds, &mut out.episodes);
+        self.episodes.release(seconds, &mut out.episodes);
     }
 
     pub(crate) fn keep_episode(
@@ -44,18 +67,18 @@ impl Record {
         assessment: &Assessment,
         out: &mut Findings,
     ) {
-        if self.incidents.offence().is_some() || !assessment.breaches.is_empty() {
-            return self.episodes.discard();
-        }
-        let mismatch = assessment.mismatch.or(assessment.correction);
+        let mismatch = assessment.mismatch;
         if let Some(mismatch) = mismatch {
             self.episodes.note_mismatch(&self.name, timestamp, mismatch, &mut out.episodes);
         }
-        if assessment.snapped || assessment.correction.is_some() {
+        if assessment.is_corrected {
             self.episodes.note_snap();
         }
         if let Some(distance) = assessment.separation.or(mismatch.map(|it| it.error)) {
             self.episodes.note_separation(timestamp, distance);
+        }
+        if assessment.is_adding_up || !assessment.residuals.is_empty() || !self.scores.are_zero() {
+            self.episodes.hold();
         }
         if assessment.separation.is_none() {
             self.episodes.settle(&mut out.episodes);
@@ -76,6 +99,12 @@ impl Record {
         let error = location.distance(outcome.location);
         let correction =
             outcome.corrected.then_some(Mismatch { cause, location, mode: outcome.mode, error });
-        self.keep_episode(received.timestamp, &Assessment::of_correction(correction), out);
+        let assessment = Assessment {
+            mismatch: correction,
+            separation: outcome.corrected.then_some(error),
+            is_corrected: outcome.corrected,
+            ..Assessment::default()
+        };
+        self.keep_episode(received.timestamp, &assessment, out);
     }
 }

@@ -99,6 +99,6 @@ impl Judge {
 
     /// A player's round-trip time in seconds, if the server has reported it.
     pub fn round_trip(&self, player: PlayerId) -> Option<f32> {
-        self.players.session(player)?.tracking.round_trip
+        self.players.session(player)?.tracking.link.round_trip
     }
 }

@@ -14,9 +14,6 @@ const RESEND_AGE: f32 = 2.0;
 /// After this long on a clock of its own, a client is taken to have a new pawn, in seconds.
 const RESYNC_AFTER: f32 = 1.0;
 
-/// The latest first timestamp of a pawn that has just spawned, in seconds.
-const FIRST_MOVE: f32 = 1.0;
-
 /// The most of a new pawn's play that can overtake a move of the pawn before it, in seconds.
 const OVERTAKEN_BY: f32 = 0.5;
 /// A new pawn's clock that leaps further, in seconds, may be the last pawn's instead.
@@ -27,6 +24,9 @@ const LOSS_RATIO: f32 = 1.5;
 
 /// Frames are combined into moves of up to this many send intervals.
 const COMBINED: f32 = 2.2;
+
+/// A Δt that the server reports under this share of the client's is more than a rounding of it.
+const WITHHELD: f32 = 0.9;
 
 /// Weight of each move in the usual move's length.
 const SMOOTHING: f32 = 0.1;
@@ -62,6 +62,8 @@ pub(crate) enum Timing {
     Impossible,
     /// It starts the clock, so how long it lasted is unknown.
     First,
+    /// It starts the clock anew, after this many seconds on a clock that the server ignores.
+    Restarted(f32),
     /// The server has had it, or a later one, already.
     Resent,
     /// It fits nowhere near the clock, so the server ignores it.
@@ -74,8 +76,11 @@ pub(crate) enum Timing {
 pub(crate) struct Interval {
     /// On the client's clock.
     pub(crate) elapsed: f32,
-    /// What the server simulates.
+    /// What the server simulates, and what the client did. A server may withhold some of it.
     pub(crate) delta: f32,
+    pub(crate) on_client: f32,
+    /// Whether `elapsed` is more than the engine runs in one move.
+    pub(crate) is_capped: bool,
     /// Whether moves before it seem to have been lost.
     pub(crate) lossy: bool,
     /// The same, beyond what a client that combines its frames can look like.
@@ -116,11 +121,13 @@ impl Timeline {
     }
 
     /// `is_at_pawn` says that the move claims a place near the present pawn, and so is its own.
+    /// `queue` is how long its moves have lately waited, in seconds: one may overtake all of those.
     pub(crate) fn admit(
         &mut self,
         received: &ClientMove<'_>,
         network: &NetworkSettings,
         is_at_pawn: bool,
+        queue: f32,
     ) -> Timing {
         let timestamp = received.timestamp;
         let running = self.phase == Phase::Running;
@@ -134,8 +141,12 @@ impl Timeline {
         if self.is_former_pawns(timestamp) && !is_at_pawn {
             return Timing::Stray;
         }
-        if !(running || (self.phase == Phase::Spawned && timestamp <= FIRST_MOVE)) {
-            return self.start_at(timestamp);
+        if !(running
+            || (self.phase == Phase::Spawned
+                && timestamp <= network.min_time_between_time_stamp_resets / 2.0))
+        {
+            self.start_at(timestamp);
+            return Timing::First;
         }
         match self.clock.accept(timestamp, network) {
             Ok(tick) => {
@@ -153,13 +164,15 @@ impl Timeline {
                 Timing::Accepted(Interval {
                     elapsed: tick.elapsed,
                     delta,
+                    on_client: if delta < WITHHELD * tick.delta { tick.delta } else { delta },
+                    is_capped: tick.elapsed > tick.delta,
                     lossy,
                     surely_lossy,
                     is_short,
                     reset: tick.reset,
                 })
             }
-            Err(_) => self.reject(received, network),
+            Err(_) => self.reject(received, network, queue),
         }
     }
 
@@ -172,10 +185,9 @@ impl Timeline {
         })
     }
 
-    fn start_at(&mut self, timestamp: f32) -> Timing {
+    fn start_at(&mut self, timestamp: f32) {
         self.clock.set_last(timestamp);
         (self.phase, self.stray_since) = (Phase::Running, None);
-        Timing::First
     }
 
     fn learn(&mut self, elapsed: f32) {
@@ -188,16 +200,25 @@ impl Timeline {
         };
     }
 
-    fn reject(&mut self, received: &ClientMove<'_>, network: &NetworkSettings) -> Timing {
+    fn reject(
+        &mut self,
+        received: &ClientMove<'_>,
+        network: &NetworkSettings,
+        queue: f32,
+    ) -> Timing {
         let timestamp = received.timestamp;
         let period = network.min_time_between_time_stamp_resets;
         let behind = self.clock.last() - timestamp;
-        let is_recent = |age: f32| age.abs() <= RESEND_AGE;
+        let is_recent = |age: f32| (-RESEND_AGE..=RESEND_AGE + queue).contains(&age);
         if received.kind == MoveKind::Old || is_recent(behind) || is_recent(behind + period) {
             return Timing::Resent;
         }
         let since = self.stray_since.filter(|&since| since <= timestamp).unwrap_or(timestamp);
         self.stray_since = Some(since);
-        if timestamp - since >= RESYNC_AFTER { self.start_at(timestamp) } else { Timing::Stray }
+        if timestamp - since < RESYNC_AFTER {
+            return Timing::Stray;
+        }
+        self.start_at(timestamp);
+        Timing::Restarted(timestamp - since)
     }
 }

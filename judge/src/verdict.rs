@@ -2,9 +2,9 @@
 
 use surefoot_sim::{DVec3, Mode};
 
-use crate::Rule;
 use crate::label::labelled_enum;
 use crate::solo::Headway;
+use crate::{Context, Rule, Vote};
 
 /// The judge's answer to one move.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -21,17 +21,34 @@ pub struct Judgement {
     /// How the server's outcome compares with the reference. `None` if there was no outcome, or it
     /// says nothing of the game's physics, as when the server adopted the claim.
     pub agreement: Option<Agreement>,
-    #[doc(hidden)]
+    /// What could have made an honest claim differ from the replay, if one was checked.
+    pub context: Option<Context>,
+    /// The first residuals that the rules measured in the move.
+    pub votes: [Option<Vote>; 3],
+    /// The highest of the player's scores, as a share of that which makes an incident.
+    pub score: f32,
+    /// The way from the last claim, beside what was in reach.
     pub headway: Option<Headway>,
     /// Whether moves before it were surely lost.
-    #[doc(hidden)]
     pub follows_loss: bool,
 }
 
 impl Judgement {
     pub(crate) fn new(verdict: Verdict) -> Self {
-        let (location, agreement, headway, follows_loss) = Default::default();
-        Self { verdict, error: 0.0, played: 0.0, location, agreement, headway, follows_loss }
+        let (error, played, location, agreement, context, votes, score, headway, follows_loss) =
+            Default::default();
+        Self {
+            verdict,
+            error,
+            played,
+            location,
+            agreement,
+            context,
+            votes,
+            score,
+            headway,
+            follows_loss,
+        }
     }
 }
 
@@ -52,9 +69,9 @@ pub struct Agreement {
 pub enum Verdict {
     /// The replay agrees within the engine's threshold.
     Clean,
-    /// The replay differs, but honest play explains it.
+    /// The replay differs, and that is no incident.
     Desync(Cause),
-    /// No legal input could have done it.
+    /// It breaks a rule, by itself or with the moves before it.
     Violation(Rule),
     /// Context is missing, so nothing is said for or against the player.
     Unverified(Reason),
@@ -107,7 +124,7 @@ labelled_enum! {
         OutsideLevel = "outside_level",
         /// The player is inside the level's collision, which is probably not the game's, or stuck in it.
         InsideGeometry = "inside_geometry",
-        /// The player claims a mode that the profile does not simulate, or the server did not set.
+        /// The player claims a mode that the profile does not describe, or the server did not set.
         UnknownMode = "unknown_mode",
         /// The player claims a base whose pose the match has not given.
         UnknownBase = "unknown_base",

@@ -1,46 +1,58 @@
-//! What the server does to a pawn, and which of the replay's lines that goes into.
+//! What the server does to a pawn, and which of the tracks that goes into.
 
-use surefoot_sim::{Character, DVec3, Effect, Mode, Surroundings};
+use surefoot_sim::{BodyId, Character, DVec2, DVec3, Effect, Mode, ServerOutcome, Surroundings};
 
-use super::recent::renew;
+use super::corrections::Reports;
+use super::recent::Event;
 use super::{BodyChange, Pawn};
-use crate::ClientMove;
-use crate::allowance::{BLIND_SNAPS, CATCHING_UP, IN_FLIGHT};
-use crate::timeline::{Interval, LONGEST_DELTA};
+use crate::timeline::LONGEST_DELTA;
+use crate::tolerance::IN_FLIGHT;
+use crate::tracks::Adoption;
 
-/// Teleports that are remembered at once.
-const MOST_DESTINATIONS: usize = 16;
-
-/// A server ignores a move that is less than this after the timestamp that it has, in seconds.
-const SHORTEST_MOVE: f32 = 1e-6;
+/// How far root motion may take a pawn in forced updates, which do not advance it as moves do, in cm.
+const FORCED_ROOT_MOTION: f64 = 5000.0;
 
 impl Pawn {
-    /// A one-off effect reaches the client in a correction, and so only the server's line takes it.
-    /// Both take a lasting one, or it would be lost if the two lines never met.
+    /// A one-off effect reaches the client in a correction, and so only the server's track takes it.
+    /// All take a lasting one, or it would be lost if they never met.
     pub(crate) fn apply(
         &mut self,
         character: &Character,
         world: &mut Surroundings,
         effect: &Effect,
     ) {
-        let is_lasting = self.expect(character, effect);
+        self.expect(character, effect);
+        let is_root_motion = matches!(
+            effect,
+            Effect::Animation { .. }
+                | Effect::AddRootMotion(_)
+                | Effect::RemoveRootMotion(_)
+                | Effect::RetargetRootMotion { .. }
+        );
         let is_grant = matches!(effect, Effect::Grant { .. });
-        *(if is_grant { &mut self.recent.grant } else { &mut self.recent.effect }) = IN_FLIGHT;
-        if is_lasting {
-            self.replay.lines().for_each(|line| character.apply(world, line, effect));
+        if is_root_motion || is_grant || matches!(effect, Effect::Mode(_) | Effect::Gravity(_)) {
+            if !is_grant {
+                self.tracks.displace_server(false);
+            }
+            self.tracks.both_mut().for_each(|track| character.apply(world, track, effect));
         } else {
-            character.apply(world, self.replay.displace_server(), effect);
+            let is_teleport = matches!(effect, Effect::Teleport(_));
+            character.apply(world, self.tracks.displace_server(is_teleport), effect);
+            // The engine corrects a pawn that it has moved, even while it takes the client's word.
+            self.recent.note_if(is_teleport, Event::CorrectionSent);
         }
-        if self.recent.root_motion > 0.0 {
-            self.drives.root_motion =
-                self.drives.root_motion.max(self.replay.server().root_motion_speed());
+        self.recent.note(if is_grant { Event::Parameters } else { Event::Effect });
+        if is_root_motion {
+            let is_added = matches!(effect, Effect::AddRootMotion(source) if source.additive);
+            self.extra_speed.expect_root_motion(self.on_server().root_motion_speed(), is_added);
+            self.recent.note(Event::RootMotion);
         }
     }
 
-    /// Makes room for an effect in the bounds, and says whether it is a lasting one.
-    fn expect(&mut self, character: &Character, effect: &Effect) -> bool {
-        let powers = *self.rights.powers(character, self.replay.client(), IN_FLIGHT);
-        let movement = character.movement(self.replay.server());
+    /// Makes room for an effect in the bounds, and tells the rules of a knockback.
+    fn expect(&mut self, character: &Character, effect: &Effect) {
+        let limits = *self.rights.limits(character, self.tracks.client(), IN_FLIGHT);
+        let movement = character.movement(self.tracks.server());
         let mass = f64::from(movement.mass);
         let knockback = match *effect {
             Effect::Launch(velocity) => Some((velocity, true)),
@@ -50,47 +62,29 @@ impl Pawn {
         };
         match knockback {
             // One that comes on the heels of another effect may be lost in it.
-            Some((velocity, is_launch)) if self.recent.effect == 0.0 => {
+            Some((velocity, is_launch)) if !self.recent.has(Event::Effect, IN_FLIGHT) => {
                 let plane = movement.plane_constraint_normal.normalize_or_zero();
                 let across = if movement.constrain_to_plane { velocity.dot(plane) } else { 0.0 };
-                self.impulse.expect(velocity - plane * across, is_launch)
+                self.rules.impulse.expect(velocity - plane * across, is_launch)
             }
             _ if matches!(effect, Effect::Grant { .. }) => {}
-            _ => self.impulse.call_off(),
+            _ => self.rules.impulse.call_off(),
         }
         match *effect {
-            Effect::Teleport(to) => self.note_destination(to),
             Effect::Launch(velocity) | Effect::Velocity(velocity) => {
                 self.reach.expect_launch(velocity)
             }
-            Effect::VelocityChange(change) => self.reach.expect_push(&powers, change),
-            Effect::Impulse(impulse) => self.reach.expect_push(&powers, impulse / mass),
-            Effect::Force(force) => self.drives.force += force / mass,
-            Effect::Grant { .. } => self.rights.lapse(character, self.replay.client()),
-            Effect::Mode(mode) => {
-                if self.given_mode == Some(Mode::Flying) {
-                    self.recent.lapsed_flight = IN_FLIGHT + CATCHING_UP;
-                }
-                self.given_mode = Some(mode);
-            }
-            Effect::Gravity(_) => self.recent.other_physics = IN_FLIGHT,
-            Effect::Animation { translation, .. } => self.drives.animation += translation.length(),
-            Effect::AddRootMotion(ref source) => {
-                self.is_root_motion_added =
-                    source.additive || (self.is_root_motion_added && self.recent.root_motion > 0.0);
+            Effect::VelocityChange(change) => self.reach.expect_push(&limits, change),
+            Effect::Impulse(impulse) => self.reach.expect_push(&limits, impulse / mass),
+            Effect::Force(force) => self.extra_speed.expect_force(force / mass),
+            Effect::Grant { .. } => self.rights.lapse(character, self.tracks.client()),
+            Effect::Mode(mode) => self.modes.give(mode),
+            Effect::Gravity(_) => self.recent.note(Event::Unbounded),
+            Effect::Animation { translation, .. } => {
+                self.extra_speed.expect_animation(translation.length())
             }
             _ => {}
         }
-        let is_root_motion = matches!(
-            effect,
-            Effect::Animation { .. }
-                | Effect::AddRootMotion(_)
-                | Effect::RemoveRootMotion(_)
-                | Effect::RetargetRootMotion { .. }
-        );
-        renew(&mut self.recent.root_motion, is_root_motion);
-        is_root_motion
-            || matches!(effect, Effect::Grant { .. } | Effect::Mode(_) | Effect::Gravity(_))
     }
 
     /// The server runs `seconds` by itself, after the move with the timestamp `last`.
@@ -98,72 +92,67 @@ impl Pawn {
         &mut self,
         character: &Character,
         world: &mut Surroundings,
-        last: f32,
-        seconds: f32,
+        (last, seconds): (f32, f32),
+        outcome: Option<&ServerOutcome>,
     ) {
         let seconds = seconds.min(LONGEST_DELTA);
-        character.force_step(world, self.replay.displace_server(), &self.last_input, seconds);
-        self.forced_until = Some(self.forced_until.unwrap_or(last) + seconds);
-        self.recent.note_silence();
-        self.reports_forced_updates = true;
+        let input = self.forced_updates.begin(last, seconds);
+        character.force_step(world, self.tracks.displace_server(false), &input, seconds);
+        if let Some(outcome) = outcome {
+            self.tracks.follow_outcome(character, world, outcome, false);
+        } else if self.recent.has(Event::RootMotion, IN_FLIGHT) {
+            self.corrections.note_unseen(DVec2::splat(FORCED_ROOT_MOTION));
+        }
+        self.adoption.lose_track();
+        self.corrections.note_loss();
+        [Event::Loss, Event::SureLoss].into_iter().for_each(|event| self.recent.note(event));
     }
 
-    /// The part of a move that the server runs: none of what a forced update has run already.
-    pub(super) fn server_delta(
+    /// The server has sent a correction, whose location is in the frame of `base` if there is one.
+    pub(crate) fn note_correction(
         &mut self,
         character: &Character,
-        received: &ClientMove<'_>,
-        interval: &Interval,
-    ) -> f32 {
-        let Some(forced) = self.forced_until else { return interval.delta };
-        let period = character.settings().network.min_time_between_time_stamp_resets;
-        let has_reset = received.timestamp - forced < -period / 2.0;
-        let left = received.timestamp - if has_reset { forced - period } else { forced };
-        self.forced_until = self.forced_until.filter(|_| left < SHORTEST_MOVE);
-        if left < SHORTEST_MOVE { 0.0 } else { left.min(interval.delta) }
+        world: &mut Surroundings,
+        (location, base): (DVec3, Option<BodyId>),
+        (velocity, mode): (DVec3, Mode),
+    ) {
+        self.corrections.reports = Reports::Sent;
+        self.recent.note(Event::CorrectionSent);
+        let pose = base.map(|base| world.body(base).map(|body| body.pose));
+        if let Some(location) = pose.map_or(Some(location), |it| Some(it?.to_world(location))) {
+            self.tracks.note_correction(character, world, (location, velocity, mode));
+        }
     }
 
-    fn note_destination(&mut self, place: DVec3) {
-        if self.destinations.len() == MOST_DESTINATIONS {
-            self.destinations.remove(0);
+    pub(crate) fn set_trusted(&mut self, is_trusted: bool) {
+        let was_trusted = self.adoption.is_trusted();
+        if is_trusted && !was_trusted && self.corrections.reports == Reports::Nothing {
+            // It may have sent one last correction, if the client has been heard at all.
+            self.recent.note_if(self.course.paces[0].seconds > 0.0, Event::CorrectionSent);
         }
-        self.destinations.push((place, 0.0));
-    }
-
-    pub(crate) fn set_trusted(&mut self, trusted: bool) {
-        if trusted && self.may_be_corrected() {
-            self.recent.last_correction = IN_FLIGHT;
-            // Its line is about to be dropped, so only a blind snap can stand for it, or if that is
-            // too far, its place.
-            self.replay.note_contact();
-            if self.replay.separation() > BLIND_SNAPS.size / 4.0 {
-                self.note_destination(self.on_server().location);
-            }
-        }
-        self.trusted = trusted;
+        // Meanwhile the server's pawn has kept a velocity of its own, which now shows.
+        self.recent.note_if(was_trusted && !is_trusted, Event::Loss);
+        self.adoption = Adoption::trusting(is_trusted);
     }
 
     /// The pawn's settings are changing from those of `before` to those of `after`.
     pub(crate) fn note_new_settings(&mut self, before: &Character, after: &Character) {
-        self.rights.lapse(before, self.replay.client());
-        self.recent.grant = IN_FLIGHT;
+        self.rights.lapse(before, self.tracks.client());
+        self.recent.note(Event::Parameters);
         let shape = |it: &Character| {
-            (
-                it.capsule(DVec3::ZERO, false),
-                it.capsule(DVec3::ZERO, true),
-                it.settings().movement.walkable_floor_z,
-            )
+            let capsules = [false, true].map(|crouched| it.capsule(DVec3::ZERO, crouched));
+            (capsules, it.settings().movement.walkable_floor_z)
         };
         let (old, new) = (before.settings(), after.settings());
         let is_alike = shape(before) == shape(after)
             && (&old.abilities, &old.switches, &old.envelopes)
                 == (&new.abilities, &new.switches, &new.envelopes);
-        renew(&mut self.recent.profile_change, !is_alike);
+        self.recent.note_if(!is_alike, Event::ProfileChange);
     }
 
     pub(crate) fn note_body_change(&mut self, change: &BodyChange) {
         for location in [self.location(), self.on_server().location] {
-            renew(&mut self.recent.base, self.company.note_change(change, location));
+            self.recent.note_if(self.nearby.note_change(change, location), Event::Base);
         }
     }
 }

@@ -1,134 +1,84 @@
-//! Follows one pawn from claim to claim: the replay test, then the reach test and the rules.
+//! One pawn: its two tracks, what bounds its movement, and what the rules remember of it.
 
-mod assess;
-mod case;
-mod company;
-mod correction;
-mod doubts;
-mod drives;
+mod claim;
+mod corrections;
+mod course;
 mod effects;
-mod excuse;
-mod follow;
-mod last_resort;
-mod ledgers;
+mod extra_speed;
+mod model_fit;
 mod modes;
-mod pardons;
+mod nearby_bodies;
 mod recent;
 mod rights;
-mod routine;
-mod start;
+mod stance;
 
 use serde::{Deserialize, Serialize};
-use surefoot_sim::{BodyRole, Character, DVec3, Input, Mode, State, Surroundings};
+use surefoot_sim::{BodyRole, Character, DVec3, Mode, State, Surroundings};
 
-pub(crate) use self::assess::{Assessment, Scene};
-pub(crate) use self::company::BodyChange;
-use self::company::Company;
-use self::drives::Drives;
-use self::recent::{Recent, renew};
+pub(crate) use self::claim::{Assessment, ClaimContext};
+use self::corrections::{Corrections, Reports};
+use self::course::Course;
+pub(crate) use self::course::Pace;
+use self::extra_speed::ExtraSpeed;
+use self::model_fit::ModelFit;
+use self::modes::Modes;
+pub(crate) use self::nearby_bodies::BodyChange;
+use self::nearby_bodies::NearbyBodies;
+use self::recent::{Event, Recent};
 use self::rights::Rights;
-use self::start::Start;
 use crate::ClientMove;
-use crate::allowance::{BUMPS, DOUBTS, IN_FLIGHT, LAST_RESORTS, LEAPS, NEAR_BODY};
-use crate::reach::{Posture, Powers, Reach, Stance, Trail};
-use crate::replay::Replay;
+use crate::link::Delays;
+use crate::reach::{MovementLimits, Posture, Reach, Stance, Trail};
 use crate::rules::MovementRules;
-use crate::rules::ability::Stamina;
-use crate::rules::creep::Creep;
-use crate::rules::impulse::Impulse;
-use crate::rules::mode::ForgedMode;
 use crate::timeline::Interval;
+use crate::tolerance::{IN_FLIGHT, NEAR_BODY};
+use crate::tracks::{Adoption, Deltas, ForcedUpdates, Surrounded, Tracks};
 
 /// Silence after which the engine moves a pawn on by itself, and the longest that it does so, in
 /// seconds.
 const FORCED_UPDATES: std::ops::Range<f64> = 0.25..1.25;
 
-/// A time that is this many times as long as a move holds more than one.
-const SEVERAL_MOVES: f32 = 1.3;
-
-/// How long after a claim on a pawn the next may come, in seconds.
-const OFF_A_PAWN: f32 = 0.3;
+/// The longest that a correction is replayed across lost moves, in seconds. It bounds the work.
+const LONGEST_REPLAYED: f32 = 0.5;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Pawn {
-    replay: Replay,
-    reach: Reach,
-    rules: MovementRules,
-    /// Seconds on the client's clock since the last claim.
-    since_claim: f64,
-    knowledge: Knowledge,
+    tracks: Tracks,
+    adoption: Adoption,
+    forced_updates: ForcedUpdates,
+    corrections: Corrections,
     recent: Recent,
-    /// Where the server has lately put the pawn, and how many seconds ago. A client that is sent
-    /// to several places in a row may visit each, while the server's line has only the last.
-    destinations: Vec<(DVec3, f32)>,
-    /// The mode that the game's code last set.
-    given_mode: Option<Mode>,
-    /// The mode that it was first seen in, for as long as it keeps to that.
-    #[serde(default)]
-    inherited_mode: Option<Mode>,
-    #[serde(default)]
-    forged_mode: ForgedMode,
-    /// Whether the server adopts the client's claims.
-    trusted: bool,
-    /// What a forced update runs with.
-    last_input: Input,
-    /// The timestamp that forced updates have taken the server to, while the client is behind it.
-    forced_until: Option<f32>,
-    #[serde(default)]
-    trail: Trail,
-    #[serde(default)]
     rights: Rights,
-    #[serde(default)]
-    company: Company,
-    #[serde(default)]
-    drives: Drives,
-    /// These three add up over longer than an excuse lasts, and so are apart from `rules`.
-    #[serde(default)]
-    creep: Creep,
-    #[serde(default)]
-    impulse: Impulse,
-    #[serde(default)]
-    stamina: Stamina,
-    /// Whether its root motion adds to its own velocity.
-    #[serde(default)]
-    is_root_motion_added: bool,
-    /// Whether its last claim named a mode.
-    #[serde(default)]
-    names_modes: bool,
-    /// Whether the server reports what it makes of its moves.
-    #[serde(default)]
-    has_outcomes: bool,
-    /// A loss can leave client and server too little apart to correct, until a contact much later.
-    #[serde(default)]
-    has_lost_moves: bool,
-    #[serde(default)]
-    reports_forced_updates: bool,
-    /// The timestamp that it was first seen at, while that may be of its very first move.
-    #[serde(default)]
-    first_move: Option<f32>,
-    #[serde(default)]
-    start: Option<Start>,
-    /// How many moves have come since the last claim. A lost one counts too.
-    #[serde(default)]
-    moves_since_claim: u8,
-    /// The means of its last two strides in cm/s, the later first.
-    #[serde(default)]
-    velocities: [DVec3; 2],
-    /// How much of [`BUMPS`] is used up, in cm.
-    #[serde(default)]
-    bumped: f64,
-    /// How much of [`DOUBTS`] is used up.
-    #[serde(default)]
-    doubted: f64,
-    /// The same of [`LEAPS`].
-    #[serde(default)]
-    leapt: f64,
-    /// The same of [`LAST_RESORTS`].
-    #[serde(default)]
-    resorted: f64,
-    /// For how long it has been away from the server's line without straining a rule, in seconds.
-    #[serde(default)]
-    apart_for: f64,
+    modes: Modes,
+    model_fit: ModelFit,
+    nearby: NearbyBodies,
+    extra_speed: ExtraSpeed,
+    reach: Reach,
+    trail: Trail,
+    course: Course,
+    rules: MovementRules,
+    since_claim: SinceClaim,
+    knowledge: Knowledge,
+}
+
+/// What a pawn has shown of the game server, which holds for the player's next one too.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Learnt {
+    reports: Reports,
+    model_fit: ModelFit,
+}
+
+/// The moves since the last claim.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+struct SinceClaim {
+    /// On the client's clock.
+    seconds: f64,
+    moves: u8,
+    has_missing_moves: bool,
+    /// Whether the server ignored the last of them, having run that time by itself.
+    is_ignored: bool,
+    /// The part of `seconds` on a base whose pose is unknown.
+    on_unknown_base: f64,
 }
 
 /// How much is known of where the client is and how it moves.
@@ -141,12 +91,34 @@ enum Knowledge {
 }
 
 impl Pawn {
+    fn new(character: &Character, state: State, knowledge: Knowledge) -> Self {
+        let stance = Stance::from_replay(character, &state, state.location);
+        Self {
+            reach: Reach::new(&MovementLimits::of(character, &state), stance, state.mode),
+            tracks: Tracks::new(state),
+            adoption: Adoption::default(),
+            forced_updates: ForcedUpdates::default(),
+            corrections: Corrections::default(),
+            recent: Recent::default(),
+            rights: Rights::default(),
+            modes: Modes::default(),
+            model_fit: ModelFit::default(),
+            nearby: NearbyBodies::default(),
+            extra_speed: ExtraSpeed::default(),
+            trail: Trail::default(),
+            course: Course::default(),
+            rules: MovementRules::default(),
+            since_claim: SinceClaim::default(),
+            knowledge,
+        }
+    }
+
     /// A pawn that the server has just put at `location`.
     pub(crate) fn spawned(
         character: &Character,
         world: &mut Surroundings,
-        location: DVec3,
-        yaw: f32,
+        (location, yaw): (DVec3, f32),
+        learnt: Learnt,
     ) -> Self {
         let has_floor =
             character.floor_at(world, location, false).is_some_and(|floor| floor.walkable);
@@ -154,56 +126,36 @@ impl Pawn {
         let mut state = character.spawn(world, location, mode);
         state.rotation.yaw = yaw;
         let stance = Stance::survey(character, world, state.location, Posture::default());
-        let powers = Powers::of(character, &state);
-        let mut pawn = Self {
-            replay: Replay::new(state),
-            reach: Reach::new(&powers, stance, mode),
-            rules: MovementRules::default(),
-            since_claim: 0.0,
-            knowledge: Knowledge::Motion,
-            recent: Recent::default(),
-            destinations: Vec::new(),
-            given_mode: None,
-            inherited_mode: None,
-            forged_mode: ForgedMode::default(),
-            trusted: false,
-            last_input: Input::default(),
-            forced_until: None,
-            trail: Trail::default(),
-            rights: Rights::default(),
-            company: Company::default(),
-            drives: Drives::default(),
-            creep: Creep::default(),
-            impulse: Impulse::default(),
-            stamina: Stamina::default(),
-            is_root_motion_added: false,
-            names_modes: false,
-            has_outcomes: false,
-            has_lost_moves: false,
-            reports_forced_updates: false,
-            first_move: None,
-            start: None,
-            moves_since_claim: 0,
-            velocities: Default::default(),
-            bumped: 0.0,
-            doubted: 0.0,
-            leapt: 0.0,
-            resorted: 0.0,
-            apart_for: 0.0,
-        };
-        // Moves of the pawn before it may still be on their way.
-        pawn.replay.displace_server();
+        let mut pawn = Self::new(character, state, Knowledge::Motion);
+        pawn.reach = Reach::new(&MovementLimits::of(character, pawn.on_client()), stance, mode);
+        (pawn.corrections.reports, pawn.model_fit) = (learnt.reports, learnt.model_fit);
         pawn
     }
 
+    pub(crate) fn learnt(&self) -> Learnt {
+        Learnt { reports: self.corrections.reports, model_fit: self.model_fit }
+    }
+
     /// A pawn that is first seen at a claim, doing who knows what.
-    pub(crate) fn first_seen(character: &Character, world: &mut Surroundings, at: DVec3) -> Self {
-        let pawn = Self::spawned(character, world, at, 0.0);
-        Self {
-            replay: Replay::new(pawn.replay.client().clone()),
-            knowledge: Knowledge::Nothing,
-            ..pawn
-        }
+    pub(crate) fn first_seen(
+        character: &Character,
+        world: &mut Surroundings,
+        at: DVec3,
+        learnt: Learnt,
+    ) -> Self {
+        Self { knowledge: Knowledge::Nothing, ..Self::spawned(character, world, (at, 0.0), learnt) }
+    }
+
+    /// A pawn of which only what the server has given it is known: what `state` keeps, such as its
+    /// grants, the mode that was set for it, and whether its claims are adopted.
+    pub(crate) fn taken_up(
+        character: &Character,
+        state: State,
+        given_mode: Option<Mode>,
+        is_trusted: bool,
+    ) -> Self {
+        let (modes, adoption) = (Modes::given(given_mode), Adoption::trusting(is_trusted));
+        Self { modes, adoption, ..Self::new(character, state, Knowledge::Nothing) }
     }
 
     /// The last claimed location, in cm.
@@ -211,43 +163,60 @@ impl Pawn {
         self.reach.last().location
     }
 
-    /// Its client's link loses moves, whether or not any of this pawn's have been missed.
-    pub(crate) fn note_lossy_link(&mut self) {
-        self.has_lost_moves = true;
-    }
-
     /// Makes the next claim a new starting point.
     pub(crate) fn lose_track(&mut self) {
-        (self.knowledge, self.forced_until) = (Knowledge::Nothing, None);
+        self.knowledge = Knowledge::Nothing;
+        self.forced_updates.forget();
     }
 
     /// The pawn as the server has it, as far as that is known.
     pub(crate) fn on_server(&self) -> &State {
-        self.replay.server()
+        self.tracks.server()
     }
 
     pub(crate) fn on_client(&self) -> &State {
-        self.replay.client()
+        self.tracks.client()
     }
 
+    /// The centimetres that it has crept ahead, and the seconds that took.
     pub(crate) fn crept(&self) -> (f64, f64) {
-        self.creep.total()
+        self.rules.creep.total()
     }
 
-    /// The mode that the client's line is in.
+    /// The mode that the client's track is in.
     pub(crate) fn mode(&self) -> Mode {
-        self.replay.client().mode
+        self.tracks.client().mode
     }
 
-    /// The most that it may be able to do. `patience` is how long news takes to show, in seconds.
+    /// The most that it may be able to do. `deadline` is how long news takes to show, in seconds.
     #[inline(always)]
-    pub(crate) fn powers(&mut self, character: &Character, patience: f32) -> Powers {
-        self.rights.powers(character, self.replay.client(), patience).carried(self.company.speeds())
+    pub(crate) fn limits(&mut self, character: &Character, deadline: f32) -> MovementLimits {
+        self.rights.limits(character, self.tracks.client(), deadline).carried(self.nearby.speeds())
     }
 
     /// In cm/s², under any right that is remembered: a move that is sent again may be as old as any.
     pub(crate) fn most_acceleration(&mut self, character: &Character) -> f64 {
-        self.rights.powers(character, self.replay.client(), f32::INFINITY).acceleration
+        self.rights.limits(character, self.tracks.client(), f32::INFINITY).acceleration
+    }
+
+    /// The move that was just run claims a place on a base whose pose is unknown.
+    pub(crate) fn note_unknown_base(&mut self) {
+        self.since_claim.on_unknown_base = self.since_claim.seconds;
+    }
+
+    /// Whether the server has lately done something to it that may move it.
+    pub(crate) fn is_helped(&self, delays: &Delays) -> bool {
+        self.recent
+            .has_any(&[Event::Effect, Event::RootMotion], delays.deadline + delays.correction)
+    }
+
+    /// The client has played for `seconds` in moves that the server ignored.
+    pub(crate) fn note_ignored(&mut self, seconds: f32) {
+        self.since_claim.seconds += f64::from(seconds);
+        self.since_claim.has_missing_moves = true;
+        self.forced_updates.forget();
+        self.corrections.note_loss();
+        [Event::Loss, Event::SureLoss].into_iter().for_each(|event| self.recent.note(event));
     }
 
     /// Replays one accepted move, which came after `silence` seconds of real time.
@@ -257,64 +226,106 @@ impl Pawn {
         world: &mut Surroundings,
         received: &ClientMove<'_>,
         interval: &Interval,
-        (silence, patience): (f64, f32),
+        (silence, delays): (f64, &Delays),
     ) {
-        self.age(interval, patience);
-        let unheard = silence.max(interval.elapsed.into());
-        if unheard > FORCED_UPDATES.start && !self.has_outcomes && !self.reports_forced_updates {
-            // The server's pawn went on alone, and the client's the other way for all we know. It
-            // goes on for the whole time even if moves come, since they are then behind its clock.
-            let powers = self.powers(character, patience);
-            self.replay.doubt_server(2.0 * self.reach.range(&powers, FORCED_UPDATES.end));
-        }
-        if unheard > FORCED_UPDATES.start {
-            self.recent.note_silence();
-        }
-        if self.first_move.take_if(|first| *first > SEVERAL_MOVES * interval.elapsed).is_some() {
-            self.recent.note_lost_start();
-        }
-        self.first_move = self.first_move.filter(|_| received.timestamp < IN_FLIGHT / 2.0);
-        renew(&mut self.recent.loss, interval.lossy);
-        renew(&mut self.recent.sure_loss, interval.surely_lossy);
-        self.has_lost_moves |= self.recent.loss > 0.0 || interval.is_short;
-        if self.has_lost_moves {
-            // On such a link, a late start is a loss too.
-            self.recent.loss = self.recent.loss.max(self.recent.late_start);
-        }
-        self.since_claim += f64::from(interval.elapsed);
-        self.moves_since_claim =
-            self.moves_since_claim.saturating_add(1 + u8::from(interval.lossy));
-        let server_delta = self.server_delta(character, received, interval);
-        if server_delta > 0.0 {
-            self.last_input = received.input.sanitised();
-        }
-        self.replay.step(character, world, received, [interval.delta, server_delta]);
+        self.recent.advance(interval.delta);
+        self.corrections.age(interval.delta, delays);
+        self.nearby.age(interval.delta);
+        self.model_fit.age(interval.delta);
+        self.rights.age(interval.delta, delays.deadline);
+        self.note_timing(character, interval, silence, delays);
 
-        self.follow_drives(character, patience, received, interval);
-        if received.base.and_then(|id| world.body(id)).is_some_and(|it| it.role == BodyRole::Pawn) {
-            // The claim is in the frame of a pawn that the client may see anywhere.
-            self.recent.other_physics = self.recent.other_physics.max(OFF_A_PAWN);
+        let network = &character.settings().network;
+        let deltas = Deltas {
+            client: interval.on_client,
+            server: self.forced_updates.left_of(received, interval.delta, network),
+            replayed: if interval.is_capped {
+                interval.elapsed.min(LONGEST_REPLAYED)
+            } else {
+                interval.on_client
+            },
+        };
+        self.since_claim.is_ignored = deltas.server == 0.0;
+        self.tracks.step(character, world, received, deltas, delays.correction);
+        self.rights.note_input(character, &self.tracks, &received.input);
+        self.note_surroundings(world, received);
+        self.note_outcome(character, received, deltas.server, delays);
+
+        self.extra_speed.observe(character, &self.tracks, &mut self.recent, received, interval);
+        if self.extra_speed.may_act(character, &self.recent, interval, delays) {
+            let limits = self.limits(character, delays.deadline);
+            let Self { extra_speed, tracks, reach, .. } = self;
+            extra_speed.widen(character, &limits, tracks, reach, received, interval);
         }
-        for line in self.replay.lines() {
-            if let Some(top) = world.top_of_pawns_near(line.location, NEAR_BODY) {
-                self.company.note_top(top);
-                self.recent.pawn = IN_FLIGHT;
+    }
+
+    fn note_timing(
+        &mut self,
+        character: &Character,
+        interval: &Interval,
+        silence: f64,
+        delays: &Delays,
+    ) {
+        let since = &mut self.since_claim;
+        since.seconds += f64::from(interval.elapsed);
+        since.moves = since.moves.saturating_add(1);
+        since.has_missing_moves |= interval.lossy;
+
+        let is_silent = silence.max(interval.elapsed.into()) > FORCED_UPDATES.start;
+        // A server that withholds time has its pawn fall behind, as if moves were lost.
+        let is_withheld = interval.delta < interval.on_client;
+        self.recent.note_if(interval.lossy || is_silent || is_withheld, Event::Loss);
+        self.recent.note_if(interval.surely_lossy || is_silent, Event::SureLoss);
+        if interval.lossy || interval.is_short || is_silent || delays.loses_packets {
+            self.corrections.note_loss();
+        }
+        let is_seen =
+            self.corrections.reports != Reports::Nothing || self.forced_updates.are_reported();
+        if is_silent && !is_seen {
+            // The server's pawn went on alone, and the client's the other way for all we know.
+            let limits = self.limits(character, delays.deadline);
+            let distance = self.reach.range_apart(&limits, FORCED_UPDATES.end);
+            self.corrections.note_unseen(distance);
+        }
+    }
+
+    fn note_surroundings(&mut self, world: &Surroundings, received: &ClientMove<'_>) {
+        let base = received.base.and_then(|id| world.body(id));
+        // The claim is then in the frame of something that the client may see elsewhere.
+        self.recent.note_if(base.is_some_and(|it| it.role == BodyRole::Pawn), Event::Pawn);
+        self.recent.note_if(self.tracks.client().base().is_some(), Event::Base);
+        for track in self.tracks.both() {
+            if let Some(top) = world.top_of_pawns_near(track.location, NEAR_BODY) {
+                self.nearby.note_top(top);
+                self.recent.note(Event::Pawn);
             }
         }
     }
 
-    fn age(&mut self, interval: &Interval, patience: f32) {
-        self.recent.age(interval.delta);
-        BUMPS.refill(&mut self.bumped, interval.delta);
-        DOUBTS.refill(&mut self.doubted, interval.delta);
-        LAST_RESORTS.refill(&mut self.resorted, interval.delta);
-        LEAPS.refill(&mut self.leapt, interval.delta);
-        self.company.age(interval.delta);
-        self.rights.age(interval.delta, patience);
-        self.age_drives(interval.elapsed);
-        self.destinations.retain_mut(|(_, age)| {
-            *age += interval.elapsed;
-            *age <= IN_FLIGHT
+    fn note_outcome(
+        &mut self,
+        character: &Character,
+        received: &ClientMove<'_>,
+        seconds: f32,
+        delays: &Delays,
+    ) {
+        let Some(outcome) = &received.outcome else {
+            if self.corrections.reports == Reports::Nothing && !self.rules.impulse.is_owed() {
+                self.tracks.end_dispute_after(IN_FLIGHT.max(delays.correction));
+            }
+            return;
+        };
+        self.corrections.reports = self.corrections.reports.max(Reports::Queued);
+        let (recent, passage) = (&self.recent, self.tracks.passage());
+        self.adoption.observe(character, outcome, seconds, || {
+            let movers = [Event::Pawn, Event::Base, Event::Effect, Event::RootMotion];
+            if passage.depenetrated || recent.has_any(&movers, seconds + delays.correction) {
+                Surrounded::Moved
+            } else if passage.collided || passage.server_collided {
+                Surrounded::Touching
+            } else {
+                Surrounded::Free
+            }
         });
     }
 }

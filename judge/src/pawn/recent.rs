@@ -3,146 +3,133 @@
 use serde::{Deserialize, Serialize};
 
 use crate::Cause;
-use crate::allowance::{CATCHING_UP, IN_FLIGHT};
+use crate::decision::Context;
+use crate::tolerance::IN_FLIGHT;
 
 /// What happened within this long belongs to the same packet, in seconds.
 const JUST_NOW: f32 = 0.02;
 
-/// For how long after an edge or a slope its effect may take to show, in seconds.
-const GRAZE_SHOWS_WITHIN: f32 = 0.15;
+/// For how long a contact or a lost move can go on adding to a residual, in seconds.
+const SHOWS_FOR: f32 = 0.5;
 
-/// Declares the timers once, and ages them together.
-macro_rules! timers {
-    ($($(#[$doc:meta])* $name:ident,)+) => {
-        /// For how many more seconds each of these may show.
-        #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
-        #[serde(default)]
-        pub(super) struct Recent {
-            $($(#[$doc])* pub(super) $name: f32,)+
-        }
+/// The same for the velocity that a correction brought, which lasts until the next landing.
+const CORRECTION_SHOWS_FOR: f32 = 1.0;
 
-        impl Recent {
-            pub(super) fn age(&mut self, seconds: f32) {
-                $(self.$name = if self.$name > seconds { self.$name - seconds } else { 0.0 };)+
-            }
-        }
-    };
+/// Earlier than anything that matters, in seconds.
+const NEVER: f64 = -1e6;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Event {
+    /// A move that may span a lost one.
+    Loss,
+    /// One that no combining of frames could look like.
+    SureLoss,
+    /// A wall, an edge or a slope.
+    Contact,
+    /// One that the replay or the client is in.
+    Ability,
+    /// A move that asked for one, or lost moves that could have.
+    AbilityRequest,
+    /// Another pawn nearby.
+    Pawn,
+    /// A body that changed nearby.
+    Base,
+    Effect,
+    RootMotion,
+    /// Flight or water.
+    FreeMotion,
+    /// A change of grants or settings.
+    Parameters,
+    /// One that no bounds can span, such as another capsule.
+    ProfileChange,
+    /// Physics with no bounds: custom gravity, NavWalking, or an ability with no envelope.
+    Unbounded,
+    /// A correction that the server sent, or may have.
+    CorrectionSent,
+    /// A claim that may be the first after an honest correction.
+    CorrectionTaken,
 }
 
-timers! {
-    loss,
-    /// One that no combining of frames could look like.
-    sure_loss,
-    /// A stride that was well over the top speed.
-    haste,
-    effect,
-    /// A correction that the server has reported.
-    correction,
-    /// One that may have been sent just before the server began to trust the client.
-    last_correction,
-    /// A claim that leapt, as a corrected one does.
-    leap,
-    /// One that was taken for a correction, or was excused.
-    tossed,
-    /// Lost moves that parted a blameless client from its server, or had it corrected.
-    misled,
-    /// A breach that the last resort let pass, and with it those that follow at once.
-    reprieve,
-    /// A mismatch near an edge or a slope.
-    rough,
-    /// The same for one that was in the air, and may have touched it.
-    graze,
-    /// A contact at which the replay was out, and the client gained nothing.
-    unsettled,
-    /// A change of profile that no bounds can span, such as another capsule.
-    profile_change,
-    /// A change of grants or settings.
-    grant,
-    /// A start on a clock that had been running, before which a correction may have been sent.
-    late_start,
-    /// A body that changed nearby.
-    base,
-    pawn,
-    root_motion,
-    /// Flight or water.
-    free_motion,
-    /// Flight that the server has ended. Only a correction tells the client, and those can be lost.
-    lapsed_flight,
-    ability,
-    /// A move that asked for one, or lost moves that could have.
-    wish,
-    /// The last two have no bounds. An ability with no envelope, or one whose mode is not claimed.
-    unbounded_ability,
-    /// Custom gravity, NavWalking, no mode at all, or a pawn for a base.
-    other_physics,
+const EVENTS: usize = Event::CorrectionTaken as usize + 1;
+
+/// Times are in seconds of the pawn's moves.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub(super) struct Recent {
+    now: f64,
+    /// When any event last happened, and when each did.
+    latest: f64,
+    times: [f64; EVENTS],
+}
+
+impl Default for Recent {
+    fn default() -> Self {
+        Self { now: 0.0, latest: NEVER, times: [NEVER; EVENTS] }
+    }
 }
 
 impl Recent {
-    /// The server has heard nothing for long enough to move the pawn on by itself.
-    pub(super) fn note_silence(&mut self) {
-        (self.loss, self.sure_loss) = (IN_FLIGHT + CATCHING_UP, IN_FLIGHT + CATCHING_UP);
+    pub(super) fn advance(&mut self, seconds: f32) {
+        self.now += f64::from(seconds);
     }
 
-    /// The server has missed the pawn's first moves, and is about to correct it.
-    pub(super) fn note_lost_start(&mut self) {
-        (self.late_start, self.loss) = (IN_FLIGHT, IN_FLIGHT);
+    pub(super) fn note(&mut self, event: Event) {
+        (self.times[event as usize], self.latest) = (self.now, self.now);
     }
 
-    /// Whether the server may still be correcting what it did in a silence.
-    pub(super) fn follows_silence(&self) -> bool {
-        self.sure_loss > IN_FLIGHT
+    pub(super) fn note_if(&mut self, happens: bool, event: Event) {
+        if happens {
+            self.note(event);
+        }
     }
 
-    /// Whether the client has only run, jumped and fallen, and was heard all the while.
-    pub(super) fn is_uneventful(&self) -> bool {
-        self.effect + self.grant + self.ability + self.wish + self.tossed == 0.0
-            && !(self.follows_silence() || self.has_company() || self.is_driven())
+    /// Whether `event` has happened in the last `seconds`.
+    pub(super) fn has(&self, event: Event, seconds: f32) -> bool {
+        self.now - self.times[event as usize] <= seconds.into()
     }
 
-    /// Whether only the replay can tell what is legal.
-    pub(super) fn lacks_envelope(&self) -> bool {
-        self.unbounded_ability + self.other_physics > 0.0
+    pub(super) fn has_any(&self, events: &[Event], seconds: f32) -> bool {
+        events.iter().any(|&event| self.has(event, seconds))
     }
 
-    pub(super) fn has_just_grazed(&self) -> bool {
-        self.graze > IN_FLIGHT - GRAZE_SHOWS_WITHIN
+    /// `deadline` is how long news takes to show in the client's moves, in seconds.
+    pub(super) fn context(&self, deadline: f32) -> Context {
+        use Event::*;
+        if self.now - self.latest > deadline.max(CORRECTION_SHOWS_FOR).into() {
+            Context::Clear
+        } else if self.has(CorrectionTaken, CORRECTION_SHOWS_FOR) {
+            if self.has_any(&[Pawn, Base], deadline) {
+                Context::CrowdCorrection
+            } else {
+                Context::Correction
+            }
+        } else if self.has_any(&[Effect, RootMotion, FreeMotion], deadline) {
+            Context::Effect
+        } else if self.has_any(&[Pawn, Base], deadline) {
+            Context::Crowd
+        } else if self.has(Loss, SHOWS_FOR) {
+            Context::Lossy
+        } else if self.has_any(&[Contact, Ability], SHOWS_FOR) {
+            Context::Contact
+        } else {
+            Context::Clear
+        }
     }
 
-    pub(super) fn is_just_unsettled(&self) -> bool {
-        self.unsettled > IN_FLIGHT - GRAZE_SHOWS_WITHIN
-    }
-
-    pub(super) fn has_company(&self) -> bool {
-        self.base + self.pawn > 0.0
-    }
-
-    /// Whether something else than walking and falling may be moving the client.
-    pub(super) fn is_driven(&self) -> bool {
-        self.root_motion + self.free_motion > 0.0 || self.lacks_envelope()
-    }
-
-    /// The cause of a mismatch that nothing else explains.
-    pub(super) fn last_resort(&self) -> Cause {
-        if self.loss > 0.0 { Cause::PacketLoss } else { Cause::Unknown }
-    }
-
-    pub(super) fn cause(&self) -> Option<Cause> {
+    /// The likely cause of a mismatch. `at_claim` is what the claim itself suggests.
+    pub(super) fn cause(&self, at_claim: Option<Cause>) -> Cause {
         let causes = [
-            (self.root_motion, Cause::RootMotion),
-            (self.effect, Cause::ServerImpulse),
-            (self.profile_change.max(self.grant), Cause::ParameterChange),
+            (Event::RootMotion, IN_FLIGHT, Cause::RootMotion),
+            (Event::Effect, IN_FLIGHT, Cause::ServerImpulse),
+            (Event::Parameters, IN_FLIGHT, Cause::ParameterChange),
+            (Event::SureLoss, IN_FLIGHT, Cause::PacketLoss),
             // A long move may be frames that were combined, so it counts only for its own claim.
-            (self.sure_loss.max(self.loss - IN_FLIGHT + JUST_NOW), Cause::PacketLoss),
-            (self.pawn, Cause::PawnContact),
-            (self.base, Cause::Base),
-            (self.ability, Cause::Ability),
+            (Event::Loss, JUST_NOW, Cause::PacketLoss),
+            (Event::Pawn, IN_FLIGHT, Cause::PawnContact),
+            (Event::Base, IN_FLIGHT, Cause::Base),
+            (Event::Ability, IN_FLIGHT, Cause::Ability),
         ];
-        causes.into_iter().find(|&(left, _)| left > 0.0).map(|(_, cause)| cause)
-    }
-}
-
-pub(super) fn renew(left: &mut f32, happens: bool) {
-    if happens {
-        *left = left.max(IN_FLIGHT);
+        let found = causes.into_iter().find(|&(event, seconds, _)| self.has(event, seconds));
+        let may_be_loss = self.has(Event::Loss, IN_FLIGHT).then_some(Cause::PacketLoss);
+        found.map(|it| it.2).or(at_claim).or(may_be_loss).unwrap_or(Cause::Unknown)
     }
 }

@@ -1,37 +1,40 @@
-//! What the server lets a pawn do: its present powers, and those that it has only just lost.
+//! What the server lets a pawn do: its present limits, and those that it has only just lost.
 
 use serde::{Deserialize, Serialize};
-use surefoot_sim::{Character, State};
+use surefoot_sim::{Character, Input, State};
 
-use crate::reach::Powers;
+use crate::reach::{MovementLimits, Stance};
+use crate::tracks::Tracks;
 
 /// Changes within this long of each other are kept as one, in seconds, which bounds their number.
 const MERGED_WITHIN: f32 = 0.25;
 
-/// For how long after its deadline a lost power is still named as the cause of a breach, in seconds.
+/// For how long after its deadline a lost right is still named as the cause of a residual, in seconds.
 const REMEMBERED: f32 = 5.0;
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(super) struct Rights {
     /// It follows from the profile and the grants, and is kept only to save time.
     #[serde(skip)]
-    present: Option<Powers>,
+    present: Option<MovementLimits>,
     /// Room for the same with what has lapsed, so that both can be lent.
     #[serde(skip)]
-    widened: Powers,
+    widened: MovementLimits,
     /// From the oldest.
     lapsed: Vec<Lapse>,
+    /// The top speed that the moves' flags and data ask for, since the last claim and before it, in cm/s.
+    input_speeds: [f64; 2],
 }
 
 impl PartialEq for Rights {
     fn eq(&self, other: &Self) -> bool {
-        self.lapsed == other.lapsed
+        (&self.lapsed, self.input_speeds) == (&other.lapsed, other.input_speeds)
     }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 struct Lapse {
-    powers: Powers,
+    limits: MovementLimits,
     /// Seconds since the first change that it holds, and since the last.
     opened: f32,
     age: f32,
@@ -40,42 +43,69 @@ struct Lapse {
 impl Rights {
     /// The grants or the settings are about to change from these.
     pub(super) fn lapse(&mut self, character: &Character, state: &State) {
-        let powers = self.present.take().unwrap_or_else(|| Powers::of(character, state));
+        let limits = self.present.take().unwrap_or_else(|| MovementLimits::of(character, state));
         match self.lapsed.last_mut().filter(|last| last.opened < MERGED_WITHIN) {
-            Some(last) => (last.powers, last.age) = (last.powers.or(powers), 0.0),
-            None => self.lapsed.push(Lapse { powers, opened: 0.0, age: 0.0 }),
+            Some(last) => (last.limits, last.age) = (last.limits.or(limits), 0.0),
+            None => self.lapsed.push(Lapse { limits, opened: 0.0, age: 0.0 }),
         }
     }
 
-    pub(super) fn age(&mut self, seconds: f32, patience: f32) {
+    pub(super) fn age(&mut self, seconds: f32, deadline: f32) {
         self.lapsed.retain_mut(|lapse| {
             (lapse.opened, lapse.age) = (lapse.opened + seconds, lapse.age + seconds);
-            lapse.age <= patience + REMEMBERED
+            lapse.age <= deadline + REMEMBERED
         });
     }
 
     /// With whatever the client may not know to be gone.
     #[inline(always)]
-    pub(super) fn powers(
+    pub(super) fn limits(
         &mut self,
         character: &Character,
         state: &State,
-        patience: f32,
-    ) -> &Powers {
-        let present = self.present.get_or_insert_with(|| Powers::of(character, state));
+        deadline: f32,
+    ) -> &MovementLimits {
+        let present = self.present.get_or_insert_with(|| MovementLimits::of(character, state));
         if self.lapsed.is_empty() {
             return present;
         }
-        let in_flight = self.lapsed.iter().filter(|it| it.age <= patience);
-        self.widened = in_flight.fold(*present, |all, it| all.or(it.powers));
+        let in_flight = self.lapsed.iter().filter(|it| it.age <= deadline);
+        self.widened = in_flight.fold(*present, |all, it| all.or(it.limits));
         &self.widened
     }
 
-    pub(super) fn are_in_flight(&self, patience: f32) -> bool {
-        self.lapsed.last().is_some_and(|last| last.age <= patience)
+    /// Notes the top speed that a move's input gave either track.
+    pub(super) fn note_input(&mut self, character: &Character, tracks: &Tracks, input: &Input) {
+        let sprint = character.settings().abilities.sprint.as_ref().filter(|it| input.has(it.flag));
+        let speeds = tracks.both().map(|track| walk_speed(character, track.switches));
+        let speed = speeds.fold(sprint.map_or(0.0, |it| it.speed.into()), f64::max);
+        self.input_speeds[0] = self.input_speeds[0].max(speed);
     }
 
-    pub(super) fn lost(&self) -> Option<Powers> {
-        self.lapsed.iter().map(|lapse| lapse.powers).reduce(Powers::or)
+    /// The top speed that the input allowed on the way to a claim with this stance, in cm/s. There
+    /// is none while the client may have other grants or settings than the server.
+    pub(super) fn take_input_speed(
+        &mut self,
+        character: &Character,
+        to: &Stance,
+        deadline: f32,
+    ) -> f64 {
+        let [now, before] = self.input_speeds;
+        self.input_speeds = [0.0, now];
+        let by_input = now.max(before).max(walk_speed(character, to.posture.switches));
+        if self.are_in_flight(deadline) { f64::INFINITY } else { by_input }
     }
+
+    pub(super) fn are_in_flight(&self, deadline: f32) -> bool {
+        self.lapsed.last().is_some_and(|last| last.age <= deadline)
+    }
+
+    pub(super) fn lost(&self) -> Option<MovementLimits> {
+        self.lapsed.iter().map(|lapse| lapse.limits).reduce(MovementLimits::or)
+    }
+}
+
+fn walk_speed(character: &Character, switches: u8) -> f64 {
+    let movement = character.movement_with(switches);
+    movement.max_walk_speed.max(movement.min_analog_walk_speed).into()
 }

@@ -1,6 +1,7 @@
 //! One player in one match: their clock and their pawn.
 
 mod moves;
+mod released;
 
 use std::sync::Arc;
 
@@ -9,22 +10,33 @@ use surefoot_sim::{
     Bodies, Body, BodyId, Character, Effect, Level, MovementOverrides, SettingsError, Surroundings,
 };
 
-use crate::allowance::IN_FLIGHT;
-use crate::overdraft::Strayed;
-use crate::pawn::{BodyChange, Pawn};
+use self::released::PawnV1;
+use crate::advantage::Distances;
+use crate::link::Link;
+use crate::pawn::{BodyChange, Learnt, Pawn};
 use crate::record::Record;
 use crate::rules::clock::Clock;
 use crate::rules::timestamp::Timestamps;
+use crate::rules::unknown_base::UnknownBase;
 use crate::solo::{Sight, Totals};
 use crate::timeline::Timeline;
+use crate::tolerance::IN_FLIGHT;
 use crate::{Profile, Reason, ServerEvent};
 
 /// What is known of a player while they are in the match.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub(crate) struct Tracking {
     timeline: Timeline,
     clock: Clock,
+    timestamps: Timestamps,
+    #[serde(flatten)]
+    pub(crate) link: Link,
+    #[serde(rename = "tracked_pawn")]
     pawn: Option<Pawn>,
+    #[serde(rename = "pawn", skip_serializing_if = "Option::is_none")]
+    pawn_v1: Option<Box<PawnV1>>,
+    unknown_base: UnknownBase,
     /// The last timestamp that a clock could show, in seconds.
     timestamp: f32,
     /// Why the last claim was unverified. Moves that claim nothing share its standing.
@@ -35,23 +47,15 @@ pub(crate) struct Tracking {
     /// Set if the pawn's gravity was turned before it was first seen. The replay lacks that.
     unseen_gravity: bool,
     /// Why the client may be acting on something that was not seen, and for how many more seconds.
-    blind_spell: Option<(Reason, f32)>,
-    #[serde(default)]
-    timestamps: Timestamps,
+    #[serde(rename = "blind_spell")]
+    unseen_event: Option<(Reason, f32)>,
     /// What the server has changed in their pawn's settings.
-    #[serde(default)]
     overrides: Option<Box<MovementOverrides>>,
-    /// In seconds, if it is reported.
-    #[serde(default)]
-    pub(crate) round_trip: Option<f32>,
-    /// For how many more seconds their link counts as one that loses packets.
-    #[serde(default)]
-    lossy_for: f32,
-    #[serde(default)]
-    strayed: Strayed,
-    /// Whether the server has reported an outcome for them.
-    #[serde(default)]
+    #[serde(rename = "strayed")]
+    distances: Distances,
+    /// Whether the server has reported an outcome for them, and a spawn.
     has_outcomes: bool,
+    has_spawned: bool,
 }
 
 #[derive(Debug)]
@@ -82,38 +86,41 @@ impl Default for Tracking {
         Self {
             timeline: Timeline::default(),
             clock: Clock::default(),
+            link: Link::default(),
             pawn: None,
+            pawn_v1: None,
+            unknown_base: UnknownBase::default(),
             timestamp: 0.0,
             standing: Some(Reason::Joining),
             suspended: false,
             body: None,
             unseen_gravity: false,
-            blind_spell: None,
+            unseen_event: None,
             timestamps: Timestamps::default(),
             overrides: None,
-            round_trip: None,
-            lossy_for: 0.0,
-            strayed: Strayed::default(),
+            distances: Distances::default(),
             has_outcomes: false,
+            has_spawned: false,
         }
     }
 }
 
 impl Session {
     pub(crate) fn new(
-        tracking: Tracking,
+        mut tracking: Tracking,
         profile: Arc<Profile>,
         level: Option<&Arc<Level>>,
     ) -> Self {
         let mut world = level.cloned().map(Surroundings::new);
         world.iter_mut().for_each(|world| world.set_own_body(tracking.body));
         let current = overridden(&profile, tracking.overrides.as_deref());
-        Self {
-            tracking,
-            profile: current.unwrap_or_else(|_| profile.clone()),
-            joined_with: profile,
-            world,
+        let current = current.unwrap_or_else(|_| profile.clone());
+        if let Some(stored) = tracking.pawn_v1.take() {
+            tracking.pawn = Some(stored.take_up(current.character()));
+            // A launch or a correction may have been on its way.
+            tracking.unseen_event = Some((Reason::Joining, IN_FLIGHT));
         }
+        Self { tracking, profile: current, joined_with: profile, world }
     }
 
     pub(crate) fn show(&mut self, bodies: Option<Arc<Bodies>>) {
@@ -172,7 +179,7 @@ impl Session {
         overrides.merge(changes);
         let changed = overridden(&self.joined_with, Some(&overrides));
         if changed.is_err() {
-            self.tracking.blind_spell = Some((Reason::ProfileChanged, IN_FLIGHT));
+            self.tracking.unseen_event = Some((Reason::ProfileChanged, IN_FLIGHT));
         }
         self.switch_to(changed?);
         self.tracking.overrides = Some(overrides);
@@ -186,10 +193,14 @@ impl Session {
         tracking.pawn.iter_mut().for_each(Pawn::lose_track);
         tracking.standing = Some(Reason::Joining);
         // A launch or a correction may have been among them.
-        tracking.blind_spell = Some((Reason::Gap, IN_FLIGHT));
+        tracking.unseen_event = Some((Reason::Gap, IN_FLIGHT));
     }
 
-    pub(crate) fn apply(&mut self, event: &ServerEvent) -> Result<(), SettingsError> {
+    pub(crate) fn apply(
+        &mut self,
+        event: &ServerEvent,
+        learnt: &mut Learnt,
+    ) -> Result<(), SettingsError> {
         match event {
             ServerEvent::Parameters(changes) => return self.change_parameters(changes),
             ServerEvent::Spawn { .. } => {
@@ -203,45 +214,64 @@ impl Session {
             (&ServerEvent::Spawn { location, yaw, body }, pawn, world) => {
                 *pawn = world.as_mut().map(|world| {
                     world.set_own_body(body);
-                    Pawn::spawned(character, world, location, yaw)
+                    Pawn::spawned(
+                        character,
+                        world,
+                        (location, yaw),
+                        pawn.as_ref().map_or(*learnt, Pawn::learnt),
+                    )
                 });
                 tracking.timeline.spawn();
-                tracking.clock.restart(None);
-                (tracking.suspended, tracking.blind_spell) = (false, None);
+                tracking.clock.spawn();
+                tracking.has_spawned = true;
+                (tracking.suspended, tracking.unseen_event) = (false, None);
                 (tracking.body, tracking.unseen_gravity) = (body, false);
                 tracking.standing = pawn.is_none().then_some(Reason::NoLevel);
             }
             (ServerEvent::Despawn, pawn, world) => {
                 world.iter_mut().for_each(|world| world.set_own_body(None));
-                (*pawn, tracking.body) = (None, None);
+                *learnt = pawn.take().map_or(*learnt, |pawn| pawn.learnt());
+                tracking.body = None;
                 tracking.timeline.forget();
             }
             (&ServerEvent::TimeDilation(dilation), ..) => {
                 tracking.clock.note_dilation_ended(tracking.timeline.dilation());
                 tracking.timeline.set_dilation(dilation);
             }
-            (&ServerEvent::RoundTrip(seconds), ..) => tracking.round_trip = Some(seconds),
-            (ServerEvent::CorrectionSent { .. }, ..) => {}
+            (&ServerEvent::RoundTrip(seconds), ..) => tracking.link.round_trip = Some(seconds),
+            (
+                &ServerEvent::CorrectionSent { location, velocity, mode, base, .. },
+                Some(pawn),
+                Some(world),
+            ) => {
+                pawn.note_correction(character, world, (location, base), (velocity, mode));
+            }
             (ServerEvent::Suspend, ..) => tracking.suspended = true,
             (ServerEvent::Effect(effect), Some(pawn), Some(world)) => {
                 tracking.unseen_gravity &= !matches!(effect, Effect::Gravity(_));
                 pawn.apply(character, world, effect);
             }
-            (&ServerEvent::ForcedUpdate { seconds, .. }, Some(pawn), Some(world)) => {
-                pawn.force(character, world, tracking.timeline.last(), seconds);
+            (ServerEvent::ForcedUpdate { seconds, outcome }, Some(pawn), Some(world)) => {
+                pawn.force(
+                    character,
+                    world,
+                    (tracking.timeline.last(), *seconds),
+                    outcome.as_ref(),
+                );
             }
             (&ServerEvent::ClientAuthority(trusted), Some(pawn), _) => pawn.set_trusted(trusted),
             (ServerEvent::Resume, ..) => {
                 tracking.suspended = false;
-                tracking.blind_spell = Some((Reason::Suspended, IN_FLIGHT));
+                tracking.unseen_event = Some((Reason::Suspended, IN_FLIGHT));
             }
             // With no pawn yet to apply an effect to, all that can be done is to wait it out.
             (ServerEvent::Effect(effect), ..) => {
-                tracking.blind_spell = Some((Reason::Joining, IN_FLIGHT));
+                tracking.unseen_event = Some((Reason::Joining, IN_FLIGHT));
                 tracking.unseen_gravity |= matches!(effect, Effect::Gravity(_));
             }
             (
                 ServerEvent::ForcedUpdate { .. }
+                | ServerEvent::CorrectionSent { .. }
                 | ServerEvent::ClientAuthority(_)
                 | ServerEvent::Parameters(_),
                 ..,

@@ -3,25 +3,25 @@
 use surefoot_sim::{DVec3, RuleState, is_in_world};
 
 use super::Session;
-use crate::allowance::{IN_FLIGHT, patience};
+use crate::cusum::Origin;
+use crate::decision::Context;
 use crate::incidents::Booking;
+use crate::link::Delays;
 use crate::notes::Beat;
-use crate::overdraft::Origin;
-use crate::pawn::{Assessment, Pawn, Scene};
+use crate::pawn::{Assessment, ClaimContext, Learnt, Pawn};
 use crate::record::Record;
-use crate::replay::Claim;
-use crate::rules::{Breach, input, timestamp};
+use crate::rules::clock::Tick;
+use crate::rules::{Residual, input, timestamp};
 use crate::timeline::{Interval, Timing};
-use crate::{ClientMove, Effects, Findings, Judgement, MoveKind, Reason, Rule, Verdict};
+use crate::tolerance::IN_FLIGHT;
+use crate::tracks::Claim;
+use crate::{ClientMove, Effects, Findings, Judgement, MoveKind, Reason, Verdict};
 
 /// The most play time that one move adds, in seconds. A longer gap was not spent playing.
 const LONGEST_PLAYED: f32 = 10.0;
 
 /// A claim this near to a pawn is that pawn's, and not one of the pawn before or after it, in cm.
 const SAME_PAWN: f64 = 100.0;
-
-/// A link counts as one that loses packets for this long after it has lost one, in seconds.
-const LOSSY_FOR: f32 = 10.0;
 
 impl Session {
     pub(crate) fn judge(
@@ -39,21 +39,26 @@ impl Session {
             received,
             &self.profile.settings().network,
             distance.is_some_and(|it| it < SAME_PAWN),
+            self.tracking.clock.queue(),
         );
         if !matches!(timing, Timing::Impossible) {
             self.tracking.timestamp = received.timestamp;
         }
         self.tracking.has_outcomes |= received.outcome.is_some();
-        let origin =
-            Origin { timestamp: self.tracking.timestamp, location, strayed: self.tracking.strayed };
-        let mut breaches = Vec::new();
-        self.check_input(&origin, received, &mut breaches);
+        let origin = Origin {
+            timestamp: self.tracking.timestamp,
+            location,
+            distances: self.tracking.distances,
+        };
+        let mut assessment = Assessment::default();
+        let residuals = &mut assessment.residuals;
+        self.check_input(&origin, received, residuals);
         let received = &input::believable(received);
 
         let mut judgement = Judgement::new(Verdict::Clean);
         let is_timed = match timing {
             Timing::Impossible => {
-                breaches.push(timestamp::impossible(origin, received.timestamp));
+                residuals.push(timestamp::impossible(origin, received.timestamp));
                 false
             }
             Timing::Resent => false,
@@ -61,32 +66,32 @@ impl Session {
                 self.tracking.standing = Some(Reason::Gap);
                 if last <= IN_FLIGHT {
                     // It may be the new pawn's after all, and the moves before it late resends.
-                    self.tracking.clock.restart(None);
+                    self.tracking.clock.restart();
                 }
-                breaches.extend(self.check_stray(origin, last, distance));
+                residuals.extend(self.check_stray(origin, last, distance));
                 false
             }
-            Timing::First => {
-                self.tracking.clock.restart(received.server_time);
-                self.tracking.pawn.iter_mut().for_each(Pawn::lose_track);
-                self.tracking.standing = Some(Reason::Joining);
+            Timing::First | Timing::Restarted(_) => {
+                self.start_clock(received, timing);
                 true
             }
             Timing::Accepted(interval) => {
                 judgement.played = interval.elapsed.min(LONGEST_PLAYED);
                 judgement.follows_loss = interval.surely_lossy;
-                record.incidents.age(judgement.played, &mut out.incidents);
-                record.episodes.age(judgement.played, &mut out.episodes);
-                self.advance(&origin, received, &interval, record, out, &mut breaches);
+                // By the time that was simulated, which a client cannot skip.
+                record.age(interval.on_client, out);
+                self.advance(&origin, received, &interval, record, out, residuals);
                 true
             }
         };
 
-        let offence = record.incidents.offence();
-        let mut assessment = Assessment::default();
-        if is_timed && let Some(claim) = self.assess(&origin, received, offence, &mut assessment) {
+        let mut of_move = std::mem::take(&mut assessment.residuals);
+        if is_timed
+            && let Some(claim) =
+                self.assess(&origin, received, (effects, record.learnt), &mut assessment)
+        {
             self.tracking.standing = assessment.unverified;
-            self.tracking.strayed += assessment.strayed;
+            self.tracking.distances += assessment.distances;
             // As after a loss, claims that carry on from the first mismatch are as good as any.
             let is_news = !assessment.agrees || record.episodes.cause().is_none();
             record.keep_episode(origin.timestamp, &assessment, out);
@@ -96,63 +101,87 @@ impl Session {
                 judgement.verdict =
                     Verdict::Desync(record.episodes.cause().unwrap_or(mismatch.cause));
             }
-            breaches.append(&mut assessment.breaches);
         }
         if is_timed && self.world.is_none() {
-            record.keep_outcome(received, self.tracking.lossy_for > 0.0, out);
+            record.keep_outcome(received, self.delays().loses_packets, out);
         }
         if let Some(reason) = self.tracking.standing {
             judgement.verdict = Verdict::Unverified(reason);
         }
-        if !breaches.is_empty() {
-            judgement.verdict = self.book(record, breaches, effects).unwrap_or(judgement.verdict);
+        judgement.context = assessment.context;
+        if !(of_move.is_empty() && assessment.residuals.is_empty()) {
+            if effects == Effects::Unreported {
+                let shown =
+                    if assessment.has_own_outcome { None } else { Some(&mut assessment.residuals) };
+                for residuals in shown.into_iter().chain([&mut of_move]) {
+                    if residuals.extract_if(.., |it| it.effect_could_explain).count() > 0 {
+                        judgement.verdict = Verdict::Unverified(Reason::EffectsUnreported);
+                    }
+                }
+            }
+            of_move.append(&mut assessment.residuals);
+            self.decide(record, of_move, &mut judgement);
         }
+        if record.incidents.is_cheating() {
+            record.episodes.discard();
+        }
+        judgement.score = record.scores.highest();
         judgement
     }
 
-    /// Records the breaches that count, and gives the verdict that they make for.
+    /// Weighs a move's residuals, and books those that count.
     #[cold]
-    fn book(
-        &self,
-        record: &mut Record,
-        breaches: Vec<Breach>,
-        effects: Effects,
-    ) -> Option<Verdict> {
-        let (mut violated, mut set_aside) = (None, None);
-        for breach in breaches {
-            if effects == Effects::Unreported && breach.effect_could_explain {
-                set_aside = Some(Reason::EffectsUnreported);
-                continue;
-            }
-            let state = self.profile.settings().rules.state_of(breach.rule.label());
+    fn decide(&self, record: &mut Record, residuals: Vec<Residual>, judgement: &mut Judgement) {
+        let context = judgement.context.unwrap_or(Context::Clear);
+        judgement.votes = std::array::from_fn(|nth| Some(residuals.get(nth)?.vote(context)));
+        let (mut violated, mut is_set_aside) = (None, false);
+        for breach in residuals.into_iter().filter_map(|it| record.scores.add(it, context)) {
+            let state = self.profile.settings().rules.state_of(breach.residual.rule.label());
             let booking = Booking {
                 player: &record.name,
                 now: self.tracking.timestamp,
                 shadow: state == RuleState::Shadow,
-                strayed: self.tracking.has_outcomes.then_some(self.tracking.strayed),
+                distances: self.tracking.has_outcomes.then_some(self.tracking.distances),
             };
             let rule = (state != RuleState::Off).then(|| record.incidents.record(booking, breach));
             match state {
                 RuleState::On => violated = violated.or(rule),
-                RuleState::Shadow | RuleState::Off => set_aside = Some(Reason::RuleNotOn),
+                RuleState::Shadow | RuleState::Off => is_set_aside = true,
             }
         }
-        violated.map(Verdict::Violation).or(set_aside.map(Verdict::Unverified))
+        let set_aside = is_set_aside.then_some(Verdict::Unverified(Reason::RuleNotOn));
+        judgement.verdict =
+            violated.map(Verdict::Violation).or(set_aside).unwrap_or(judgement.verdict);
     }
 
-    /// How long news takes to show in this client's moves, in seconds.
-    fn patience(&self) -> f32 {
-        let round_trip =
-            self.tracking.round_trip.unwrap_or(self.profile.settings().rules.round_trip);
-        patience(round_trip, self.tracking.lossy_for > 0.0)
-            * self.tracking.timeline.dilation().max(1.0)
+    fn delays(&self) -> Delays {
+        let (tracking, usual) = (&self.tracking, self.profile.settings().rules.round_trip);
+        tracking.link.delays(usual, tracking.clock.queue(), tracking.timeline.dilation())
+    }
+
+    /// A clock that starts anew is a new pawn's, unless the match would have reported one.
+    #[cold]
+    fn start_clock(&mut self, received: &ClientMove<'_>, timing: Timing) {
+        let tracking = &mut self.tracking;
+        tracking.clock.start(
+            received.timestamp,
+            received.server_time,
+            &self.profile.settings().rules,
+        );
+        tracking.standing = Some(Reason::Joining);
+        match (timing, &mut tracking.pawn) {
+            (Timing::Restarted(seconds), Some(pawn)) if tracking.has_spawned => {
+                pawn.note_ignored(seconds + IN_FLIGHT)
+            }
+            (_, pawn) => pawn.iter_mut().for_each(Pawn::lose_track),
+        }
     }
 
     fn check_input(
         &mut self,
         origin: &Origin,
         received: &ClientMove<'_>,
-        breaches: &mut Vec<Breach>,
+        residuals: &mut Vec<Residual>,
     ) {
         let character = self.profile.character();
         let acceleration = match &mut self.tracking.pawn {
@@ -163,17 +192,22 @@ impl Session {
                 .map(|it| it.max_acceleration.into())
                 .fold(0.0, f64::max),
         };
-        if let Some(breach) = input::check(origin, received, character, acceleration) {
-            breaches.push(breach);
+        if let Some(residual) = input::check(origin, received, character, acceleration) {
+            residuals.push(residual);
         }
     }
 
     /// A new pawn that was not announced starts its clock again too, but somewhere else.
     #[cold]
-    fn check_stray(&mut self, origin: Origin, last: f32, distance: Option<f64>) -> Option<Breach> {
+    fn check_stray(
+        &mut self,
+        origin: Origin,
+        last: f32,
+        distance: Option<f64>,
+    ) -> Option<Residual> {
         let first = self.tracking.timeline.stray_since().filter(|&first| first < last)?;
         let seconds = origin.timestamp - first;
-        let speed = self.tracking.pawn.as_mut()?.powers(self.profile.character(), 0.0).run_speed;
+        let speed = self.tracking.pawn.as_mut()?.limits(self.profile.character(), 0.0).run_speed;
         distance.filter(|&distance| distance < SAME_PAWN + speed * f64::from(seconds))?;
         timestamp::set_back(
             Origin { timestamp: last, ..origin },
@@ -191,64 +225,65 @@ impl Session {
         interval: &Interval,
         record: &mut Record,
         out: &mut Findings,
-        breaches: &mut Vec<Breach>,
+        residuals: &mut Vec<Residual>,
     ) {
-        let lossy_for = &mut self.tracking.lossy_for;
-        *lossy_for =
-            if interval.surely_lossy { LOSSY_FOR } else { (*lossy_for - interval.delta).max(0.0) };
-        let (patience, tracking, character) =
-            (self.patience(), &mut self.tracking, self.profile.character());
-        tracking.blind_spell =
-            (tracking.blind_spell.map(|(reason, left)| (reason, left - interval.delta)))
+        let silence = self.tracking.clock.silence(received.server_time);
+        self.check_clock(origin, received, interval, residuals);
+        self.tracking.link.observe(interval, self.tracking.clock.queue());
+        let (delays, tracking, character) =
+            (self.delays(), &mut self.tracking, self.profile.character());
+        tracking.unseen_event =
+            (tracking.unseen_event.map(|(reason, left)| (reason, left - interval.delta)))
                 .filter(|&(_, left)| left > 0.0);
-        let silence = tracking.clock.silence(received.server_time);
         if let (Some(pawn), Some(world)) = (&mut tracking.pawn, &mut self.world) {
-            if tracking.lossy_for > 0.0 {
-                pawn.note_lossy_link();
-            }
-            pawn.step(character, world, received, interval, (silence, patience));
+            pawn.step(character, world, received, interval, (silence, &delays));
         }
-        let mode = tracking.pawn.as_ref().map(Pawn::mode);
         let beat = Beat {
             player: &record.name,
             timestamp: origin.timestamp,
             interval,
             silence,
             input: &received.input,
-            mode,
+            mode: tracking.pawn.as_ref().map(Pawn::mode),
         };
         record.notes.observe(&beat, &mut out.notes);
+    }
 
-        let (dilation, settings) = (tracking.timeline.dilation(), character.settings());
-        let real = tracking.clock.most_elapsed(received.server_time, dilation);
-        let mut is_forged = false;
-        if let Some(forged) =
-            tracking.timestamps.check(origin, interval, (real, dilation), settings)
-        {
-            breaches.push(forged);
-            is_forged = true;
-        }
-        let arrival = (received.kind, received.server_time);
-        if is_forged && interval.elapsed > interval.delta {
+    fn check_clock(
+        &mut self,
+        origin: &Origin,
+        received: &ClientMove<'_>,
+        interval: &Interval,
+        residuals: &mut Vec<Residual>,
+    ) {
+        let (tracking, settings) = (&mut self.tracking, self.profile.settings());
+        let (dilation, arrival) = (tracking.timeline.dilation(), received.server_time);
+        let real = tracking.clock.most_elapsed(arrival, dilation);
+        let forged = tracking.timestamps.check(origin, interval, (real, dilation), settings);
+        let fast = if forged.is_some() && interval.elapsed > interval.delta {
             // The leap has been answered for, and gained no more than the server simulated.
-            tracking.clock.restart(received.server_time);
-        } else if let Some(fast) =
-            tracking.clock.check(origin, arrival, interval, dilation, &settings.rules)
-            && !is_forged
-        {
-            breaches.push(fast);
+            tracking.clock.start(0.0, arrival, &settings.rules);
+            None
+        } else {
+            let round_trip = tracking.link.round_trip;
+            let tick = Tick { kind: received.kind, arrival, interval, dilation, round_trip };
+            tracking.clock.measure(origin, &tick, &settings.rules)
+        };
+        if let Some(residual) = forged.or(fast) {
+            residuals.push(residual);
         }
     }
 
-    /// Tests the move's claim, which it gives in world space. `None` if the engine checks none.
+    /// Tests the move's claim, which it gives in world space. `None` if there is none to test.
     fn assess(
         &mut self,
         origin: &Origin,
         received: &ClientMove<'_>,
-        offence: Option<Rule>,
+        (effects, learnt): (Effects, Learnt),
         assessment: &mut Assessment,
     ) -> Option<DVec3> {
-        let (patience, tracking) = (self.patience(), &mut self.tracking);
+        let (delays, tracking, character) =
+            (self.delays(), &mut self.tracking, self.profile.character());
         let Some(world) = &mut self.world else {
             tracking.standing = Some(Reason::NoLevel);
             return None;
@@ -256,36 +291,49 @@ impl Session {
         if received.kind != MoveKind::New {
             return None;
         }
-        if received.location.is_none() {
+        let Some(claimed) = received.location else {
             tracking.standing = Some(Reason::NoClaim);
             return None;
-        }
-        let Some(location) = received.world_location(world).filter(|&it| is_in_world(it)) else {
-            // The base may take them anywhere, and let them go at any speed.
+        };
+        let suspended = tracking.suspended.then_some(Reason::Suspended);
+        let missing = (suspended.or(tracking.unseen_event.map(|(reason, _)| reason)))
+            .or(tracking.unseen_gravity.then_some(Reason::NoEnvelope));
+        let location = received.world_location(world).filter(|&it| is_in_world(it)).or_else(|| {
+            // A pawn that the server has on the level's own floor is on no base that matters.
+            let location = received.outcome.filter(|it| !it.corrected)?.location;
+            let is_crouched = tracking.pawn.as_ref()?.on_client().crouched;
+            character
+                .floor_at(world, location, is_crouched)
+                .filter(|it| it.walkable)
+                .map(|_| location)
+        });
+        let Some(location) = location else {
             tracking.standing = Some(Reason::UnknownBase);
-            tracking.blind_spell = Some((Reason::UnknownBase, IN_FLIGHT));
+            let (pawn, base) = tracking.pawn.as_mut().zip(received.base)?;
+            pawn.note_unknown_base();
+            let (limits, rules) =
+                (pawn.limits(character, delays.deadline), &character.settings().rules);
+            let residual = tracking.unknown_base.measure(*origin, (base, claimed), &limits, rules);
+            assessment
+                .residuals
+                .extend(residual.filter(|_| missing.is_none() && !pawn.is_helped(&delays)));
             return None;
         };
-        let character = self.profile.character();
-        let suspended = tracking.suspended.then_some(Reason::Suspended);
-        let excuse = (suspended.or(tracking.blind_spell.map(|(reason, _)| reason)))
-            .or(tracking.unseen_gravity.then_some(Reason::NoEnvelope));
-        let pawn =
-            tracking.pawn.get_or_insert_with(|| Pawn::first_seen(character, world, location));
-        let mut scene = Scene {
+        let pawn = tracking
+            .pawn
+            .get_or_insert_with(|| Pawn::first_seen(character, world, location, learnt));
+        let mut context = ClaimContext {
             character,
             world,
             received,
             claim: Claim { location, mode: received.mode },
             origin: *origin,
-            powers: pawn.powers(character, patience),
-            patience,
-            round_trip: tracking.round_trip.map(|it| it * tracking.timeline.dilation().max(1.0)),
-            last_mode: pawn.last_mode(),
-            offence,
-            excuse,
+            limits: pawn.limits(character, delays.deadline),
+            delays,
+            effects,
+            missing,
         };
-        pawn.assess(&mut scene, assessment);
+        pawn.assess(&mut context, assessment);
         Some(location)
     }
 }

@@ -7,8 +7,8 @@ use surefoot_sim::{
     Surroundings,
 };
 
-use crate::allowance::{CONTACT_SLACK, SLOPE_SLACK};
-use crate::replay::Claim;
+use crate::tolerance::{CONTACT_SLACK, SLOPE_SLACK};
+use crate::tracks::Claim;
 
 /// Something for each face near a capsule. It allocates only amid unusually fine detail.
 pub(crate) type Faces<T> = SmallVec<[T; 32]>;
@@ -44,7 +44,6 @@ pub(crate) enum Footing {
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Posture {
     pub(crate) crouched: bool,
-    #[serde(default)]
     pub(crate) switches: u8,
 }
 

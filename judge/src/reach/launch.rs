@@ -3,14 +3,15 @@
 use serde::{Deserialize, Serialize};
 use surefoot_sim::DVec3;
 
-use super::{Powers, Reach};
-use crate::allowance::IN_FLIGHT;
+use super::{MovementLimits, Reach};
+use crate::tolerance::IN_FLIGHT;
 
 /// A server's launch that the client may apply at any moment for a while.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub(super) struct Launch {
     velocity: DVec3,
-    seconds_left: f64,
+    /// In seconds.
+    age: f64,
 }
 
 impl Reach {
@@ -23,19 +24,19 @@ impl Reach {
             0.0,
             if earlier.z > 0.0 { earlier.z.max(velocity.z) } else { velocity.z },
         );
-        self.launch = Some(Launch { velocity, seconds_left: IN_FLIGHT.into() });
+        self.launch = Some(Launch { velocity, age: 0.0 });
     }
 
     /// The client may add `change` to whatever velocity it has by then, in cm/s.
-    pub(crate) fn expect_push(&mut self, powers: &Powers, change: DVec3) {
+    pub(crate) fn expect_push(&mut self, limits: &MovementLimits, change: DVec3) {
         let earlier = self.launch.map_or(DVec3::ZERO, |launch| launch.velocity);
-        let run = self.run_speed.max(powers.run_speed).max(earlier.x) + change.truncate().length();
-        let rise = self.rise_speed.max(powers.jump_speed).max(earlier.z) + change.z;
+        let run = self.run_speed.max(limits.run_speed).max(earlier.x) + change.truncate().length();
+        let rise = self.rise_speed.max(limits.jump_speed).max(earlier.z) + change.z;
         self.fall_speed -= change.z.min(0.0);
         self.expect_launch(DVec3::new(
             run,
             0.0,
-            if change.z > 0.0 { rise } else { -powers.terminal_speed },
+            if change.z > 0.0 { rise } else { -limits.terminal_speed },
         ));
     }
 
@@ -44,11 +45,12 @@ impl Reach {
         self.launch.is_some()
     }
 
-    pub(super) fn allow_launch(&mut self, seconds: f64) {
-        if let Some(Launch { velocity, seconds_left }) = self.launch {
+    pub(super) fn allow_launch(&mut self, seconds: f64, deadline: f64) {
+        if let Some(Launch { velocity, age }) = self.launch {
             self.allow(velocity);
-            let seconds_left = seconds_left - seconds;
-            self.launch = (seconds_left > 0.0).then_some(Launch { velocity, seconds_left });
+            let age = age + seconds;
+            self.launch =
+                (age < deadline.max(IN_FLIGHT.into())).then_some(Launch { velocity, age });
         }
     }
 }

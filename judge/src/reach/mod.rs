@@ -5,25 +5,27 @@
 
 mod footing;
 mod launch;
-mod leeway;
+mod limits;
 mod modes;
-mod powers;
 mod route;
-mod stride;
+mod segment;
 mod trail;
+mod way;
+mod widening;
 
 use serde::{Deserialize, Serialize};
-use surefoot_sim::{Character, DVec3, Mode, Surroundings};
+use surefoot_sim::{Character, DVec2, DVec3, Mode, Surroundings};
 
 pub(crate) use self::footing::{Faces, Footing, Posture, STANDING_GAP, Stance};
 use self::launch::Launch;
+pub(crate) use self::limits::{MovementLimits, hypot};
 use self::modes::can_jump_from;
 pub(crate) use self::modes::envelope_of;
-pub(crate) use self::powers::{Powers, hypot};
-pub(crate) use self::stride::{Arrival, Stride};
+pub(crate) use self::segment::{Arrival, MoveSegment};
 pub(crate) use self::trail::Trail;
-use crate::allowance::ROUNDING;
-use crate::overdraft::Origin;
+pub(crate) use self::way::{Search, Way, wall_between};
+use crate::cusum::Origin;
+use crate::tracks::Fit;
 
 /// After exact agreement for this long, the replay's velocity is the client's, in seconds.
 const PROVEN_AFTER: f64 = 0.1;
@@ -51,7 +53,6 @@ pub(crate) struct Reach {
     /// Whether the replay has used every jump. That counts only while no move has been lost.
     out_of_jumps: bool,
     /// Whether the client may have landed unseen since it last stood, and so have more jumps left.
-    #[serde(default)]
     may_have_bounced: bool,
     /// For how long an unseen jump off a wall may still show, and how long until another could.
     kick_left: f64,
@@ -59,24 +60,24 @@ pub(crate) struct Reach {
     /// The squared speed that a slanted surface could turn sideways.
     spare_energy: f64,
     exact_for: f64,
+    /// Height over the bounds that a jump which was not seen may yet explain, in cm.
+    unexplained_rise: f64,
     /// The height in cm of a step that the replay took and the client did not, and for how long
     /// the client may still take it: a borderline one can go either way in each move.
     step_not_taken: Option<(f64, f64)>,
     launch: Option<Launch>,
-    #[serde(default)]
     driven_speed: f64,
     /// Like `exact_for`, but within the engine's threshold.
-    #[serde(default)]
     agreed_for: f64,
 }
 
 impl Reach {
-    /// For a character that may be doing anything that its own powers allow.
-    pub(crate) fn new(powers: &Powers, stance: Stance, mode: Mode) -> Self {
+    /// For a character that may be doing anything that its own limits allow.
+    pub(crate) fn new(limits: &MovementLimits, stance: Stance, mode: Mode) -> Self {
         let mut reach = Self {
             last: stance,
             last_mode: mode,
-            run_speed: powers.run_speed,
+            run_speed: limits.run_speed,
             rise_speed: 0.0,
             fall_speed: 0.0,
             hold_left: 0.0,
@@ -87,12 +88,13 @@ impl Reach {
             kick_wait: 0.0,
             spare_energy: 0.0,
             exact_for: 0.0,
+            unexplained_rise: 0.0,
             step_not_taken: None,
             launch: None,
             driven_speed: 0.0,
             agreed_for: 0.0,
         };
-        reach.allow_jump(powers, powers.jump_speed);
+        reach.allow_jump(limits, limits.jump_speed);
         reach
     }
 
@@ -109,7 +111,7 @@ impl Reach {
         self.last_mode
     }
 
-    /// Raises the bounds to `speed` in every direction, throughout the next stride.
+    /// Raises the bounds to `speed` in every direction, throughout the next segment.
     pub(crate) fn allow_any_way(&mut self, speed: f64) {
         self.driven_speed = self.driven_speed.max(speed);
     }
@@ -120,19 +122,19 @@ impl Reach {
     }
 
     /// The highest that the character could get from here with the jumps that it has, in cm.
-    pub(crate) fn ceiling(&self, powers: &Powers) -> f64 {
+    pub(crate) fn ceiling(&self, limits: &MovementLimits) -> f64 {
         let jumps = f64::from(self.air_jumps)
             + f64::from(u8::from(self.last.is_on_floor() || is_ability(self.last_mode)));
-        let coast = self.rise_speed.max(0.0) * self.hold_left + powers.coast(self.rise_speed);
+        let coast = self.rise_speed.max(0.0) * self.hold_left + limits.coast(self.rise_speed);
         self.last.location.z
-            + jumps * powers.full_jump()
+            + jumps * limits.full_jump()
             + if self.last.is_on_floor() { 0.0 } else { coast }
     }
 
     /// Keeps the bound on rising from taking the character above `ceiling`.
-    pub(crate) fn keep_under(&mut self, powers: &Powers, ceiling: f64) {
+    pub(crate) fn keep_under(&mut self, limits: &MovementLimits, ceiling: f64) {
         let room = (ceiling - self.last.location.z).max(0.0);
-        self.rise_speed = self.rise_speed.min((2.0 * powers.gravity * room).sqrt());
+        self.rise_speed = self.rise_speed.min((2.0 * limits.gravity * room).sqrt());
     }
 
     /// Raises the bounds to cover `velocity`.
@@ -144,38 +146,23 @@ impl Reach {
 
     /// Raises the bounds for a character whose velocity is only roughly `estimate`, and which may
     /// just have jumped. No estimate is believed beyond the terminal velocity.
-    pub(crate) fn allow_roughly(&mut self, powers: &Powers, estimate: DVec3) {
-        let estimate = estimate.clamp_length_max(powers.terminal_speed.max(powers.run_speed));
+    pub(crate) fn allow_roughly(&mut self, limits: &MovementLimits, estimate: DVec3) {
+        let estimate = estimate.clamp_length_max(limits.terminal_speed.max(limits.run_speed));
         let run = estimate.truncate().length();
-        if run > powers.run_speed {
+        if run > limits.run_speed {
             self.run_speed = self.run_speed.max(run + ESTIMATE_SLACK);
         }
         self.allow(DVec3::Z * (estimate.z + ESTIMATE_SLACK.copysign(estimate.z)));
-        self.allow_jump(powers, powers.jump_speed);
+        self.allow_jump(limits, limits.jump_speed);
         self.spare_energy = self.spare_energy.max(estimate.z * estimate.z);
         self.exact_for = 0.0;
     }
 
-    /// Puts too much height down to a jump in the air or off a wall that the replay missed, if the
-    /// character had one. Waiting for that height keeps rounding from using the jump up.
-    pub(crate) fn spend_unseen_jump(
-        &mut self,
-        powers: &Powers,
-        stride: &Stride,
-        lossy: bool,
-    ) -> bool {
-        let air_jumps =
-            if lossy && stride.run() > ROUNDING && self.kick_left > 0.0 && self.kick_wait == 0.0 {
-                self.kick_wait = powers.wall_wait / 2.0;
-                powers.air_jumps
-            } else if self.air_jumps > 0 && (lossy || !self.out_of_jumps) {
-                self.air_jumps - 1
-            } else {
-                return false;
-            };
-        self.allow_jump(powers, powers.jump_speed);
-        self.air_jumps = air_jumps;
-        true
+    /// Beyond the level there may be ground at any height, and a slope to turn a fall sideways.
+    pub(crate) fn allow_unseen_ground(&mut self, limits: &MovementLimits, segment: &MoveSegment) {
+        let rise = segment.mean_velocity().z.clamp(-limits.terminal_speed, limits.run_speed);
+        self.allow(DVec3::new(hypot(limits.run_speed, rise.min(0.0)), 0.0, rise));
+        self.allow_jump(limits, limits.jump_speed);
     }
 
     /// `velocity`, cut down to the bounds, so that following a client cannot make its cheat legal.
@@ -184,66 +171,76 @@ impl Reach {
         run.extend(velocity.z.max(-self.fall_speed - self.run_speed).min(self.rise_speed))
     }
 
-    /// The furthest that the character could get in `seconds` with no help, in cm.
-    pub(crate) fn range(&self, powers: &Powers, seconds: f64) -> f64 {
-        let vertical = self.fall_speed.max(self.rise_speed) + powers.gravity * seconds / 2.0;
-        hypot(self.run_speed.max(powers.run_speed), vertical) * seconds
+    /// How far apart two of its runs could get in `seconds`, over the ground and in height, in cm.
+    pub(crate) fn range_apart(&self, limits: &MovementLimits, seconds: f64) -> DVec2 {
+        let vertical = self.fall_speed
+            + self.rise_speed.max(limits.jump_speed)
+            + limits.gravity * seconds / 2.0;
+        DVec2::new(2.0 * self.run_speed.max(limits.run_speed), vertical) * seconds
     }
 
-    /// Moves on to a new claim, and gives the stride that led there.
+    /// Moves on to a new claim, and gives the segment that led there.
     #[inline(always)]
     pub(crate) fn advance(
         &mut self,
         character: &Character,
-        powers: &Powers,
+        limits: &MovementLimits,
         world: &mut Surroundings,
         arrival: &Arrival<'_>,
-    ) -> Stride {
+    ) -> MoveSegment {
         let Arrival { seconds, stance, comparison, .. } = *arrival;
-        let gravity = self.bound_by_mode(character, powers, arrival);
-        self.allow_launch(seconds);
+        let ceiling = self.ceiling(limits);
+        let gravity = self.bound_by_mode(character, limits, arrival);
+        self.allow_launch(seconds, arrival.deadline);
         let driven = std::mem::take(&mut self.driven_speed);
         if driven > 0.0 {
             self.allow(DVec3::new(driven, 0.0, driven));
             self.fall_speed = self.fall_speed.max(driven);
         }
-        let mut stride = Stride {
+        let mut segment = MoveSegment {
             origin: Origin { location: Some(self.last.location), ..arrival.origin },
             rise_speed: self.rise_speed,
             seconds,
             from: self.last,
             to: stance,
             allowed_run: 0.0,
-            allowed_rise: self.fly(powers, gravity, seconds),
+            allowed_rise: self.fly(limits, gravity, seconds),
             allowed_drop: 0.0,
             ledge: None,
             is_rough: false,
+            ceiling,
+            has_missing_moves: arrival.has_missing_moves,
             may_have_landed: stance.is_on_floor() || comparison.passage.touched_ground,
         };
-        self.spare_energy = (self.spare_energy - 2.0 * powers.gravity * stride.rise()).max(0.0);
+        self.spare_energy = (self.spare_energy - 2.0 * limits.gravity * segment.rise()).max(0.0);
         if self.last.is_on_floor() || can_jump_from(character, self.last_mode, arrival.mode) {
-            stride.allowed_rise = stride.allowed_rise.max(powers.jump_height(seconds));
-            self.rise_speed = self.rise_speed.max(0.0_f64.min(stride.rise() / seconds));
-            if stride.rise() > 0.0 {
-                self.allow_jump(powers, powers.jump_speed_at(stride.rise()));
+            segment.allowed_rise = segment.allowed_rise.max(limits.jump_height(seconds));
+            self.rise_speed = self.rise_speed.max(0.0_f64.min(segment.rise() / seconds));
+            if segment.rise() > 0.0 {
+                self.allow_jump(limits, limits.jump_speed_at(segment.rise()));
             }
         }
         if !comparison.agrees() {
-            self.allow_for_other_routes(character, powers, world, arrival, &mut stride);
+            self.allow_for_other_routes(character, limits, world, arrival, &mut segment);
         }
-        self.allow_as_replayed(powers, arrival, &mut stride);
-        self.allow_late_step(powers, arrival, &mut stride);
-        self.allow_for_support(powers, arrival, &mut stride);
+        self.allow_as_replayed(limits, arrival, &mut segment);
+        self.allow_late_step(limits, arrival, &mut segment);
+        self.allow_for_support(limits, arrival, &mut segment);
+        if segment.rise() > segment.allowed_rise || self.unexplained_rise > 0.0 {
+            self.allow_for_wedges(character, world, arrival, &mut segment);
+            self.allow_unseen_jump(limits, arrival, &mut segment);
+        }
 
-        let steps_down = (powers.step_height + STANDING_GAP) * (1.0 + seconds * STEPS_DOWN_RATE);
-        stride.allowed_run = stride.allowed_run.max(self.run_speed * seconds);
-        stride.allowed_drop = (self.fall_speed + self.run_speed) * seconds + steps_down;
-        self.settle(powers, arrival, stride.may_have_landed);
-        stride
+        let steps_down = (limits.step_height + STANDING_GAP) * (1.0 + seconds * STEPS_DOWN_RATE);
+        segment.allowed_run = segment.allowed_run.max(self.run_speed * seconds);
+        segment.allowed_drop = ((self.fall_speed + self.run_speed) * seconds + steps_down)
+            .max(-comparison.passage.travel.z);
+        self.settle(limits, arrival, segment.may_have_landed);
+        segment
     }
 
     /// Lets gravity act on the bounds, and gives the most that free flight can rise meanwhile.
-    fn fly(&mut self, powers: &Powers, gravity: f64, seconds: f64) -> f64 {
+    fn fly(&mut self, limits: &MovementLimits, gravity: f64, seconds: f64) -> f64 {
         let held = self.hold_left.min(seconds);
         let coasting = seconds - held;
         let start = self.rise_speed;
@@ -251,27 +248,28 @@ impl Reach {
         if held > 0.0 {
             // A held jump regains in every move whatever a ceiling has turned aside.
             let renewed =
-                powers.jump_speed * powers.jump_speed * (held * ASSUMED_MOVE_RATE).max(1.0);
+                limits.jump_speed * limits.jump_speed * (held * ASSUMED_MOVE_RATE).max(1.0);
             self.spare_energy = self.spare_energy.max(renewed);
         }
         self.kick_left = (self.kick_left - seconds).max(0.0);
         self.kick_wait = (self.kick_wait - seconds).max(0.0);
-        self.rise_speed = (start - gravity * coasting).max(-powers.terminal_speed);
+        self.rise_speed = (start - gravity * coasting).max(-limits.terminal_speed);
         self.fall_speed =
-            (self.fall_speed + powers.most_gravity * seconds).min(powers.terminal_speed);
+            (self.fall_speed + limits.most_gravity * seconds).min(limits.terminal_speed);
         start * held + (start + self.rise_speed) / 2.0 * coasting
     }
 
-    fn allow_jump(&mut self, powers: &Powers, speed: f64) {
+    fn allow_jump(&mut self, limits: &MovementLimits, speed: f64) {
         self.rise_speed = self.rise_speed.max(speed);
         self.spare_energy = self.spare_energy.max(speed * speed);
-        (self.hold_left, self.air_jumps) = (powers.jump_hold, powers.air_jumps);
+        (self.hold_left, self.air_jumps) = (limits.jump_hold, limits.air_jumps);
     }
 
-    /// Takes the claim as the next stride's start, and tightens the bounds where that is safe.
-    fn settle(&mut self, powers: &Powers, arrival: &Arrival<'_>, may_have_landed: bool) {
+    /// Takes the claim as the next segment's start, and tightens the bounds where that is safe.
+    fn settle(&mut self, limits: &MovementLimits, arrival: &Arrival<'_>, may_have_landed: bool) {
         let Arrival { replayed, comparison, .. } = arrival;
-        self.exact_for = if comparison.is_exact() { self.exact_for + arrival.seconds } else { 0.0 };
+        let is_exact = comparison.is_exact() && comparison.fit == Fit::Follows;
+        self.exact_for = if is_exact { self.exact_for + arrival.seconds } else { 0.0 };
         self.agreed_for = if comparison.agrees() { self.agreed_for + arrival.seconds } else { 0.0 };
         if self.is_proven() {
             self.run_speed = replayed.velocity.truncate().length();
@@ -281,14 +279,14 @@ impl Reach {
         self.may_have_bounced = arrival.mode != Mode::Walking
             && (self.may_have_bounced || (may_have_landed && !comparison.agrees()));
         self.out_of_jumps = !self.may_have_bounced
-            && replayed.jumps_spent() > powers.air_jumps
+            && replayed.jumps_spent() > limits.air_jumps
             && (self.out_of_jumps || self.agreed_for >= PROVEN_AFTER);
         if is_ability(arrival.mode) {
-            self.air_jumps = powers.air_jumps;
+            self.air_jumps = limits.air_jumps;
         }
         if arrival.mode == Mode::Walking {
             (self.fall_speed, self.spare_energy) = (0.0, 0.0);
-            (self.hold_left, self.air_jumps) = (0.0, powers.air_jumps);
+            (self.hold_left, self.air_jumps) = (0.0, limits.air_jumps);
         }
         (self.last, self.last_mode) = (arrival.stance, arrival.mode);
     }

@@ -3,8 +3,8 @@
 use surefoot_sim::{Capsule, Character, Contact, Surroundings};
 
 use super::footing::{Faces, Footing, STANDING_GAP, Stance, is_floor, is_slanted, lower_cap};
-use super::powers::Powers;
-use crate::allowance::{CONTACT_SLACK, ROUNDING};
+use super::limits::MovementLimits;
+use crate::tolerance::{CONTACT_SLACK, ROUNDING};
 
 /// The widest search around a claim, in cm. It bounds the work, whatever the client claims.
 pub(super) const WIDEST_SEARCH: f64 = 400.0;
@@ -30,7 +30,7 @@ pub(super) struct Climb {
     pub(super) ledge: Option<f64>,
 }
 
-/// The surfaces near the two ends of a stride.
+/// The surfaces near the two ends of a segment.
 #[derive(Debug, Default)]
 pub(super) struct Route {
     /// From the lowest up.
@@ -47,7 +47,7 @@ impl Route {
     /// `detour` and `rise` are the furthest that it could have been beside an end and below it, in cm.
     pub(super) fn survey(
         character: &Character,
-        powers: &Powers,
+        limits: &MovementLimits,
         world: &mut Surroundings,
         [from, to]: [&Stance; 2],
         detour: f64,
@@ -57,7 +57,7 @@ impl Route {
         let ceiling = lower_cap(&to.capsule(character)) + CONTACT_SLACK;
         let mut route = Self::default();
         for stance in [from, to] {
-            let upright = Capsule { half_height: powers.half_height, ..stance.capsule(character) };
+            let upright = Capsule { half_height: limits.half_height, ..stance.capsule(character) };
             let movement = character.movement_with(stance.posture.switches);
             let (mut slants, mut floors) = (Faces::new(), Faces::new());
             // The corners of a flat base stand out beyond the capsule's round one.
@@ -107,11 +107,11 @@ impl Route {
     pub(super) fn climb(
         &self,
         character: &Character,
-        powers: &Powers,
+        limits: &MovementLimits,
         from: &Stance,
         rise: f64,
     ) -> Option<Climb> {
-        let step = powers.step_height + CONTACT_SLACK;
+        let step = limits.step_height + CONTACT_SLACK;
         let mut level = match from.footing {
             Footing::Floor(level) => level,
             _ => f64::NEG_INFINITY,

@@ -6,20 +6,18 @@
 use std::collections::VecDeque;
 
 use serde::{Deserialize, Serialize};
-use surefoot_sim::{DVec2, DVec3};
+use surefoot_sim::{DVec3, RuleSettings};
 
-use crate::allowance::{CATCHING_UP, IN_FLIGHT};
-use crate::overdraft::Origin;
+use super::{MoveSegment, MovementLimits};
+use crate::cusum::Origin;
+use crate::tolerance::IN_FLIGHT;
 
 /// Time between two marks, in seconds.
 const SPACING: f64 = 0.125;
-const MARKS: usize = ((IN_FLIGHT + CATCHING_UP) as f64 / SPACING) as usize;
+const MARKS: usize = (2.0 * IN_FLIGHT as f64 / SPACING) as usize;
 
 /// Only the latest marks count for height, or a jump would excuse a long hover.
 const CEILING_MARKS: usize = (IN_FLIGHT as f64 / SPACING) as usize;
-
-/// How long a character takes to follow a turn of its input, in seconds.
-const TURNS_IN: f64 = 0.25;
 
 /// Lengths are in cm.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -31,21 +29,6 @@ pub(crate) struct Trail {
     /// In seconds.
     since_mark: f64,
     lead: Option<Lead>,
-    /// Where the input has lately pointed. Its length is 1 if that was all one way.
-    #[serde(default)]
-    heading: DVec2,
-    #[serde(default)]
-    steered: Steered,
-}
-
-/// A sum of what the input has ruled out. Whatever a character slides along, its step stays in the
-/// circle that has the free step for a diameter, and a sum of circles is a circle.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
-struct Steered {
-    /// How far that circle's centre has moved.
-    centre: DVec2,
-    /// By how much its radius is less than the odometer's reading.
-    narrowed: f64,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -55,8 +38,6 @@ struct Mark {
     odometer: f64,
     /// The highest that the character could have got without a new foothold, until the next mark.
     ceiling: f64,
-    #[serde(default)]
-    steered: Steered,
 }
 
 /// A time throughout which the claims were ahead of every legal run.
@@ -69,57 +50,39 @@ pub(crate) struct Lead {
 
 impl Default for Trail {
     fn default() -> Self {
-        let (odometer, since_mark, lead, heading, steered) = Default::default();
-        Self { marks: VecDeque::with_capacity(MARKS), odometer, since_mark, lead, heading, steered }
+        Self { marks: VecDeque::with_capacity(MARKS), odometer: 0.0, since_mark: 0.0, lead: None }
     }
 }
 
 impl Trail {
-    /// Marks where a first stride of `seconds` set out, if its end is too far on to stand for that.
-    /// A server that has heard nothing since may take the client back there.
-    pub(crate) fn begin(&mut self, location: DVec3, seconds: f64) {
-        if self.marks.is_empty() && seconds >= SPACING {
-            self.mark(location, self.odometer, location.z);
+    /// Lets the time of a segment pass, and the best legal run go on for that long.
+    pub(crate) fn extend(
+        &mut self,
+        segment: &MoveSegment,
+        limits: &MovementLimits,
+        rules: &RuleSettings,
+    ) {
+        if self.marks.is_empty() {
+            self.mark(segment.from.location, self.odometer, segment.ceiling);
         }
-    }
-
-    /// Lets `seconds` pass in which `distance` could have been covered. `input` is a unit vector,
-    /// or zero if the character could have gone any way.
-    pub(crate) fn extend(&mut self, seconds: f64, distance: f64, input: DVec2) {
-        self.heading = self.heading.lerp(input, (seconds / TURNS_IN).min(1.0));
-        self.odometer += distance;
-        self.steered.centre += self.heading * distance / 2.0;
-        self.steered.narrowed += self.heading.length() * distance / 2.0;
+        let run = segment.allowed_run.max(limits.run_speed * segment.seconds);
+        self.odometer += run * (1.0 + f64::from(rules.creep.margin)) + segment.rounding(rules);
     }
 
     /// How far `location` is ahead of the best legal run.
     pub(crate) fn lead_at(&self, location: DVec3) -> f64 {
-        self.lead_within(location, f64::INFINITY)
-    }
-
-    /// The same for runs that left the trail at most about `seconds` ago.
-    pub(crate) fn lead_within(&self, location: DVec3, seconds: f64) -> f64 {
-        self.least_within(seconds, |mark| {
+        let mut leads = self.marks.iter().rev().map(|mark| {
             (location - mark.location).truncate().length() - (self.odometer - mark.odometer)
-        })
-    }
-
-    /// The same for runs with the client's own input, which is what it replays after a correction.
-    pub(crate) fn lead_as_steered(&self, location: DVec3, seconds: f64) -> f64 {
-        self.least_within(seconds, |mark| {
-            let centre = mark.location.truncate() + self.steered.centre - mark.steered.centre;
-            let narrowed = self.steered.narrowed - mark.steered.narrowed;
-            location.truncate().distance(centre) - (self.odometer - mark.odometer - narrowed)
-        })
-    }
-
-    fn least_within(&self, seconds: f64, lead: impl Fn(&Mark) -> f64) -> f64 {
-        let marks = ((seconds / SPACING) as usize).saturating_add(2);
-        let mut leads = self.marks.iter().rev().take(marks).map(lead);
+        });
         // Nearly always the latest mark settles it.
         let least =
             leads.try_fold(f64::INFINITY, |least, lead| (lead > 0.0).then(|| least.min(lead)));
         least.filter(|least| least.is_finite()).unwrap_or(0.0)
+    }
+
+    /// Whether it goes back for long enough to hold the start of a jump.
+    pub(crate) fn knows_ceiling(&self) -> bool {
+        self.marks.len() >= CEILING_MARKS
     }
 
     pub(crate) fn ceiling(&self) -> f64 {
@@ -135,8 +98,9 @@ impl Trail {
         self.lead
     }
 
-    /// Notes a claim that came `seconds` after the last.
-    pub(crate) fn note(&mut self, origin: &Origin, seconds: f64, location: DVec3, ceiling: f64) {
+    /// Notes the end of a segment, from which the character could get as high as `ceiling`.
+    pub(crate) fn note(&mut self, segment: &MoveSegment, ceiling: f64) {
+        let (origin, seconds, location) = (&segment.origin, segment.seconds, segment.to.location);
         self.since_mark += seconds;
         if let Some(last) = self.marks.back_mut().filter(|_| self.since_mark < SPACING) {
             return last.ceiling = last.ceiling.max(ceiling);
@@ -155,7 +119,7 @@ impl Trail {
         if self.marks.len() == MARKS {
             self.marks.pop_front();
         }
-        self.marks.push_back(Mark { location, odometer, ceiling, steered: self.steered });
+        self.marks.push_back(Mark { location, odometer, ceiling });
     }
 
     /// Takes `location` to have been reached legally.
@@ -163,14 +127,6 @@ impl Trail {
         if self.lead_at(location) > 0.0 {
             self.mark(location, self.odometer, self.ceiling().max(location.z));
             self.lead = None;
-        }
-    }
-
-    /// Cuts a lead that has been answered for down to `most`.
-    pub(crate) fn forgive_beyond(&mut self, most: f64) {
-        if let Some(lead) = &mut self.lead {
-            self.odometer += (lead.distance - most).max(0.0);
-            lead.distance = lead.distance.min(most);
         }
     }
 }

@@ -3,13 +3,16 @@
 //! Abilities with a mode of their own are held to their envelopes. These have none.
 
 use serde::{Deserialize, Serialize};
-use surefoot_sim::{Capsule, Character, CustomData, DVec3, GrappleSettings, Mode, Surroundings};
+use surefoot_sim::{
+    Capsule, Character, CustomData, DVec3, GrappleSettings, Mode, Surroundings, is_in_world,
+};
 
-use super::{Breach, Observation};
+use super::{MovementRule, Observation, Residual, Scope};
 use crate::Rule;
-use crate::allowance::CONTACT_SLACK;
-use crate::overdraft::Origin;
-use crate::reach::{Powers, Stride};
+use crate::cusum::Origin;
+use crate::decision::Size;
+use crate::reach::{MoveSegment, MovementLimits};
+use crate::tolerance::CONTACT_SLACK;
 
 /// A run counts as a sprint from this multiple of the walking speed on.
 const SPRINTING: f64 = 1.05;
@@ -23,46 +26,94 @@ pub(crate) struct Stamina {
     exhausted: Option<(Origin, f64)>,
 }
 
-impl Stamina {
-    /// Whether none is spent, before or in this stride.
-    pub(crate) fn is_at_rest(
-        &self,
-        character: &Character,
-        powers: &Powers,
-        stride: &Stride,
-    ) -> bool {
-        character.settings().abilities.sprint.as_ref().is_none_or(|it| it.stamina <= 0.0)
-            || (self.spent == 0.0 && stride.run() / stride.seconds <= SPRINTING * powers.walk_speed)
+/// Whether a segment is a sprint that costs stamina.
+pub(super) fn spends_stamina(
+    character: &Character,
+    limits: &MovementLimits,
+    segment: &MoveSegment,
+) -> bool {
+    character.settings().abilities.sprint.as_ref().is_some_and(|it| it.stamina > 0.0)
+        && segment.run() / segment.seconds > SPRINTING * limits.walk_speed
+}
+
+impl MovementRule for Stamina {
+    fn is_at_rest(&self) -> bool {
+        self.spent == 0.0
     }
 
-    /// `is_carried` says that something else than its legs may give the character speed.
-    pub(crate) fn check(&mut self, seen: &Observation<'_>, is_carried: bool) -> Option<Breach> {
+    fn scope(&self) -> Scope {
+        Scope::Steps
+    }
+
+    fn measure(&mut self, seen: &Observation<'_>, _: &mut Surroundings) -> Option<Residual> {
         let sprint =
             seen.character.settings().abilities.sprint.as_ref().filter(|it| it.stamina > 0.0)?;
-        let (stride, stamina) = (seen.stride, f64::from(sprint.stamina));
-        let (speed, limit) = (stride.run() / stride.seconds, seen.powers.walk_speed);
+        let (segment, stamina) = (seen.segment, f64::from(sprint.stamina));
+        let (speed, limit) = (segment.run() / segment.seconds, seen.limits.walk_speed);
         let sprints = [seen.last_mode, seen.mode] == [Mode::Walking; 2]
-            && !stride.to.posture.crouched
+            && !segment.to.posture.crouched
             && speed > SPRINTING * limit;
-        if seen.comparison.is_snap() {
-            return None;
-        }
-        if !sprints || is_carried || stride.is_gap() {
+        if !sprints || seen.is_helped() || !seen.is_modelled || segment.is_gap() {
             self.spent =
-                (self.spent - f64::from(sprint.stamina_recovery) * stride.seconds).max(0.0);
+                (self.spent - f64::from(sprint.stamina_recovery) * segment.seconds).max(0.0);
         } else {
-            self.spent += stride.seconds;
+            self.spent += segment.seconds;
         }
         let grace = 2.0 * f64::from(seen.rules().ability.grace);
         self.exhausted =
-            self.exhausted.or(Some((stride.origin, 0.0))).filter(|_| self.spent > stamina);
+            self.exhausted.or(Some((segment.origin, 0.0))).filter(|_| self.spent > stamina);
         let (origin, seconds) = self.exhausted.as_mut()?;
-        *seconds += stride.seconds;
+        *seconds += segment.seconds;
         (self.spent > stamina + grace).then(|| {
             self.spent = stamina + grace;
             let summary = format!("Sprinted at {speed:.0} cm/s for {seconds:.1} s with no stamina; the limit is {limit:.0} cm/s.");
-            Breach::new(Rule::Ability, *origin, (speed, limit, "cm/s"), summary)
+            Residual::new(Rule::Ability, Size::of(*seconds / grace), *origin, (speed, limit, "cm/s"), summary).of_measure("stamina")
         })
+    }
+}
+
+/// Where a pull towards an anchor in open air began, and its seconds. A game server may believe it.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct FalseAnchor(Option<(Origin, f64)>);
+
+impl MovementRule for FalseAnchor {
+    fn measure(&mut self, seen: &Observation<'_>, world: &mut Surroundings) -> Option<Residual> {
+        let (earlier, segment) = (self.0.take(), seen.segment);
+        let grapple = seen.character.settings().abilities.grapple.as_ref()?;
+        let anchor = CustomData::find_vector(seen.sent.custom, &grapple.anchor_data)?;
+        let is_pulled = segment.travel().dot(anchor - segment.from.location) > 0.0
+            && (earlier.is_some() || !seen.is_as_replayed());
+        // It may have gripped a pawn or a body where the client saw that.
+        if !is_pulled
+            || seen.disturbances.is_in_crowd
+            || !is_in_world(anchor)
+            || is_real_anchor(grapple, world, anchor, anchor)
+        {
+            return None;
+        }
+        let grace = f64::from(seen.rules().ability.grace);
+        let (origin, seconds) = self.0.insert(earlier.unwrap_or((segment.origin, 0.0)));
+        *seconds += segment.seconds.min(grace / 2.0);
+        (*seconds > grace).then(|| {
+            let summary = format!("Grappled for {seconds:.1} s with no surface at the anchor.");
+            Residual::new(
+                Rule::Ability,
+                Size::of(*seconds / grace),
+                *origin,
+                (*seconds, 0.0, "s"),
+                summary,
+            )
+            .of_measure("anchor")
+            .in_false_mode()
+        })
+    }
+
+    fn scope(&self) -> Scope {
+        Scope::Claims
+    }
+
+    fn is_at_rest(&self) -> bool {
+        self.0.is_none()
     }
 }
 
@@ -82,30 +133,26 @@ pub(crate) fn is_real_anchor(
     is_real
 }
 
-/// Gives a breach of speed or height to this rule, if a right that the player lacks explains it.
-/// `lost` is what the character could do until lately.
-pub(crate) fn attribute(
-    breach: &mut Breach,
-    seen: &Observation<'_>,
-    world: &mut Surroundings,
-    lost: Option<Powers>,
-) {
+/// Gives a residual of speed or height to this rule, if a right that the player lacks explains it.
+pub(super) fn attribute(residual: &mut Residual, seen: &Observation<'_>, world: &mut Surroundings) {
     let abilities = &seen.character.settings().abilities;
-    let (is_fast, is_high) = (breach.rule == Rule::Speed, breach.rule == Rule::Flight);
+    let (is_fast, is_high) =
+        (residual.rule == Rule::Speed && residual.unit == "cm/s", residual.rule == Rule::Flight);
     let explains = |speed: f64| {
-        is_fast && speed > seen.powers.run_speed && breach.measured <= SPRINTING * speed
+        is_fast && speed > seen.limits.run_speed && residual.measured <= SPRINTING * speed
     };
     let false_anchor =
         abilities.grapple.as_ref().filter(|_| is_fast || is_high).is_some_and(|grapple| {
             CustomData::find_vector(seen.sent.custom, &grapple.anchor_data).is_some_and(|anchor| {
                 !seen.replayed.is_granted(grapple.grant.as_deref())
-                    || !is_real_anchor(grapple, world, seen.stride.to.location, anchor)
+                    || !is_real_anchor(grapple, world, seen.segment.to.location, anchor)
             })
         });
-    let jumped_higher = |lost: Powers| is_high && lost.full_jump() > seen.powers.full_jump();
+    let jumped_higher =
+        |lost: MovementLimits| is_high && lost.full_jump() > seen.limits.full_jump();
     let offence = if false_anchor {
         "Grappled with no right to, or no surface at the anchor."
-    } else if lost.is_some_and(|lost| explains(lost.run_speed) || jumped_higher(lost)) {
+    } else if seen.lost_limits.is_some_and(|lost| explains(lost.run_speed) || jumped_higher(lost)) {
         "Kept a buff after the server had ended it."
     } else if abilities
         .sprint
@@ -116,5 +163,5 @@ pub(crate) fn attribute(
     } else {
         return;
     };
-    (breach.rule, breach.summary) = (Rule::Ability, format!("{offence} {}", breach.summary));
+    (residual.rule, residual.summary) = (Rule::Ability, format!("{offence} {}", residual.summary));
 }

@@ -1,31 +1,45 @@
 //! `clock`: a client whose clock runs ahead of real time. The engine accepts that by default, and
 //! every move of such a client is legal by itself.
+//!
+//! Moves that come late put the clock behind, and it may catch up as they drain. Only time that was
+//! never there counts, or what was held back for longer than the bank.
 
 use serde::{Deserialize, Serialize};
 use surefoot_sim::RuleSettings;
 
-use super::Breach;
-use crate::allowance::IN_FLIGHT;
-use crate::overdraft::Origin;
+use super::Residual;
+use crate::cusum::Origin;
+use crate::decision::Size;
 use crate::timeline::Interval;
+use crate::tolerance::IN_FLIGHT;
 use crate::{MoveKind, Rule};
 
-/// The first moves may have queued up, so what arrives this soon only sets the baseline, in seconds.
-const SETTLING: f64 = 0.15;
+/// A silence that is longer is a stall or an outage, in seconds.
+const STALL: f64 = 0.25;
+
+/// How fast lateness comes to be taken for a slow clock and not for a queue, in seconds a second.
+const LATENESS_FADES: f64 = 0.03;
+
+/// How fast a queue that has drained is forgotten, in seconds a second.
+const QUEUE_FADES: f64 = 0.5;
 
 /// Times are in seconds.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub(crate) struct Clock {
     /// When the last move arrived, on the server's clock.
     last_arrival: Option<f64>,
-    /// Real time since the first move.
-    watched: f64,
-    /// Client time taken up before the baseline was set.
-    settled: f64,
+    /// Whether the next move's timestamp has no relation to the last one's.
+    is_restarting: bool,
+    /// Whether that is because the server has given the client a new pawn.
+    has_spawned: bool,
+    first_queue: FirstQueue,
     /// How far the client's clock is ahead. Negative is banked time.
     lead: f64,
-    /// Time that passed beyond the bank. A client may still skip it, as after an outage.
+    /// The part of a stall that was beyond the bank, which a client may skip right after it, as
+    /// after an outage, and the real time since.
     forfeited: f64,
+    since_stall: f64,
     /// Since the lead was last 0 or less: when that was, the time gained, and the real time.
     origin: Origin,
     gained: f64,
@@ -33,18 +47,102 @@ pub(crate) struct Clock {
     /// A faster dilation that the client may not know to be over, and for how much longer.
     earlier_dilation: Option<(f64, f64)>,
     /// What a freeze of the game server adds to the bank, until its queued moves have been run.
-    #[serde(default)]
     frozen: f64,
     /// The part of `gained` that the server did not simulate.
-    #[serde(default)]
     withheld: f64,
+    /// How much later than usual its moves arrive, and the most that they lately did.
+    lateness: f64,
+    queue: f64,
+}
+
+/// The queue that a client's first moves may have waited in. Times are in seconds.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+struct FirstQueue {
+    /// How much of it may be left, and how much has drained.
+    left: f64,
+    drained: f64,
+    /// How much more may arrive together with the first move.
+    at_once: f64,
+    /// Real time since the first move.
+    watched: f64,
+    /// The most that it can be, if it does not drain in one burst.
+    longest: f64,
+    /// The longest round trip that was reported at the start.
+    round_trip: f64,
+}
+
+impl FirstQueue {
+    /// A stall's moves arrive within this long. A queue that takes longer is at most `LONGEST`, if
+    /// the pawn's moves have been seen from `FROM_SPAWN` on.
+    const BURST: f64 = 1.0;
+    const LONGEST: f64 = 3.0;
+    const FROM_SPAWN: f32 = 0.5;
+
+    /// One that has not begun to drain by this time, at this rate, is only as long as the round
+    /// trips were beyond a usual one.
+    const DRAINS_WITHIN: f64 = 10.0;
+    const SLOWEST_DRAIN: f64 = 0.05;
+    const USUAL_ROUND_TRIP: f64 = 0.15;
+
+    /// The part of a `lead` that is only this queue draining, `real` seconds after the last move.
+    fn take(&mut self, lead: f64, real: f64, round_trip: Option<f32>) -> f64 {
+        self.watched += real;
+        let together = if self.watched < STALL { lead.clamp(0.0, self.at_once) } else { 0.0 };
+        self.at_once -= together;
+        if self.watched <= Self::LONGEST {
+            self.round_trip = self.round_trip.max(round_trip.unwrap_or(0.0).into());
+        }
+        let most = if self.watched <= Self::BURST {
+            f64::INFINITY
+        } else if self.watched <= Self::DRAINS_WITHIN + self.drained / Self::SLOWEST_DRAIN {
+            // What came in a burst is no part of it.
+            (self.longest - self.drained.min(self.watched)).max(0.0)
+        } else {
+            (self.round_trip - Self::USUAL_ROUND_TRIP).max(0.0)
+        };
+        self.left = self.left.min(most);
+        let taken = (lead - together).clamp(0.0, self.left);
+        (self.left, self.drained) = (self.left - taken, self.drained + taken);
+        together + taken
+    }
+}
+
+/// One accepted move, as the clock sees it.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Tick<'a> {
+    pub(crate) kind: MoveKind,
+    /// On the server's clock, in seconds.
+    pub(crate) arrival: Option<f64>,
+    pub(crate) interval: &'a Interval,
+    pub(crate) dilation: f32,
+    /// In seconds, if it is reported.
+    pub(crate) round_trip: Option<f32>,
 }
 
 impl Clock {
     /// The next move's timestamp has no relation to the last one's.
-    pub(crate) fn restart(&mut self, arrival: Option<f64>) {
-        (self.last_arrival, self.watched, self.settled) = (arrival, 0.0, 0.0);
-        self.lead = self.lead.min(0.0);
+    pub(crate) fn restart(&mut self) {
+        (self.is_restarting, self.lead) = (true, self.lead.min(0.0));
+    }
+
+    pub(crate) fn spawn(&mut self) {
+        self.restart();
+        self.has_spawned = true;
+    }
+
+    /// Counts from a move that arrives now. A queue can have grown only while nothing arrived.
+    pub(crate) fn start(&mut self, timestamp: f32, arrival: Option<f64>, rules: &RuleSettings) {
+        self.restart();
+        let Some(arrival) = arrival else { return };
+        let unseen = self.last_arrival.map_or(f64::INFINITY, |last| (arrival - last).max(0.0));
+        let bank = f64::from(rules.clock.bank);
+        let longest =
+            if timestamp > FirstQueue::FROM_SPAWN { bank } else { FirstQueue::LONGEST.min(bank) };
+        let left = (self.first_queue.left + unseen).min(bank);
+        // A new pawn's moves may have waited out a stall together with the last one's.
+        let at_once = if std::mem::take(&mut self.has_spawned) { bank - left } else { 0.0 };
+        self.first_queue = FirstQueue { left, at_once, longest, ..FirstQueue::default() };
+        (self.last_arrival, self.is_restarting) = (Some(arrival), false);
     }
 
     pub(crate) fn note_dilation_ended(&mut self, dilation: f32) {
@@ -59,9 +157,8 @@ impl Clock {
     /// The most real time that the next move can stand for, in the pawn's seconds.
     pub(crate) fn most_elapsed(&self, arrival: Option<f64>, dilation: f32) -> Option<f64> {
         let rate = self.earlier_dilation.map_or(0.0, |(earlier, _)| earlier).max(dilation.into());
-        self.last_arrival
-            .and(arrival)
-            .map(|_| self.silence(arrival) * rate + self.forfeited - self.lead.min(0.0))
+        let is_known = self.last_arrival.and(arrival).is_some() && !self.is_restarting;
+        is_known.then(|| self.silence(arrival) * rate + self.forfeited - self.lead.min(0.0))
     }
 
     /// The time gained since the clock was last not ahead, and the real time that took.
@@ -69,56 +166,69 @@ impl Clock {
         if self.lead > 0.0 { (self.gained, self.real) } else { (0.0, 0.0) }
     }
 
-    /// Real time since the last move arrived.
-    pub(crate) fn silence(&self, arrival: Option<f64>) -> f64 {
-        arrival.zip(self.last_arrival).map_or(0.0, |(now, last)| (now - last).max(0.0))
+    /// The longest that its moves have lately waited beyond the usual.
+    pub(crate) fn queue(&self) -> f32 {
+        self.queue as f32
     }
 
-    pub(crate) fn check(
+    /// Real time since the last move arrived.
+    pub(crate) fn silence(&self, arrival: Option<f64>) -> f64 {
+        let last = self.last_arrival.filter(|_| !self.is_restarting);
+        arrival.zip(last).map_or(0.0, |(now, last)| (now - last).max(0.0))
+    }
+
+    pub(crate) fn measure(
         &mut self,
         origin: &Origin,
-        (kind, arrival): (MoveKind, Option<f64>),
-        interval: &Interval,
-        dilation: f32,
+        tick: &Tick<'_>,
         rules: &RuleSettings,
-    ) -> Option<Breach> {
+    ) -> Option<Residual> {
+        // A move with no arrival time is not charged, and its time is banked by the next.
+        let arrival = tick.arrival?;
+        let Some(last) = self.last_arrival.filter(|_| !self.is_restarting) else {
+            self.start(origin.timestamp, tick.arrival, rules);
+            return None;
+        };
         let [most_lead, drift, bank] =
             [rules.clock.lead, rules.clock.drift, rules.clock.bank].map(f64::from);
-        let bank = bank + self.frozen;
-        // A move with no arrival time is not charged, and its time is banked by the next.
-        let arrival = arrival.filter(|arrival| arrival.is_finite())?;
-        let real = self.silence(Some(arrival));
-        let last = self.last_arrival.replace(arrival)?;
+        let (real, bank) = ((arrival - last).max(0.0), bank + self.frozen);
         self.last_arrival = Some(arrival.max(last));
-        self.watched += real;
         if real < self.frozen {
             self.frozen -= real;
         }
+        self.since_stall = if real > STALL { 0.0 } else { self.since_stall + real };
+        if self.since_stall > IN_FLIGHT.into() {
+            self.forfeited = 0.0;
+        }
 
-        let elapsed = f64::from(interval.elapsed);
-        let skipped = (elapsed - f64::from(interval.delta)).clamp(0.0, self.forfeited);
+        let (elapsed, delta) = (f64::from(tick.interval.elapsed), f64::from(tick.interval.delta));
+        let skipped = (elapsed - delta).clamp(0.0, self.forfeited);
         self.forfeited -= skipped;
-        let gain = elapsed - skipped - real * self.rate(dilation, real);
+        let gain = elapsed - skipped - real * self.rate(tick.dilation, real);
         if self.lead <= 0.0 {
             (self.origin, self.gained, self.real, self.withheld) = (*origin, self.lead, 0.0, 0.0);
         }
         self.gained += gain;
         self.real += real;
-        self.withheld += elapsed - skipped - f64::from(interval.delta);
+        self.withheld += elapsed - skipped - delta;
         self.lead += gain - real * drift;
+        // A first queue drains only after whatever has been added to it.
+        let is_queued = self.lateness > STALL && self.first_queue.watched > FirstQueue::BURST;
+        self.lead -=
+            self.first_queue.take(self.lead, if is_queued { 0.0 } else { real }, tick.round_trip);
 
-        if self.watched < SETTLING && self.settled < bank {
-            self.settled += elapsed;
-            self.lead = self.lead.min(0.0);
-        }
+        self.lateness = (self.lateness - gain - LATENESS_FADES * real).clamp(0.0, bank);
+        // A server that has run a silent pawn on by itself corrects nothing until it has caught up.
+        let catching_up = if real > STALL { real.min(bank) } else { 0.0 };
+        self.queue = (self.queue - QUEUE_FADES * real).max(self.lateness).max(catching_up);
         // The moves of a packet arrive together, so only its last shows where the clock stands.
-        if kind == MoveKind::New && self.lead < -bank {
+        if tick.kind == MoveKind::New && self.lead < -bank {
             self.forfeited += -bank - self.lead;
             self.lead = -bank;
         }
         (self.lead > most_lead).then(|| {
             self.lead = most_lead;
-            self.breach(most_lead)
+            self.residual(most_lead)
         })
     }
 
@@ -129,13 +239,13 @@ impl Clock {
         earlier.max(dilation.into())
     }
 
-    fn breach(&self, limit: f64) -> Breach {
+    fn residual(&self, limit: f64) -> Residual {
         let (gained, real) = (self.gained, self.real);
         let summary = format!(
             "The client's clock gained {gained:.2} s in {real:.1} s of real time; the limit is {limit:.2} s."
         );
         let kept = Some(gained - self.withheld).filter(|&kept| kept > limit);
-        Breach::new(Rule::Clock, self.origin, (gained, limit, "s"), summary)
+        Residual::new(Rule::Clock, Size::Impossible, self.origin, (gained, limit, "s"), summary)
             .worth(gained, kept.or(Some(0.0)))
     }
 }

@@ -1,14 +1,14 @@
 //! `creep`: errors that are each too small for the engine to correct, and that all point forward.
 
 use serde::{Deserialize, Serialize};
-use surefoot_sim::Mode;
+use surefoot_sim::{Mode, Surroundings};
 
 use super::speed::too_fast;
-use super::{Breach, Observation};
+use super::{MovementRule, Observation, Residual, Scope};
 use crate::Rule;
-use crate::allowance::{IN_FLIGHT, ROUNDING};
-use crate::overdraft::{Draw, Origin, Overdraft};
-use crate::reach::Trail;
+use crate::cusum::{Cusum, Origin, Sample};
+use crate::decision::Size;
+use crate::tolerance::{CONTACT_SLACK, IN_FLIGHT, ROUNDING};
 
 /// After a mismatch the replay's velocity is an estimate. Friction has made it good after this
 /// long, in seconds.
@@ -20,7 +20,7 @@ const HELD_UP: f64 = 0.1;
 /// A slower character may only be trembling on an edge, in cm/s.
 const SLOWEST: f64 = 100.0;
 
-/// The share of its refill that a step brings whose error is not counted.
+/// The share of its slack that a step brings whose error is not counted.
 const UNCOUNTED: f64 = 0.3;
 
 /// On a steeper gradient, a step can be cut short by differences too small to replay.
@@ -31,23 +31,28 @@ const PLAIN_SPEED: f64 = 0.05;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Creep {
-    slips: Overdraft,
+    errors: Cusum,
     /// In seconds.
     unsettled_for: f64,
+    /// The lead over the best legal run that has been reported, in cm.
+    reported_lead: f64,
 }
 
-fn breach(origin: Origin, measured: f64, seconds: f64, limit: f64) -> Breach {
+fn crept(size: Size, origin: Origin, measured: f64, seconds: f64, limit: f64) -> Residual {
     let summary = format!(
         "Crept {measured:.0} cm ahead in {seconds:.1} s, in steps too small to correct; the limit is {limit:.0} cm."
     );
-    Breach::new(Rule::Creep, origin, (measured, limit, "cm"), summary).worth(measured, None)
+    Residual::new(Rule::Creep, size, origin, (measured, limit, "cm"), summary).worth(measured, None)
 }
 
 /// The most of a step's error that is sure to be the client's doing, in cm. Below its top speed the
 /// replay may just be slow: lost moves, a slope or a plane can leave it a velocity that no claim shows.
 fn most_gained(seen: &Observation<'_>) -> f64 {
-    let (stride, movement) = (seen.stride, seen.character.movement(seen.replayed));
-    if !seen.lossy && !movement.constrain_to_plane && stride.rise().abs() <= ROUNDING {
+    let (segment, movement) = (seen.segment, seen.character.movement(seen.replayed));
+    if !seen.disturbances.is_lossy
+        && !movement.constrain_to_plane
+        && segment.rise().abs() <= ROUNDING
+    {
         return f64::INFINITY;
     }
     let top_speed = if seen.replayed.crouched {
@@ -55,80 +60,103 @@ fn most_gained(seen: &Observation<'_>) -> f64 {
     } else {
         movement.max_walk_speed
     };
-    (stride.run() - f64::from(top_speed) * stride.seconds + ROUNDING / 2.0).max(0.0)
+    (segment.run() - f64::from(top_speed) * segment.seconds + ROUNDING / 2.0).max(0.0)
 }
 
 impl Creep {
-    pub(crate) fn is_at_rest(&self) -> bool {
-        self.slips.is_paid()
-    }
-
-    /// The centimetres gained since nothing was owed, and the seconds that took.
+    /// The centimetres gained since the sum was 0, and the seconds that took.
     pub(crate) fn total(&self) -> (f64, f64) {
-        let Overdraft { seconds, taken, allowed, .. } = self.slips;
-        if self.slips.is_owing() { (taken - allowed, seconds) } else { (0.0, 0.0) }
+        let Cusum { seconds, taken, allowed, .. } = self.errors;
+        if self.errors.is_raised() { (taken - allowed, seconds) } else { (0.0, 0.0) }
     }
 
-    /// Lets the time of a stride pass, which was a plain walk or not.
+    /// Lets the time of a segment pass, which was a plain walk or not.
     pub(crate) fn settle(&mut self, seconds: f64, is_plain: bool) {
         self.unsettled_for = if is_plain { self.unsettled_for - seconds } else { SETTLES_IN };
     }
 
     /// Sums the small errors of free steps on the ground, where the replay knows the velocity.
-    pub(crate) fn check(&mut self, seen: &Observation<'_>, is_disturbed: bool) -> Option<Breach> {
-        let (stride, comparison, rules) = (seen.stride, seen.comparison, seen.rules());
+    fn add_error(&mut self, seen: &Observation<'_>) -> Option<Residual> {
+        let (segment, comparison, rules) = (seen.segment, seen.comparison, seen.rules());
         let threshold = f64::from(seen.character.settings().network.max_position_error_squared);
-        let is_small = comparison.slip.length_squared() <= threshold;
+        let is_small = comparison.residual.length_squared() <= threshold;
+        let is_own = seen.paces[0].is_own && !seen.is_helped();
         let walks = [seen.last_mode, seen.mode, seen.replayed.mode] == [Mode::Walking; 3];
         let is_settled = self.unsettled_for <= 0.0;
         let is_near =
-            is_small || comparison.is_snap() || comparison.server_error < comparison.error;
-        self.settle(stride.seconds, walks && is_near && !is_disturbed);
-        let gain = comparison.slip.truncate().dot(stride.travel().truncate().normalize_or_zero());
+            is_small || !seen.paces[0].is_own || comparison.server_error < comparison.error;
+        self.settle(segment.seconds, walks && is_near && !seen.is_helped());
+        let gain =
+            comparison.residual.truncate().dot(segment.travel().truncate().normalize_or_zero());
+        let is_known =
+            seen.is_modelled || (comparison.is_against_server && !seen.disturbances.is_lossy);
         let counts = is_settled
             && self.unsettled_for <= 0.0
             && is_small
+            && is_own
+            && is_known
             && gain > -HELD_UP
-            && stride.rise().abs() < STEEPEST * stride.run()
-            && comparison.slip.z.abs() < gain + 2.0 * HELD_UP
-            && !comparison.is_snap()
+            && segment.rise().abs() < STEEPEST * segment.run()
+            && comparison.residual.z.abs() < gain + 2.0 * HELD_UP
             && !comparison.passage.collided
-            && comparison.passage.travel.length() > SLOWEST * stride.seconds;
+            && comparison.passage.travel.length() > SLOWEST * segment.seconds;
 
-        let rounding = stride.rounding(rules);
-        let run = stride.run().min(stride.allowed_run);
         // Elsewhere only what no run could have covered is counted.
-        let excess = Some(stride.run() - stride.allowed_run).filter(|&excess| {
-            excess > ROUNDING / 2.0 && walks && is_small && !is_disturbed && !comparison.is_snap()
+        let excess = Some(segment.run() - segment.allowed_run).filter(|&excess| {
+            excess > ROUNDING / 2.0 && walks && is_small && is_own && seen.is_modelled
         });
         let gain = if counts { Some(gain.min(most_gained(seen))) } else { excess };
-        let refill =
-            run * f64::from(rules.creep.margin) * if gain.is_some() { 1.0 } else { UNCOUNTED }
-                + rounding;
-        let gain = gain.unwrap_or(0.0);
-        let draw = Draw {
-            origin: stride.origin,
-            seconds: stride.seconds,
-            taken: stride.run(),
-            allowed: stride.run() - gain,
-            refill,
+        let share = f64::from(rules.creep.margin) * if gain.is_some() { 1.0 } else { UNCOUNTED };
+        let sample = Sample {
+            origin: segment.origin,
+            seconds: segment.seconds,
+            taken: segment.run(),
+            allowed: segment.run() - gain.unwrap_or(0.0),
+            slack: segment.run().min(segment.allowed_run) * share + segment.rounding(rules),
         };
         let limit = f64::from(rules.creep.ahead);
-        self.slips.exceeds(limit, draw).then(|| {
-            let Overdraft { origin, seconds, taken, allowed, .. } = self.slips;
-            if taken - allowed >= PLAIN_SPEED * allowed {
-                return too_fast(&self.slips);
-            }
-            breach(origin, taken - allowed, seconds, limit)
+        let size = self.errors.add(limit, sample)?;
+        let Cusum { origin, seconds, taken, allowed, .. } = self.errors;
+        let is_plain = taken - allowed >= PLAIN_SPEED * allowed || gain > Some(segment.run() / 4.0);
+        Some(if is_plain {
+            too_fast(&self.errors, size).of_measure("creep")
+        } else {
+            crept(size, origin, taken - allowed, seconds, limit)
         })
     }
 
     /// Whatever the single moves were, the claims must not stay ahead of the best legal run.
-    pub(crate) fn check_trail(seen: &Observation<'_>, trail: &mut Trail) -> Option<Breach> {
-        let limit = f64::from(seen.rules().creep.ahead);
+    fn hold_to_trail(&mut self, seen: &Observation<'_>) -> Option<Residual> {
+        // One correction may leave a client that far ahead, so this takes twice as much.
+        let limit = 2.0 * f64::from(seen.rules().creep.ahead);
         let lead =
-            trail.lead().filter(|lead| lead.distance > limit && lead.seconds > IN_FLIGHT.into())?;
-        trail.forgive_beyond(limit - 1.0);
-        Some(breach(lead.origin, lead.distance, lead.seconds, limit))
+            seen.trail.lead().filter(|lead| seen.is_modelled && lead.seconds > IN_FLIGHT.into());
+        let distance = lead.map_or(0.0, |lead| lead.distance);
+        // A lead that is only kept up is no new evidence.
+        self.reported_lead = self.reported_lead.min(distance);
+        let lead = lead.filter(|_| distance > limit.max(self.reported_lead + CONTACT_SLACK))?;
+        self.reported_lead = distance;
+        Some(
+            crept(Size::of(distance / limit), lead.origin, distance, lead.seconds, limit)
+                .of_measure("lead"),
+        )
+    }
+}
+
+impl MovementRule for Creep {
+    fn measure(&mut self, seen: &Observation<'_>, _: &mut Surroundings) -> Option<Residual> {
+        self.add_error(seen).or_else(|| self.hold_to_trail(seen))
+    }
+
+    fn scope(&self) -> Scope {
+        Scope::Claims
+    }
+
+    fn skip(&mut self, seen: &Observation<'_>) {
+        self.settle(seen.segment.seconds, false);
+    }
+
+    fn is_at_rest(&self) -> bool {
+        self.errors.is_zero() && self.reported_lead == 0.0
     }
 }

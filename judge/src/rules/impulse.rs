@@ -6,11 +6,11 @@
 use serde::{Deserialize, Serialize};
 use surefoot_sim::{DVec3, Mode, Surroundings};
 
-use super::{Breach, Observation};
+use super::{MovementRule, Observation, Residual, Scope};
 use crate::Rule;
-use crate::allowance::{CONTACT_SLACK, LAST_RESORTS, ROUNDING};
-use crate::overdraft::Origin;
-use crate::replay::LEAST_BLIND_SNAP;
+use crate::cusum::Origin;
+use crate::decision::Size;
+use crate::tolerance::{CONTACT_SLACK, ROUNDING};
 
 /// A weaker knockback is lost in the character's own acceleration, in cm/s.
 const WEAKEST: f64 = 250.0;
@@ -19,20 +19,22 @@ const WEAKEST: f64 = 250.0;
 const ALIGNED: f64 = 0.97;
 /// The Z of a knockback's direction beyond which it may be nearly aligned with a jump.
 const STEEPEST: f64 = 0.85;
-/// A client that is this near to the server's line has not escaped anything, in cm.
+/// A client that is this near to the server's track has not escaped anything, in cm.
 const CAUGHT_UP: f64 = 30.0;
 /// One that is nearer but not on it is watched for this much longer, in seconds.
 const DRIFTS_WITHIN: f64 = 0.6;
 /// A knockback that moves the server's own pawn by less than this share of its due was swallowed.
 const SWALLOWED: f64 = 0.15;
-/// The most of a stride of several moves that is after its first.
+/// A claim that leaves the replay by this much more than the knockback would was corrected, in cm.
+const LEAST_LEAP: f64 = 20.0;
+/// A client that has stopped after this many corrections along a knockback is undoing it.
+const UNDONE: u8 = 2;
+/// The most of a segment of several moves that is after its first.
 const LATER_MOVES: f64 = 0.75;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Impulse {
     owed: Option<Knockback>,
-    /// The last stride's length if it was more than one move, in seconds.
-    blur: f64,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -46,30 +48,15 @@ struct Knockback {
     age: f64,
     /// The most of it that has been seen.
     share: f64,
-    /// Whether the server has taken the client's word since, so that its line says nothing.
+    /// Whether the server has taken the client's word since, so that its track says nothing.
     adopted: bool,
     /// Whether the client has taken a part of it, so that walls further on are no excuse.
-    #[serde(default)]
     is_begun: bool,
-    /// Whether the client was astray meanwhile, where the server's pawn may have met a wall.
-    #[serde(default)]
+    /// Whether lost moves may have put the server's pawn where it met a wall.
     is_doubtful: bool,
-}
-
-/// What bears on a knockback, besides the claim.
-#[derive(Debug, Clone, Copy)]
-pub(crate) struct Circumstances {
-    /// In seconds from the knockback.
-    pub(crate) deadline: f64,
-    pub(crate) is_adopted: bool,
-    /// Whether the claim was excused, or something else than walking and falling moves the pawn.
-    pub(crate) is_disturbed: bool,
-    /// Whether lost moves had parted the client from its server.
-    pub(crate) is_astray: bool,
-    /// Whether the stride is more than one move.
-    pub(crate) is_blurred: bool,
-    /// Of the two strides before, in cm/s, the later first.
-    pub(crate) velocities: [DVec3; 2],
+    /// Whether the last claim was a correction along it, and how often the client has then stopped.
+    is_carried: bool,
+    undone: u8,
 }
 
 impl Impulse {
@@ -85,78 +72,93 @@ impl Impulse {
             adopted: false,
             is_begun: false,
             is_doubtful: false,
+            is_carried: false,
+            undone: 0,
         });
-    }
-
-    pub(crate) fn call_off(&mut self) {
-        self.owed = None;
     }
 
     pub(crate) fn is_owed(&self) -> bool {
         self.owed.is_some()
     }
 
-    /// `is_blurred` says that it was more than one move.
-    pub(crate) fn note_stride(&mut self, seconds: f64, is_blurred: bool) {
-        self.blur = if is_blurred { seconds } else { 0.0 };
+    pub(crate) fn call_off(&mut self) {
+        self.owed = None;
+    }
+}
+
+impl MovementRule for Impulse {
+    fn scope(&self) -> Scope {
+        Scope::Claims
     }
 
-    /// `resorted` is what the client has spent of [`LAST_RESORTS`].
-    pub(crate) fn check(
-        &mut self,
-        seen: &Observation<'_>,
-        world: &mut Surroundings,
-        now: Circumstances,
-        resorted: &mut f64,
-    ) -> Option<Breach> {
-        let (stride, comparison) = (seen.stride, seen.comparison);
-        let earlier = now.velocities;
-        let blur = self.blur;
-        self.note_stride(stride.seconds, now.is_blurred);
+    fn is_at_rest(&self) -> bool {
+        self.owed.is_none()
+    }
+
+    fn measure(&mut self, seen: &Observation<'_>, world: &mut Surroundings) -> Option<Residual> {
+        let (segment, comparison, lately) = (seen.segment, seen.comparison, seen.disturbances);
+        let [now, last, _] = seen.paces;
+        let earlier = [last.velocity, seen.paces[2].velocity];
+        let blur = if last.is_blurred { last.seconds } else { 0.0 };
         let mut owed = self.owed.take()?;
-        let origin = *owed.origin.get_or_insert(stride.origin);
+        let origin = *owed.origin.get_or_insert(segment.origin);
         let (way, speed) = owed.velocity.normalize_and_length();
 
         let before =
             if owed.is_launch { 0.0 } else { earlier[0].dot(way).min(earlier[1].dot(way)) };
-        let faded = fading(seen, &owed, stride.seconds, blur);
-        let share = |faded| (stride.mean_velocity().dot(way) - before + faded) / speed;
+        let faded = fading(seen, &owed, segment.seconds, blur);
+        let share = |faded| (segment.mean_velocity().dot(way) - before + faded) / speed;
         let least = f64::from(seen.rules().impulse.share);
-        let leapt = comparison.slip.length()
-            > LEAST_BLIND_SNAP + (speed + earlier[0].length()) * stride.seconds;
+        let has_leapt = seen.leap.is_some()
+            || comparison.residual.length()
+                > LEAST_LEAP + (speed + earlier[0].length()) * segment.seconds;
+        // A correction brings the knockback's velocity with its distance.
+        let is_carried = seen.leap.is_some_and(|it| it.further < -LEAST_LEAP / 4.0)
+            && comparison.residual.dot(way) > 0.0;
+        let was_carried = std::mem::replace(&mut owed.is_carried, is_carried);
+        let lacking = (seen.anchor.velocity - now.velocity).dot(way);
         let is_swallowed = owed.age == 0.0
             && !now.is_blurred
-            && comparison.server_error < SWALLOWED * speed * stride.seconds;
+            && comparison.server_error < SWALLOWED * speed * segment.seconds;
         // It hangs where the replay has no floor, and did so before it could know of the knockback.
         let is_stuck = owed.age == 0.0
-            && stride.is_rough
-            && !stride.to.is_on_floor()
-            && stride.travel().length() <= ROUNDING;
-        if share(faded) >= least
+            && segment.is_rough
+            && !segment.to.is_on_floor()
+            && segment.travel().length() <= ROUNDING;
+        if (share(faded) >= least && !is_carried)
             || is_stuck
             || is_swallowed
-            || leapt
-            || comparison.is_sure_snap()
-            || now.is_disturbed
-            || stride.is_gap()
+            || (has_leapt && !seen.may_be_corrected)
+            || (was_carried && !has_leapt && lacking < (1.0 - least) * speed + faded)
+            || seen.is_at_anchor
+            || (lately.is_driven || lately.has_ability || lately.is_in_crowd || !seen.is_modelled)
+            || !(seen.mode.is_ground() || seen.mode == Mode::Falling)
+            || segment.is_gap()
             || (!owed.is_begun
-                && is_obstructed(seen, world, owed.velocity * (stride.seconds + blur)))
+                && is_obstructed(seen, world, owed.velocity * (segment.seconds + blur)))
         {
             return None;
         }
-        (owed.age, owed.share) = (owed.age + stride.seconds, owed.share.max(share(0.0)));
-        owed.adopted |= now.is_adopted;
-        owed.is_doubtful |= now.is_astray;
-        let change = stride.mean_velocity() - earlier[0];
+        owed.age += segment.seconds;
+        if !is_carried {
+            owed.share = owed.share.max(share(0.0));
+            owed.undone += u8::from(was_carried);
+        }
+        owed.adopted |= seen.is_adopted;
+        owed.is_doubtful |= lately.is_lossy && !owed.adopted;
+        let change = segment.mean_velocity() - earlier[0];
         // A jump could pass for one that is straight up.
         owed.is_begun |= way.z < STEEPEST
             && change.length() > WEAKEST
             && change.normalize().dot(way) > ALIGNED
-            && !comparison.is_snap();
+            && now.is_own;
         let has_escaped = owed.adopted || comparison.server_error > CAUGHT_UP;
-        if owed.age
-            <= now.deadline
-                + if has_escaped || comparison.server_error < CONTACT_SLACK {
+        let is_undone = owed.undone >= UNDONE;
+        if !is_undone
+            && owed.age
+                <= f64::from(
+                    seen.delays.deadline + if owed.adopted { 0.0 } else { seen.delays.queue },
+                ) + if has_escaped || comparison.server_error < CONTACT_SLACK {
                     0.0
                 } else {
                     DRIFTS_WITHIN
@@ -165,18 +167,18 @@ impl Impulse {
             self.owed = Some(owed);
             return None;
         }
-        let is_breach = has_escaped && !(owed.is_doubtful && LAST_RESORTS.pays(resorted, 1.0));
-        is_breach.then(|| {
+        (has_escaped || is_undone).then(|| {
             let (taken, limit) = (owed.share * speed, least * speed);
             let summary = format!("Took {taken:.0} cm/s of a knockback of {speed:.0} cm/s within {:.1} s; the least is {limit:.0} cm/s.", owed.age);
             let escaped = speed - taken;
-            Breach::new(Rule::Impulse, origin, (taken, limit, "cm/s"), summary).worth(escaped, Some(if owed.adopted { escaped } else { 0.0 }))
+            let size = if owed.is_doubtful && !is_undone { Size::Slight } else { Size::Over };
+            Residual::new(Rule::Impulse, size, origin, (taken, limit, "cm/s"), summary).of_measure(if is_undone { "undone" } else { "impulse" }).worth(escaped, Some(if owed.adopted { escaped } else { 0.0 }))
         })
     }
 }
 
-/// How much of the knockback can have faded from the mean velocity of a stride of `seconds`, in cm/s.
-/// It may have come after the first move of a stride of `blur` seconds before that.
+/// How much of the knockback can have faded from the mean velocity of a segment of `seconds`, in cm/s.
+/// It may have come after the first move of a segment of `blur` seconds before that.
 fn fading(seen: &Observation<'_>, knockback: &Knockback, seconds: f64, blur: f64) -> f64 {
     let movement = seen.character.movement(seen.replayed);
     let (way, speed) = knockback.velocity.normalize_and_length();
@@ -189,7 +191,7 @@ fn fading(seen: &Observation<'_>, knockback: &Knockback, seconds: f64, blur: f64
         (movement.ground_friction, movement.braking_deceleration_walking, 1.0)
     };
     let drag = friction.max(movement.braking_friction) * movement.braking_friction_factor.max(1.0);
-    let sideways = f64::from(drag) * (speed + seen.powers.run_speed)
+    let sideways = f64::from(drag) * (speed + seen.limits.run_speed)
         + f64::from(braking + control * movement.max_acceleration);
     let rate = sideways * way.truncate().length() + f64::from(movement.gravity()) * way.z.abs();
     // A fall moves at its mean velocity, and a walk at the one that it ends with.
@@ -197,6 +199,6 @@ fn fading(seen: &Observation<'_>, knockback: &Knockback, seconds: f64, blur: f64
 }
 
 fn is_obstructed(seen: &Observation<'_>, world: &mut Surroundings, travel: DVec3) -> bool {
-    let capsule = seen.stride.from.capsule(seen.character);
+    let capsule = seen.segment.from.capsule(seen.character);
     world.sweep(capsule, travel + travel.normalize_or_zero() * 2.0 * CONTACT_SLACK).is_some()
 }

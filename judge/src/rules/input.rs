@@ -2,8 +2,9 @@
 
 use surefoot_sim::{Character, DVec3, Input, is_in_world};
 
-use super::Breach;
-use crate::overdraft::Origin;
+use super::Residual;
+use crate::cusum::Origin;
+use crate::decision::Size;
 use crate::{ClientMove, CustomData, CustomValue, Rule};
 
 /// No server has been up for this long, in seconds.
@@ -18,23 +19,23 @@ pub(crate) fn check(
     received: &ClientMove<'_>,
     character: &Character,
     acceleration: f64,
-) -> Option<Breach> {
-    if let Some(breach) = impossible(origin, received) {
-        return Some(breach);
+) -> Option<Residual> {
+    if let Some(residual) = impossible(origin, received) {
+        return Some(residual);
     }
-    if let Some(breach) = forged_normal(origin, received, character) {
-        return Some(breach);
+    if let Some(residual) = forged_normal(origin, received, character) {
+        return Some(residual);
     }
     let limit = acceleration * f64::from(character.settings().rules.input.acceleration);
     too_strong(origin, received, limit)
 }
 
-fn too_strong(origin: Origin, received: &ClientMove<'_>, limit: f64) -> Option<Breach> {
+fn too_strong(origin: Origin, received: &ClientMove<'_>, limit: f64) -> Option<Residual> {
     let measured = received.input.acceleration.length();
     (measured > limit + 1.0).then(|| {
         let summary =
             format!("Sent an acceleration of {measured:.0} cm/s²; the limit is {limit:.0} cm/s².");
-        Breach::new(Rule::Input, origin, (measured, limit, "cm/s²"), summary)
+        Residual::new(Rule::Input, Size::Impossible, origin, (measured, limit, "cm/s²"), summary)
     })
 }
 
@@ -42,16 +43,19 @@ fn forged_normal(
     origin: Origin,
     received: &ClientMove<'_>,
     character: &Character,
-) -> Option<Breach> {
+) -> Option<Residual> {
     let names = character.envelopes().iter().filter_map(|(_, it)| it.normal_data.as_deref());
     let lengths =
         names.filter_map(|name| CustomData::find_vector(received.custom, name)).map(DVec3::length);
     let measured = lengths.into_iter().find(|length| (length - 1.0).abs() > NORMAL_SLACK)?;
     let summary = format!("Sent a normal of length {measured:.2}; a normal has length 1.");
-    Some(Breach::new(Rule::Input, origin, (measured, 1.0, "lengths"), summary).beyond_effects())
+    Some(
+        Residual::new(Rule::Input, Size::Impossible, origin, (measured, 1.0, "lengths"), summary)
+            .beyond_effects(),
+    )
 }
 
-fn impossible(origin: Origin, received: &ClientMove<'_>) -> Option<Breach> {
+fn impossible(origin: Origin, received: &ClientMove<'_>) -> Option<Residual> {
     let Input { acceleration, yaw, pitch, roll, .. } = received.input;
     let is_number = |angle: Option<f32>| angle.is_none_or(f32::is_finite);
     let custom_is_finite = received.custom.iter().all(|data| match data.value {
@@ -68,7 +72,10 @@ fn impossible(origin: Origin, received: &ClientMove<'_>) -> Option<Breach> {
     let &(_, field) = fields.iter().find(|(possible, _)| !possible)?;
     let measured = fields.iter().filter(|(possible, _)| !possible).count() as f64;
     let summary = format!("Sent {field} that is not a number or is beyond the world.");
-    Some(Breach::new(Rule::Input, origin, (measured, 0.0, "fields"), summary).beyond_effects())
+    Some(
+        Residual::new(Rule::Input, Size::Impossible, origin, (measured, 0.0, "fields"), summary)
+            .beyond_effects(),
+    )
 }
 
 /// The move without the numbers that cannot be true, so that the rest can still be replayed.

@@ -1,16 +1,17 @@
 //! `mode`: a mode or a base that the client cannot have.
 
 use serde::{Deserialize, Serialize};
-use surefoot_sim::{Character, Floor, Input, Mode, Surroundings};
+use surefoot_sim::{Floor, Input, Mode, Surroundings};
 
-use super::Breach;
-use crate::allowance::{CONTACT_SLACK, NEAR_BODY, ROUNDING};
-use crate::overdraft::Origin;
-use crate::reach::{STANDING_GAP, Stride};
-use crate::{ClientMove, Rule};
+use super::{MovementRule, Observation, Residual, Scope};
+use crate::Rule;
+use crate::cusum::Origin;
+use crate::decision::Size;
+use crate::reach::STANDING_GAP;
+use crate::tolerance::{CONTACT_SLACK, NEAR_BODY, ROUNDING};
 
 /// How many seconds of a false claim each second of true ones makes up for.
-const FADING: f64 = 2.0;
+const FADING: f64 = 0.5;
 
 /// A floor whose normal rises more than this is walkable in any game, whatever its rounding.
 const LEVEL_FLOOR: f64 = 0.95;
@@ -19,11 +20,10 @@ const LEVEL_FLOOR: f64 = 0.95;
 const SKIMMING_SPEED: f64 = 100.0;
 
 /// What is false about a claim.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum Forgery {
-    /// The server did not set it.
-    Flying,
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Forgery {
+    /// The client has no way into it.
+    FalseMode,
     /// It escapes friction and braking.
     FallingOnFloor,
     /// Claims near a base are given leeway.
@@ -31,79 +31,111 @@ pub(crate) enum Forgery {
 }
 
 impl Forgery {
-    pub(crate) fn is_falling_on_floor(
-        sent: &ClientMove<'_>,
-        stride: &Stride,
-        character: &Character,
-        world: &mut Surroundings,
-    ) -> bool {
-        // The edge of a level ledge, touched from the side, need not end a fall.
-        let highest = stride.to.capsule(character).feet() + CONTACT_SLACK;
-        let is_level = |floor: Floor| {
-            floor.walkable && floor.impact_normal.z > LEVEL_FLOOR && floor.impact_point.z <= highest
-        };
-        sent.mode == Some(Mode::Falling)
-            && !sent.input.has(Input::JUMP)
-            && stride.rise().abs() <= ROUNDING
-            && stride.run() > SKIMMING_SPEED * stride.seconds
-            && (character.floor_at(world, stride.to.location, stride.to.posture.crouched))
-                .is_some_and(|floor| {
-                    is_level(floor)
-                        && (0.0..=STANDING_GAP).contains(&floor.gap.into())
-                        && stride.to.depth <= ROUNDING
-                })
-    }
-
-    /// `carried_within` is how far above a base it still carries the character, in cm.
-    pub(crate) fn is_far_base(
-        sent: &ClientMove<'_>,
-        stride: &Stride,
-        world: &Surroundings,
-        carried_within: f64,
-    ) -> bool {
-        (sent.base.and_then(|base| world.bounds_of(base)))
-            .is_some_and(|base| base.distance_to(stride.to.location) > carried_within + NEAR_BODY)
+    fn find(seen: &Observation<'_>, world: &mut Surroundings) -> Option<Self> {
+        // A mode of the game's own that the profile lacks is false only if its server says so.
+        let is_unknown =
+            matches!(seen.sent.mode, Some(Mode::Custom(_))) && seen.own_outcome.is_none();
+        let is_sure =
+            seen.is_modelled || (seen.own_outcome.is_some() && !seen.disturbances.is_lossy);
+        if seen.has_false_mode {
+            (is_sure && !is_unknown).then_some(Self::FalseMode)
+        } else if is_on_far_base(seen, world) {
+            Some(Self::FarBase)
+        } else {
+            is_falling_on_floor(seen, world).then_some(Self::FallingOnFloor)
+        }
     }
 }
 
-/// The false claim that is going on: what it is, where it began, and for how many seconds.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) struct ForgedMode(Option<(Forgery, Origin, f64)>);
+fn is_falling_on_floor(seen: &Observation<'_>, world: &mut Surroundings) -> bool {
+    let (&Observation { character, segment, sent, .. }, lately) = (seen, seen.disturbances);
+    // The engine itself can go on falling along a floor while it rubs against something.
+    let is_rubbing = seen.comparison.passage.collided && seen.replayed.mode == Mode::Falling;
+    // The edge of a level ledge, touched from the side, need not end a fall.
+    let is_level = |floor: Floor| {
+        floor.walkable
+            && floor.impact_normal.z > LEVEL_FLOOR
+            && floor.impact_point.z <= segment.to.capsule(character).feet() + CONTACT_SLACK
+            && (0.0..=STANDING_GAP).contains(&floor.gap.into())
+    };
+    sent.mode == Some(Mode::Falling)
+        && segment.rise().abs() <= ROUNDING
+        && segment.run() > SKIMMING_SPEED * segment.seconds
+        && segment.to.depth <= ROUNDING
+        && !(sent.input.has(Input::JUMP) || seen.comparison.is_confirmed || is_rubbing)
+        && !(lately.is_driven || lately.is_in_crowd || lately.has_ability)
+        && character
+            .floor_at(world, segment.to.location, segment.to.posture.crouched)
+            .is_some_and(is_level)
+}
 
-impl ForgedMode {
-    pub(crate) fn is_at_rest(&self) -> bool {
-        self.0.is_none()
+fn is_on_far_base(seen: &Observation<'_>, world: &Surroundings) -> bool {
+    seen.sent.base.and_then(|base| world.bounds_of(base)).is_some_and(|base| {
+        let movement = seen.character.movement(seen.replayed);
+        let in_air =
+            if movement.stay_based_in_air { movement.stay_based_in_air_height } else { 0.0 };
+        let carried_within = f64::from(movement.capsule_half_height + in_air);
+        base.distance_to(seen.segment.to.location) > carried_within + NEAR_BODY
+    })
+}
+
+/// The false claims that are going on: where they began, and for how many seconds.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct FalseClaims(Option<(Origin, f64)>);
+
+impl MovementRule for FalseClaims {
+    fn measure(&mut self, seen: &Observation<'_>, world: &mut Surroundings) -> Option<Residual> {
+        let (segment, grace) = (seen.segment, f64::from(seen.rules().mode.grace));
+        let Some(forgery) = Forgery::find(seen, world) else {
+            let faded = |(origin, seconds): (Origin, f64)| {
+                (origin, seconds.min(grace) - FADING * segment.seconds)
+            };
+            self.0 = self.0.map(faded).filter(|it| it.1 > 0.0);
+            return None;
+        };
+        let (origin, seconds) = self.0.get_or_insert((segment.origin, 0.0));
+        // One claim after a gap says nothing of the moves that were lost.
+        *seconds += segment.seconds.min(grace / 4.0);
+        (*seconds > grace).then(|| {
+            let (measure, what) = match forgery {
+                Forgery::FalseMode => ("false_mode", false_mode(seen)),
+                Forgery::FallingOnFloor => {
+                    ("mode", "Claimed to be falling while moving along level floor".into())
+                }
+                Forgery::FarBase => {
+                    ("mode", "Claimed to stand on a base that was out of reach".into())
+                }
+            };
+            let summary = format!("{what} for {seconds:.1} s; the limit is {grace:.1} s.");
+            let residual = Residual::new(
+                Rule::Mode,
+                Size::of(*seconds / grace),
+                *origin,
+                (*seconds, grace, "s"),
+                summary,
+            );
+            residual.of_measure(measure).in_false_mode()
+        })
     }
 
-    pub(crate) fn check(
-        &mut self,
-        forgery: Option<Forgery>,
-        stride: &Stride,
-        grace: f64,
-    ) -> Option<Breach> {
-        if forgery.is_none() {
-            // A correction interrupts a false claim for a move or two, and must not wipe the slate.
-            self.0 = self
-                .0
-                .map(|(it, origin, seconds)| {
-                    (it, origin, seconds.min(grace) - FADING * stride.seconds)
-                })
-                .filter(|it| it.2 > 0.0);
-            return None;
-        }
-        let earlier = self.0.take().filter(|&(earlier, ..)| Some(earlier) == forgery);
-        let (forgery, origin, seconds) =
-            self.0.insert(earlier.unwrap_or((forgery?, stride.origin, 0.0)));
-        // One claim after a gap says nothing of the moves that were lost.
-        *seconds += stride.seconds.min(grace / 4.0);
-        let what = match forgery {
-            Forgery::Flying => "Flew without the server having set that mode",
-            Forgery::FallingOnFloor => "Claimed to be falling while moving along level floor",
-            Forgery::FarBase => "Claimed to stand on a base that was out of reach",
-        };
-        (*seconds > grace).then(|| {
-            let summary = format!("{what} for {seconds:.1} s; the limit is {grace:.1} s.");
-            Breach::new(Rule::Mode, *origin, (*seconds, grace, "s"), summary).in_false_mode()
-        })
+    fn scope(&self) -> Scope {
+        Scope::Claims
+    }
+
+    fn is_at_rest(&self) -> bool {
+        self.0.is_none()
+    }
+}
+
+fn false_mode(seen: &Observation<'_>) -> String {
+    format!("Claimed the mode {}, which it had no way into,", seen.sent.mode.unwrap_or(seen.mode))
+}
+
+/// Gives speed or height that was gained under a false mode to this rule.
+pub(super) fn attribute(residual: &mut Residual, seen: &Observation<'_>) {
+    if seen.has_false_mode && matches!(residual.rule, Rule::Speed | Rule::Flight | Rule::Creep) {
+        let summary =
+            format!("{} and was judged without it. {}", false_mode(seen), residual.summary);
+        residual.blame_mode(Rule::Mode, summary);
     }
 }

@@ -3,58 +3,63 @@
 use serde::{Deserialize, Serialize};
 use surefoot_sim::Surroundings;
 
-use super::{Breach, MovementRule, Observation};
+use super::{MovementRule, Observation, Residual};
 use crate::Rule;
-use crate::allowance::CONTACT_SLACK;
-use crate::overdraft::{Draw, Origin, Overdraft};
-use crate::reach::Stride;
+use crate::cusum::{Cusum, Sample};
+use crate::decision::Size;
+use crate::reach::MoveSegment;
+
+/// The most that one claim adds to the sum, as a multiple of its reach. A pawn or a contact can
+/// throw a client further once, so that is measured apart.
+const LONGEST_STEP: f64 = 2.5;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Speed {
-    ahead: Overdraft,
+    ahead: Cusum,
 }
 
-pub(super) fn too_fast(drawn: &Overdraft) -> Breach {
-    breach(drawn.origin, drawn.seconds, [drawn.taken, drawn.allowed])
-}
-
-pub(crate) fn in_one_stride(stride: &Stride) -> Breach {
-    breach(stride.origin, stride.seconds, [stride.run(), stride.allowed_run])
-}
-
-fn breach(origin: Origin, seconds: f64, [taken, allowed]: [f64; 2]) -> Breach {
+/// `ahead` is a sum of distances over the ground.
+pub(super) fn too_fast(ahead: &Cusum, size: Size) -> Residual {
+    let &Cusum { origin, seconds, taken, allowed, .. } = ahead;
     let (measured, limit) = (taken / seconds, allowed / seconds);
     let summary =
         format!("Moved at {measured:.0} cm/s for {seconds:.2} s; the limit is {limit:.0} cm/s.");
-    Breach::new(Rule::Speed, origin, (measured, limit, "cm/s"), summary)
+    Residual::new(Rule::Speed, size, origin, (measured, limit, "cm/s"), summary)
 }
 
-impl Speed {
-    /// By more than a contact or a rounding could give.
-    pub(super) fn is_ahead(&self) -> bool {
-        self.ahead.is_owing() && self.ahead.taken - self.ahead.allowed > 4.0 * CONTACT_SLACK
-    }
+pub(super) fn in_one_move(segment: &MoveSegment, size: Size) -> Residual {
+    let (run, limit, seconds) = (segment.run(), segment.allowed_run, segment.seconds);
+    let summary = format!("Moved {run:.0} cm in {seconds:.3} s; the limit is {limit:.0} cm.");
+    Residual::new(Rule::Speed, size, segment.origin, (run, limit, "cm"), summary)
 }
 
 impl MovementRule for Speed {
-    fn check(&mut self, seen: &Observation<'_>, _: &mut Surroundings) -> Option<Breach> {
-        let (stride, rules) = (seen.stride, seen.rules());
-        let rounding = stride.rounding(rules);
-        let draw = Draw {
-            origin: stride.origin,
-            seconds: stride.seconds,
-            taken: stride.run(),
-            allowed: stride.allowed_run,
-            refill: stride.allowed_run * f64::from(rules.speed.margin) + rounding,
+    fn measure(&mut self, seen: &Observation<'_>, _: &mut Surroundings) -> Option<Residual> {
+        let (segment, rules) = (seen.segment, seen.rules());
+        let leapt = (segment.run() - LONGEST_STEP * segment.allowed_run).max(0.0);
+        let sample = Sample {
+            origin: segment.origin,
+            seconds: segment.seconds,
+            taken: segment.run(),
+            allowed: segment.allowed_run,
+            slack: segment.allowed_run * f64::from(rules.speed.margin)
+                + segment.rounding(rules)
+                + leapt,
         };
-        self.ahead.exceeds(rules.speed.ahead.into(), draw).then(|| too_fast(&self.ahead))
+        let size = self.ahead.add(rules.speed.ahead.into(), sample);
+        size.map(|size| too_fast(&self.ahead, size)).or_else(|| {
+            let ratio = (segment.run() - segment.allowed_run) / f64::from(rules.speed.ahead);
+            (ratio > 1.0).then(|| in_one_move(segment, Size::of(ratio)).of_measure("blink"))
+        })
     }
 
-    fn is_strained(&self) -> bool {
-        self.ahead.is_owing()
+    fn skip(&mut self, seen: &Observation<'_>) {
+        if !seen.is_displaced() {
+            self.ahead.drain(seen.segment.allowed_run * f64::from(seen.rules().speed.margin));
+        }
     }
 
     fn is_at_rest(&self) -> bool {
-        self.ahead.is_paid()
+        self.ahead.is_zero()
     }
 }

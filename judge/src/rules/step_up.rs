@@ -1,22 +1,23 @@
 //! `step_up`: walking onto a ledge that is too high, or up a slope that is too steep.
 
 use serde::{Deserialize, Serialize};
-use surefoot_sim::{DVec3, Mode, Surroundings, degrees_between};
+use surefoot_sim::{DVec3, Input, Mode, Surroundings, degrees_between};
 
-use super::flight::height_drawn;
-use super::{Breach, MovementRule, Observation};
+use super::flight::rise_of;
+use super::{MovementRule, Observation, Residual};
 use crate::Rule;
-use crate::overdraft::Overdraft;
+use crate::cusum::Cusum;
+use crate::decision::Size;
 use crate::reach::Footing;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub(super) struct StepUp {
-    up_slope: Overdraft,
+pub(crate) struct StepUp {
+    up_slope: Cusum,
 }
 
-/// The Z of the normal of an unwalkable slope that the whole stride keeps to.
+/// The Z of the normal of an unwalkable slope that the whole segment keeps to.
 pub(super) fn slope_under(seen: &Observation<'_>) -> Option<f64> {
-    match (seen.stride.from.footing, seen.stride.to.footing) {
+    match (seen.segment.from.footing, seen.segment.to.footing) {
         (Footing::Air, Footing::Steep(z)) | (Footing::Steep(z), Footing::Air)
             if seen.sent.mode == Some(Mode::Walking) =>
         {
@@ -34,59 +35,73 @@ fn slope_degrees(normal_z: f64) -> f64 {
 }
 
 impl StepUp {
-    fn ledge(seen: &Observation<'_>) -> Option<Breach> {
-        let stride = seen.stride;
+    fn ledge(seen: &Observation<'_>) -> Option<Residual> {
+        let segment = seen.segment;
         let flew = seen.last_mode == Mode::Falling && seen.sent.mode == Some(Mode::Falling);
-        let walked = !flew && (stride.to.is_on_floor() || seen.sent.mode == Some(Mode::Walking));
+        let walked = !flew && (segment.to.is_on_floor() || seen.sent.mode == Some(Mode::Walking));
         // To keep its height where it should have fallen is a matter for `flight`.
         let too_high =
-            stride.rise() > stride.allowed_rise.max(0.0) + f64::from(seen.rules().step_up.height);
-        let measured = stride.ledge.filter(|_| walked && too_high)?;
-        let limit = seen.powers.step_height;
+            segment.rise() > segment.allowed_rise.max(0.0) + f64::from(seen.rules().step_up.height);
+        let measured = segment.ledge.filter(|_| walked && too_high)?;
+        let limit = seen.limits.step_height;
         let summary =
             format!("Stepped onto a ledge {measured:.0} cm high; the limit is {limit:.0} cm.");
-        Some(Breach::new(Rule::StepUp, stride.origin, (measured, limit, "cm"), summary))
+        // From a standing start, with every move seen, nothing but the step can have lifted it.
+        let is_plain = seen.last_mode == Mode::Walking
+            && seen.paces[1].is_own
+            && !seen.sent.input.has(Input::JUMP);
+        // A game may spawn a pawn otherwise than the reference does.
+        let is_first = seen.paces[1].seconds == 0.0;
+        let size = if is_first {
+            Size::Slight
+        } else if is_plain {
+            Size::Double
+        } else {
+            Size::Over
+        };
+        Some(Residual::new(Rule::StepUp, size, segment.origin, (measured, limit, "cm"), summary))
     }
 
-    fn slope(&mut self, seen: &Observation<'_>) -> Option<Breach> {
+    fn slope(&mut self, seen: &Observation<'_>) -> Option<Residual> {
         let Some(normal_z) = slope_under(seen) else {
-            self.up_slope = Overdraft::default();
+            self.up_slope = Cusum::default();
             return None;
         };
-        self.up_slope.exceeds(seen.rules().flight.height.into(), height_drawn(seen.stride)).then(
-            || {
-                let measured = slope_degrees(normal_z);
-                let limit =
-                    slope_degrees(seen.character.settings().movement.walkable_floor_z.into());
-                let height = self.up_slope.taken;
-                let summary = format!(
-                    "Climbed {height:.0} cm up a slope of {measured:.0}°; the limit is {limit:.0}°."
-                );
-                Breach::new(
-                    Rule::StepUp,
-                    self.up_slope.origin,
-                    (measured, limit, "degrees"),
-                    summary,
-                )
-            },
-        )
+        self.up_slope.add(seen.rules().flight.height.into(), rise_of(seen.segment)).map(|size| {
+            let measured = slope_degrees(normal_z);
+            let limit = slope_degrees(seen.character.settings().movement.walkable_floor_z.into());
+            let height = self.up_slope.taken;
+            let summary = format!(
+                "Climbed {height:.0} cm up a slope of {measured:.0}°; the limit is {limit:.0}°."
+            );
+            Residual::new(
+                Rule::StepUp,
+                size,
+                self.up_slope.origin,
+                (measured, limit, "degrees"),
+                summary,
+            )
+            .of_measure("slope")
+        })
     }
 }
 
 impl MovementRule for StepUp {
-    fn check(&mut self, seen: &Observation<'_>, _: &mut Surroundings) -> Option<Breach> {
+    fn measure(&mut self, seen: &Observation<'_>, _: &mut Surroundings) -> Option<Residual> {
         Self::ledge(seen).or_else(|| self.slope(seen))
     }
 
-    fn explains_stride(&self) -> bool {
+    fn explains_segment(&self) -> bool {
         true
     }
 
-    fn is_strained(&self) -> bool {
-        self.up_slope.is_owing()
+    fn skip(&mut self, seen: &Observation<'_>) {
+        if seen.is_at_anchor || seen.comparison.is_confirmed || !seen.is_modelled {
+            *self = Self::default();
+        }
     }
 
     fn is_at_rest(&self) -> bool {
-        self.up_slope.is_paid()
+        self.up_slope.is_zero()
     }
 }

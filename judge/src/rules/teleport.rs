@@ -1,39 +1,55 @@
 //! `teleport`: a single claim that is far out of reach.
 
+use serde::{Deserialize, Serialize};
 use surefoot_sim::Surroundings;
 
-use super::{Breach, MovementRule, Observation};
+use super::{MovementRule, Observation, Residual, Scope};
 use crate::Rule;
+use crate::decision::Size;
 
 /// Keeps a speed cheat from turning into a teleport whenever moves are lost.
 const REACH_FACTOR: f64 = 3.0;
 
-#[derive(Debug, Clone, Default, PartialEq)]
-pub(super) struct Teleport;
+/// Nothing honest puts a client this many times the rule's distance out of reach: 20 m by default.
+const IMPOSSIBLE: f64 = 20.0;
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Teleport {}
+
+/// The size of a claim that is `beyond` cm further than anything explains.
+pub(super) fn size_of(seen: &Observation<'_>, beyond: f64) -> Size {
+    let ratio = beyond / f64::from(seen.rules().teleport.distance);
+    if ratio >= IMPOSSIBLE { Size::Impossible } else { Size::of(ratio) }
+}
+
+/// The way from the last claim, if that is far out of reach.
+pub(super) fn out_of_reach(seen: &Observation<'_>) -> Option<Residual> {
+    let (segment, least) = (seen.segment, f64::from(seen.rules().teleport.distance));
+    let (run, rise, drop) =
+        (segment.allowed_run, segment.allowed_rise.max(0.0), segment.allowed_drop);
+    let ways = [
+        ("", segment.run(), run, REACH_FACTOR * run),
+        (" up", segment.rise(), rise, REACH_FACTOR * rise + seen.limits.step_height),
+        (" down", -segment.rise(), drop, drop),
+    ];
+    let (direction, measured, limit, _) = ways.into_iter().find(|way| way.1 > least + way.3)?;
+    let seconds = segment.seconds;
+    let summary =
+        format!("Moved {measured:.0} cm{direction} in {seconds:.3} s; the limit is {limit:.0} cm.");
+    let size = size_of(seen, measured - limit);
+    Some(Residual::new(Rule::Teleport, size, segment.origin, (measured, limit, "cm"), summary))
+}
 
 impl MovementRule for Teleport {
-    fn check(&mut self, seen: &Observation<'_>, _: &mut Surroundings) -> Option<Breach> {
-        let stride = seen.stride;
-        let (step, least) = (seen.powers.step_height, f64::from(seen.rules().teleport.distance));
-        let rise = stride.allowed_rise.max(0.0);
-        let (direction, measured, limit) =
-            if stride.run() > least + REACH_FACTOR * stride.allowed_run {
-                ("", stride.run(), stride.allowed_run)
-            } else if stride.rise() > least + REACH_FACTOR * rise + step {
-                (" up", stride.rise(), rise)
-            } else if -stride.rise() > least + stride.allowed_drop {
-                (" down", -stride.rise(), stride.allowed_drop)
-            } else {
-                return None;
-            };
-        let seconds = stride.seconds;
-        let summary = format!(
-            "Moved {measured:.0} cm{direction} in {seconds:.3} s; the limit is {limit:.0} cm."
-        );
-        Some(Breach::new(Rule::Teleport, stride.origin, (measured, limit, "cm"), summary))
+    fn measure(&mut self, seen: &Observation<'_>, _: &mut Surroundings) -> Option<Residual> {
+        out_of_reach(seen).filter(|_| !seen.comparison.is_confirmed)
     }
 
-    fn explains_stride(&self) -> bool {
+    fn scope(&self) -> Scope {
+        Scope::Steps
+    }
+
+    fn explains_segment(&self) -> bool {
         true
     }
 

@@ -3,9 +3,10 @@
 use serde::{Deserialize, Serialize};
 use surefoot_sim::Settings;
 
-use super::Breach;
+use super::Residual;
 use crate::Rule;
-use crate::overdraft::{Draw, Origin, Overdraft};
+use crate::cusum::{Cusum, Origin, Sample};
+use crate::decision::Size;
 use crate::timeline::Interval;
 
 /// Moves that may come at once beyond the rate. The engine keeps 96 that are not acknowledged.
@@ -21,9 +22,10 @@ const TIME_OUT: f64 = 60.0;
 const SET_BACK_FOR: f32 = 0.4;
 
 /// `origin` holds the last good timestamp, since this one cannot go into a report as a number.
-pub(crate) fn impossible(origin: Origin, timestamp: f32) -> Breach {
+pub(crate) fn impossible(origin: Origin, timestamp: f32) -> Residual {
     let summary = format!("Sent the timestamp {timestamp:?}, which no clock can show.");
-    Breach::new(Rule::Timestamp, origin, (1.0, 0.0, "fields"), summary).beyond_effects()
+    Residual::new(Rule::Timestamp, Size::Impossible, origin, (1.0, 0.0, "fields"), summary)
+        .beyond_effects()
 }
 
 /// The pawn's own client has played for `seconds` on a clock that went from `last` to `first`.
@@ -32,19 +34,26 @@ pub(crate) fn set_back(
     [last, first]: [f32; 2],
     seconds: f32,
     settings: &Settings,
-) -> Option<Breach> {
+) -> Option<Residual> {
     let period = settings.network.min_time_between_time_stamp_resets;
     (seconds >= SET_BACK_FOR).then(|| {
         let summary = format!(
             "Set its clock from {last:.1} s to {first:.1} s; it resets only at {period:.0} s."
         );
-        Breach::new(Rule::Timestamp, origin, (last.into(), period.into(), "s"), summary)
+        Residual::new(
+            Rule::Timestamp,
+            Size::Impossible,
+            origin,
+            (last.into(), period.into(), "s"),
+            summary,
+        )
     })
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Timestamps {
-    flood: Overdraft,
+    #[serde(default)]
+    moves: Cusum,
     /// Seconds that the server has simulated since the last reset.
     since_reset: Option<f64>,
 }
@@ -57,7 +66,7 @@ impl Timestamps {
         interval: &Interval,
         (real, dilation): (Option<f64>, f32),
         settings: &Settings,
-    ) -> Option<Breach> {
+    ) -> Option<Residual> {
         let elapsed = f64::from(interval.elapsed);
         let since_reset = self.since_reset.map(|seconds| seconds + f64::from(interval.delta));
         self.since_reset = if interval.reset { Some(0.0) } else { since_reset };
@@ -69,7 +78,13 @@ impl Timestamps {
                 "Set its clock forward by"
             };
             let summary = format!("{how} {elapsed:.1} s when at most {real:.1} s had passed.");
-            return Some(Breach::new(Rule::Timestamp, origin, (elapsed, real, "s"), summary));
+            return Some(Residual::new(
+                Rule::Timestamp,
+                Size::Impossible,
+                origin,
+                (elapsed, real, "s"),
+                summary,
+            ));
         }
         let period = f64::from(settings.network.min_time_between_time_stamp_resets);
         if let Some(played) =
@@ -78,16 +93,22 @@ impl Timestamps {
             let summary = format!(
                 "Reset its clock again after {played:.1} s of play; it resets every {period:.0} s."
             );
-            return Some(Breach::new(Rule::Timestamp, origin, (played, period, "s"), summary));
+            return Some(Residual::new(
+                Rule::Timestamp,
+                Size::Impossible,
+                origin,
+                (played, period, "s"),
+                summary,
+            ));
         }
 
         let (seconds, limit) =
             (elapsed / f64::from(dilation), f64::from(settings.rules.timestamp.move_rate));
-        let draw = Draw { origin, seconds, taken: 1.0, allowed: seconds * limit, refill: 0.0 };
-        self.flood.exceeds(BURST, draw).then(|| {
-            let Overdraft { origin, seconds, taken, .. } = self.flood;
+        let sample = Sample { origin, seconds, taken: 1.0, allowed: seconds * limit, slack: 0.0 };
+        self.moves.add(BURST, sample).map(|_| {
+            let Cusum { origin, seconds, taken, .. } = self.moves;
             let summary = format!("Sent {taken:.0} moves for {seconds:.3} s of play; the limit is {limit:.0} a second.");
-            Breach::new(Rule::Timestamp, origin, (taken / seconds, limit, "moves/s"), summary)
+            Residual::new(Rule::Timestamp, Size::Impossible, origin, (taken / seconds, limit, "moves/s"), summary)
         })
     }
 }

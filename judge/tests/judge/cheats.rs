@@ -69,13 +69,13 @@ fn speed_is_caught_even_if_the_server_keeps_correcting_it() {
 fn separate_bursts_are_separate_incidents() {
     let mut log = Log::flat();
     log.run_up();
-    for start in [0.0, 7200.0] {
+    for start in [0.0, 16_200.0] {
         log.play(1.0, |time| Row::running(start + 1200.0 * time));
-        log.play(10.0, |time| Row::running(start + 1200.0 + 600.0 * time));
+        log.play(25.0, |time| Row::running(start + 1200.0 + 600.0 * time));
     }
     let incidents = log.findings().incidents;
     let told: Vec<_> = incidents.iter().map(|it| (it.number, it.rule, it.from.round())).collect();
-    assert_eq!(told, [(0, Rule::Speed, 3.0), (1, Rule::Speed, 14.0)]);
+    assert_eq!(told, [(0, Rule::Speed, 3.0), (1, Rule::Speed, 29.0)]);
     assert_eq!(log.verdicts.last(), Some(&Verdict::Clean));
 }
 

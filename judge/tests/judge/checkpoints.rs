@@ -43,7 +43,7 @@ fn a_checkpoint_is_refused_from_a_later_version_or_without_its_profiles() {
 fn a_player_who_returns_keeps_counting_their_incidents() {
     let mut log = Log::flat();
     for _ in 0..2 {
-        log.stand(1.0).play(1.0, |_| Row::standing(900.0));
+        log.stand(6.0).play(1.0, |_| Row::standing(900.0));
         log.judge.leave(log.player);
         let profile = surefoot_judge::Profile::new(surefoot_bots::settings()).unwrap();
         assert_eq!(log.judge.join("a", Arc::new(profile)), log.player);

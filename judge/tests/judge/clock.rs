@@ -6,6 +6,9 @@ use surefoot_sim::Settings;
 
 use crate::log::{Log, Row};
 
+/// By then the queue that a client may have joined behind has had its time to drain, in seconds.
+const JOINED: f64 = 12.0;
+
 fn at_rate(clock_rate: f64) -> Log {
     Log { clock_rate, ..Log::flat() }
 }
@@ -20,9 +23,18 @@ fn stall_and_burst(log: &mut Log, seconds: f64) {
 #[test]
 fn a_fast_clock_is_caught_with_the_time_that_it_gained() {
     for (rate, within_real_seconds) in [(2.0, 1.0), (1.1, 5.0), (1.01, 60.0)] {
+        let mut log = Log::flat();
+        log.stand(JOINED).clock_rate = rate;
         let incident =
-            at_rate(rate).stand(120.0).assert_caught(Rule::Clock, within_real_seconds * rate);
+            log.stand(120.0).assert_caught(Rule::Clock, JOINED + within_real_seconds * rate);
         assert_abs_diff_eq!(incident.measured, 120.0 - 120.0 / rate, epsilon = 0.2);
+    }
+}
+
+#[test]
+fn a_clock_that_is_fast_from_the_start_gains_no_more_than_a_queue_could_have_held() {
+    for (rate, within_real_seconds) in [(2.0, 3.5), (1.1, 35.0), (1.01, 60.0)] {
+        at_rate(rate).stand(120.0).assert_caught(Rule::Clock, within_real_seconds * rate);
     }
 }
 
@@ -41,7 +53,7 @@ fn a_burst_after_a_stall_is_honest_up_to_the_bank() {
     // The very first moves can be held up too.
     stall_and_burst(&mut log, 1.5);
     for _ in 0..10 {
-        stall_and_burst(log.stand(2.0), 1.9);
+        stall_and_burst(log.stand(2.0), 5.0);
     }
     log.assert_innocent();
 }
@@ -49,8 +61,8 @@ fn a_burst_after_a_stall_is_honest_up_to_the_bank() {
 #[test]
 fn spending_more_than_the_bank_is_caught() {
     let mut log = Log::flat();
-    stall_and_burst(log.stand(2.0), 8.0);
-    assert_abs_diff_eq!(log.assert_caught(Rule::Clock, 4.5).measured, 6.0, epsilon = 0.05);
+    stall_and_burst(log.stand(JOINED), 8.0);
+    assert_abs_diff_eq!(log.assert_caught(Rule::Clock, JOINED + 6.5).measured, 2.0, epsilon = 0.05);
 }
 
 #[test]
@@ -79,19 +91,19 @@ fn time_dilation_may_be_followed_late_but_not_ignored() {
     log.stand(5.0).assert_innocent();
 
     Log::flat()
-        .stand(2.0)
+        .stand(JOINED)
         .event(ServerEvent::TimeDilation(0.25))
         .stand(9.0)
-        .assert_caught(Rule::Clock, 5.0);
+        .assert_caught(Rule::Clock, JOINED + 3.0);
 }
 
 #[test]
 fn the_clock_is_checked_without_a_level_but_not_without_arrival_times() {
     let mut log = Log { clock_rate: 2.0, ..Log::new(None, Settings::default(), Effects::Reported) };
-    log.stand(5.0).assert_caught(Rule::Clock, 2.0);
+    log.stand(10.0).assert_caught(Rule::Clock, 7.0);
     assert_eq!(log.verdicts[10], Verdict::Unverified(Reason::NoLevel));
 
     let mut log = at_rate(2.0);
-    (0..300).for_each(|_| _ = log.send_with(Row::standing(0.0), |sent| sent.server_time = None));
+    (0..600).for_each(|_| _ = log.send_with(Row::standing(0.0), |sent| sent.server_time = None));
     log.assert_innocent();
 }

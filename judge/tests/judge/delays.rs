@@ -62,9 +62,9 @@ fn a_buff_that_ends_under_a_round_trip_of_a_second_is_honest() {
 #[test]
 fn banking_eight_seconds_and_spending_them_is_clock() {
     // In a silence or under a slow clock, and spent at once or at twice the rate.
-    for banked_at in [3.0, 7.0] {
-        for spent_at in [banked_at + 8.0, banked_at + 16.0] {
-            let points = [[3.0, 0.0], [banked_at, 8.0], [spent_at, 0.0]];
+    for banked_at in [12.0, 14.0] {
+        for spent_at in [banked_at + 8.0, banked_at + 15.9] {
+            let points = [[12.0, 0.0], [banked_at, 8.0], [spent_at, 0.0]];
             with_delay(&points, |it| it.assert_caught(EVERY_SERVER, &[Rule::Clock]));
         }
     }
@@ -75,8 +75,8 @@ fn cycling_timestamps_for_a_minute_is_one_incident() {
     let cycles: [&[f32]; 4] = [
         &[60.0, 120.0, 180.0, 239.0],
         &[1.0, 100.0, 200.0],
-        &[230.0, 0.01],
-        &[2.02, 2.04, 2.06, 2.08, 0.5],
+        &[100.0, 200.0, 0.01],
+        &[20.02, 20.04, 20.06, 20.08, 0.5, 40.0],
     ];
     for cycle in cycles {
         let mut log = Log::flat();

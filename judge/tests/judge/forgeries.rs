@@ -93,13 +93,13 @@ fn a_long_burst_is_honest_if_the_server_heard_nobody_meanwhile() {
         let mut log = Log::flat();
         let other = log.judge.join("b", Arc::new(Profile::new(Settings::default()).unwrap()));
         let mut sent = ClientMove::default();
-        log.stand(2.0);
-        for tenth in 0..if server_froze { 1 } else { 60 } {
+        log.stand(12.0);
+        for tenth in 0..if server_froze { 1 } else { 80 } {
             let time = f64::from(tenth) / 10.0;
             (sent.timestamp, sent.server_time) = (1.0 + time as f32, Some(log.server_time + time));
             log.judge.judge_move(other, &sent);
         }
-        stall(&mut log, 6.0);
+        stall(&mut log, 8.0);
         assert_eq!(log.stand(2.0).findings().incidents.len(), incidents);
     }
 }

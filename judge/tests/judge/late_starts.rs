@@ -55,7 +55,7 @@ fn a_client_may_be_put_back_by_as_far_as_it_ran_unseen_but_not_much_further() {
         log
     };
     put_at(-3.0 * 600.0).assert_innocent();
-    put_at(-5000.0).assert_caught(Rule::Teleport, 0.4);
+    put_at(-6000.0).assert_caught(Rule::Teleport, 0.4);
 }
 
 #[test]
@@ -76,11 +76,11 @@ fn a_clock_that_starts_late_buys_no_teleport_and_no_row_of_short_ones() {
         // With no ability, its top speed is its run.
         let mut log = Log::new(Some(&level(&[])), Settings::default(), Effects::Reported);
         log.lose(0.1).play(1.0, |time| Row::running(600.0 * time));
-        log.play(0.9, |time| {
+        log.play(3.0, |time| {
             Row::running(600.0 * (1.0 + time) + length * (10.0 * time).ceil().min(leaps))
         });
         log
     };
-    leaping(300.0, 1.0).assert_caught(Rule::Teleport, 1.1);
-    leaping(200.0, 9.0).assert_caught(Rule::Teleport, 1.2);
+    leaping(2500.0, 1.0).assert_caught(Rule::Teleport, 1.1);
+    leaping(500.0, 30.0).assert_caught(Rule::Teleport, 4.0);
 }

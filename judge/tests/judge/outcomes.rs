@@ -83,7 +83,7 @@ fn a_false_mode_is_worth_the_whole_way_gone_in_it() {
                 let kept = if is_accepted { row } else { Row::standing(0.0) };
                 let mut outcome =
                     ServerOutcome::new(kept.location, DVec3::ZERO, kept.mode.unwrap());
-                outcome.corrected = !is_accepted;
+                (outcome.corrected, outcome.adopted) = (!is_accepted, Some(is_accepted));
                 log.send_with(row, |sent| sent.outcome = Some(outcome));
             }
             let incidents = log.findings().incidents;

@@ -81,9 +81,9 @@ rule_tables! {
     }
     creep, "rules.creep" => CreepRule {
         /// Distance that small errors may add up to, in cm.
-        ahead: f32 = 60.0, in 1.0..=1e6;
+        ahead: f32 = 30.0, in 1.0..=1e6;
         /// Share of the distance run that they may add for good.
-        margin: f32 = 0.003, in 0.0..=10.0;
+        margin: f32 = 0.001, in 0.0..=10.0;
     }
     teleport, "rules.teleport" => TeleportRule {
         /// Distance beyond three times the reach from which one claim is a teleport, in cm.
@@ -130,7 +130,7 @@ rule_tables! {
         /// Share by which it may run fast for good.
         drift: f32 = 0.001, in 0.0..=10.0;
         /// Time that it can bank in a stall, in seconds.
-        bank: f32 = 2.0, in 0.0..=1e6;
+        bank: f32 = 6.0, in 0.0..=1e6;
     }
     timestamp, "rules.timestamp" => TimestampRule {
         /// Most moves in a second.

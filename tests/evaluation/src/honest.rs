@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use surefoot_bots::{Layer, Match, Physics, Plan};
 use surefoot_sim::{DVec3, Level};
 
+use crate::residuals::Residuals;
 use crate::{LevelCache, Link, Random, Referee, Tally, describe, pick, shard_seed};
 
 const FRAME_RATES: [f32; 12] =
@@ -78,6 +79,10 @@ pub struct Hour {
     pub incidents: Vec<String>,
     /// How many notes were made.
     pub notes: usize,
+    /// What the rules measured.
+    pub residuals: Residuals,
+    /// The highest score, as a share of the threshold.
+    pub highest_score: f32,
 }
 
 impl Shard {
@@ -136,5 +141,6 @@ pub fn play(levels: &LevelCache<'_>, seed: u32, shard: u32) -> anyhow::Result<Ho
     Match::new(plan)?.try_for_each(|batch| referee.take(batch))?;
     let line = |incident| format!("shard {shard} ({condition}): {}", describe(incident));
     let incidents = referee.incidents.values().map(line).collect();
-    Ok(Hour { condition, tally: referee.tally, incidents, notes: referee.notes.len() })
+    let Referee { tally, residuals, highest_score, notes, .. } = referee;
+    Ok(Hour { condition, tally, incidents, notes: notes.len(), residuals, highest_score })
 }

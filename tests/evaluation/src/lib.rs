@@ -9,7 +9,9 @@ pub mod honest;
 mod levels;
 pub mod limits;
 mod link;
+pub mod recordings;
 mod referee;
+pub mod residuals;
 
 pub use levels::{LevelCache, Levels};
 pub use link::Link;
@@ -28,7 +30,7 @@ fn pick<T: Copy>(random: &mut Random, options: &[T]) -> T {
 }
 
 /// An incident on one line, with its times on the client's clock.
-fn describe(incident: &surefoot_judge::Incident) -> String {
+pub fn describe(incident: &surefoot_judge::Incident) -> String {
     let surefoot_judge::Incident { player, rule, from, to, summary, .. } = incident;
     let at = incident.location.unwrap_or_default();
     format!("{player} {rule} {from:.3}..{to:.3} s at {at:.0}: {summary}")

@@ -11,6 +11,8 @@ use surefoot_proto::v1;
 use surefoot_runner::{MatchConfig, Runner};
 use surefoot_sim::Level;
 
+use crate::residuals::Residuals;
+
 /// How many moves had each verdict, and how many of the server's outcomes agreed.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 #[allow(missing_docs)]
@@ -42,6 +44,10 @@ pub struct Referee {
     pub runner: Runner,
     /// Of all players.
     pub tally: Tally,
+    /// Of all players too.
+    pub residuals: Residuals,
+    /// The highest score that any of them had, as a share of the threshold.
+    pub highest_score: f32,
     /// By slot, the server's time of the first violation.
     pub first_violations: BTreeMap<u32, f64>,
     /// By player and number.
@@ -59,14 +65,21 @@ impl Referee {
         let mut config = MatchConfig::new(Some(level.clone()), plan.reports_all_effects());
         config.profiles =
             plan.profiles().into_iter().map(profile).collect::<anyhow::Result<_>>()?;
-        Ok(Self {
+        Ok(Self::of(config))
+    }
+
+    /// One for any match.
+    pub fn of(config: MatchConfig) -> Self {
+        Self {
             runner: Runner::new(config),
             tally: Tally::default(),
+            residuals: Residuals::default(),
+            highest_score: 0.0,
             first_violations: BTreeMap::new(),
             incidents: BTreeMap::new(),
             episodes: Vec::new(),
             notes: BTreeMap::new(),
-        })
+        }
     }
 
     /// Judges the match's next batch.
@@ -98,6 +111,8 @@ impl Referee {
             agreeing: judgement.agreement.is_some_and(|it| it.agrees).into(),
             seconds: judgement.played.into(),
         };
+        self.highest_score = self.highest_score.max(judgement.score);
+        self.residuals.count(event.slot, event.server_time.unwrap_or_default(), &judgement);
         if let (Verdict::Violation(_), Some(time)) = (judgement.verdict, event.server_time) {
             self.first_violations.entry(event.slot).or_insert(time);
         }

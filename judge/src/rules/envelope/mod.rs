@@ -3,27 +3,28 @@
 //! The mode and the normal are claims. Both are held against the level, even if the game server
 //! believed them.
 
+mod interval;
 mod restart;
-mod stay;
 mod surfaces;
 
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
-use surefoot_sim::{Envelope, Mode, Surroundings};
+use surefoot_sim::{Capsule, Character, Envelope, Mode, Surroundings};
 
+use self::interval::ModeInterval;
 use self::restart::Finished;
 pub(crate) use self::restart::is_wall_running;
-use self::stay::Stay;
 use self::surfaces::Surfaces;
-use super::{Breach, MovementRule, Observation};
+use super::{MovementRule, Observation, Residual, Scope};
 use crate::Rule;
-use crate::overdraft::Origin;
+use crate::cusum::Origin;
+use crate::decision::Size;
 use crate::reach::envelope_of;
 
 /// An envelope, and how strictly it is held to.
 #[derive(Debug, Clone, Copy)]
-struct Terms<'a> {
+struct EnvelopeLimits<'a> {
     name: &'a str,
     envelope: &'a Envelope,
     rule: Rule,
@@ -34,9 +35,9 @@ struct Terms<'a> {
     normal_angle: f64,
 }
 
-impl<'a> Terms<'a> {
+impl<'a> EnvelopeLimits<'a> {
     fn of(seen: &Observation<'a>) -> Option<Self> {
-        let (name, envelope) = envelope_of(seen.character, seen.mode)?;
+        let (name, envelope) = envelope_of(seen.character, seen.claimed_mode)?;
         let rules = seen.rules();
         let (rule, grace, angle) = match name {
             "wall_run" => (Rule::WallRun, rules.wall_run.grace, rules.wall_run.normal_angle),
@@ -52,22 +53,56 @@ impl<'a> Terms<'a> {
         if longest > 0.0 { self.grace.min(longest / 4.0) } else { self.grace }
     }
 
-    /// `deed` goes on from the verb, as in "for 3 s".
-    fn breach(&self, origin: Origin, figures: (f64, f64, &'static str), deed: &str) -> Breach {
-        let summary = match self.rule {
-            Rule::WallRun => format!("Wall-ran {deed}."),
-            Rule::Climb => format!("Climbed {deed}."),
-            _ => format!("Used {} {deed}.", self.name),
-        };
-        Breach::new(self.rule, origin, figures, summary)
+    /// `rest` goes on from the verb, as in "for 3 s".
+    fn sentence(&self, rest: &str) -> String {
+        match self.rule {
+            Rule::WallRun => format!("Wall-ran {rest}."),
+            Rule::Climb => format!("Climbed {rest}."),
+            _ => format!("Used {} {rest}.", self.name),
+        }
+    }
+
+    fn residual(
+        &self,
+        measure: &'static str,
+        size: Size,
+        origin: Origin,
+        figures: (f64, f64, &'static str),
+        rest: &str,
+    ) -> Residual {
+        Residual::new(self.rule, size, origin, figures, self.sentence(rest)).of_measure(measure)
+    }
+}
+
+/// Whether a custom mode has the surface that it needs, if it needs one.
+pub(crate) fn has_surface(
+    character: &Character,
+    world: &mut Surroundings,
+    mode: Mode,
+    capsule: Capsule,
+) -> bool {
+    envelope_of(character, mode).is_none_or(|(_, envelope)| {
+        envelope.surface_distance == 0.0
+            || Surfaces::in_reach(world, envelope, capsule).nearest().is_some()
+    })
+}
+
+/// Gives speed or height that was gained in a mode with no surface to begin on to that mode's rule.
+pub(super) fn attribute(residual: &mut Residual, seen: &Observation<'_>) {
+    let is_gain =
+        matches!(residual.rule, Rule::Speed | Rule::Flight | Rule::Creep | Rule::Handling);
+    if let Some(limits) =
+        EnvelopeLimits::of(seen).filter(|_| is_gain && seen.mode != seen.claimed_mode)
+    {
+        let summary =
+            format!("{} {}", limits.sentence("with no surface to begin on"), residual.summary);
+        residual.blame_mode(limits.rule, summary);
     }
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub(super) struct Stays {
-    #[serde(rename = "run")]
-    stay: Option<Stay>,
+pub(crate) struct Envelopes {
+    stay: Option<ModeInterval>,
     /// The last wall run since the character could have landed.
     previous: Option<Finished>,
     /// Whether the client has snapped to a correction since the stay's last claim.
@@ -76,56 +111,68 @@ pub(super) struct Stays {
     recharging: BTreeMap<u8, f64>,
 }
 
-impl Stays {
-    fn begin(&mut self, seen: &Observation<'_>, terms: &Terms<'_>, surfaces: &Surfaces) -> Stay {
-        let mut stay = Stay::begin(seen, terms);
-        let previous = self.previous.take().filter(|_| !seen.stride.may_have_landed);
-        if let Some((previous, settings)) = previous.zip(restart::settings(seen, terms)) {
-            stay.short_wait = previous.short_wait(seen, terms, settings, surfaces);
+impl Envelopes {
+    fn begin(
+        &mut self,
+        seen: &Observation<'_>,
+        limits: &EnvelopeLimits<'_>,
+        surfaces: &Surfaces,
+    ) -> ModeInterval {
+        let mut stay = ModeInterval::begin(seen, limits);
+        let previous = self.previous.take().filter(|_| !seen.segment.may_have_landed);
+        if let Some((previous, settings)) = previous.zip(restart::settings(seen, limits)) {
+            stay.short_wait = previous.short_wait(seen, limits, settings, surfaces);
         }
-        let Envelope { custom_mode, cooldown, charges, .. } = *terms.envelope;
+        let Envelope { custom_mode, cooldown, charges, .. } = *limits.envelope;
         // A correction can put the client back into a stay that it had left.
         if cooldown > 0.0 && !self.corrected {
             let (cooldown, left) =
                 (f64::from(cooldown), self.recharging.entry(custom_mode).or_default());
             let early = *left - cooldown * f64::from(charges - 1);
-            if early > terms.grace && !seen.is_as_replayed() {
+            if early > limits.grace && !seen.is_as_replayed() {
                 stay.short_wait = Some((cooldown - early).max(0.0));
             }
-            *left = (*left + cooldown - seen.stride.seconds).min(cooldown * f64::from(charges));
+            *left = (*left + cooldown - seen.segment.seconds).min(cooldown * f64::from(charges));
         }
         stay
     }
 }
 
-impl MovementRule for Stays {
-    fn check(&mut self, seen: &Observation<'_>, world: &mut Surroundings) -> Option<Breach> {
-        let stride = seen.stride;
-        self.recharging.values_mut().for_each(|left| *left = (*left - stride.seconds).max(0.0));
+impl MovementRule for Envelopes {
+    fn measure(&mut self, seen: &Observation<'_>, world: &mut Surroundings) -> Option<Residual> {
+        let segment = seen.segment;
+        // A correction can move a stay's start, but it cannot supply a missing wall.
+        if !seen.paces[0].is_own || (seen.leap.is_some() && seen.disturbances.is_lossy) {
+            (self.previous, self.corrected) = (None, true);
+        }
+        self.recharging.values_mut().for_each(|left| *left = (*left - segment.seconds).max(0.0));
         // A gap can hide the end of one stay and the start of the next.
-        let has_ended =
-            |stay: &mut Stay| stride.is_gap() || Mode::Custom(stay.custom_mode) != seen.mode;
+        let has_ended = |stay: &mut ModeInterval| {
+            segment.is_gap() || Mode::Custom(stay.custom_mode) != seen.claimed_mode
+        };
         let ended = self.stay.take_if(has_ended).and_then(|stay| Finished::of(&stay, seen));
         // One that a correction took back has never been, and starts no wait.
         let ended = ended.filter(|_| !self.corrected);
-        self.previous = ended.or(self.previous).filter(|_| !stride.may_have_landed);
-        let Some(terms) = Terms::of(seen).filter(|_| !seen.has_root_motion) else {
+        self.previous = ended.or(self.previous).filter(|_| !segment.may_have_landed);
+        let Some(limits) = EnvelopeLimits::of(seen).filter(|_| !seen.disturbances.has_root_motion)
+        else {
             self.stay = None;
-            self.previous.iter_mut().for_each(|previous| previous.seconds_ago += stride.seconds);
+            self.previous.iter_mut().for_each(|previous| previous.seconds_ago += segment.seconds);
             self.corrected = false;
             return None;
         };
 
-        let surfaces = Surfaces::in_reach(world, terms.envelope, stride.to.capsule(seen.character));
+        let surfaces =
+            Surfaces::in_reach(world, limits.envelope, segment.to.capsule(seen.character));
         let stay = match self.stay {
             Some(stay) => stay,
-            None => self.begin(seen, &terms, &surfaces),
+            None => self.begin(seen, &limits, &surfaces),
         };
         let stay = self.stay.insert(stay);
-        stay.seconds += stride.seconds;
+        stay.seconds += segment.seconds;
         stay.normal = surfaces.nearest().map(|wall| wall.face_normal).or(stay.normal);
         // In a corner one run can end and the next begin between two claims.
-        stay.in_corner = (stay.normal.zip(restart::settings(seen, &terms)))
+        stay.in_corner = (stay.normal.zip(restart::settings(seen, &limits)))
             .is_some_and(|(normal, settings)| restart::offers_another(&surfaces, normal, settings));
         stay.has_strayed |= !seen.is_as_replayed();
         // One mantle can follow another within a move, as long as there are ledges.
@@ -135,22 +182,20 @@ impl MovementRule for Stays {
         // While the replay does the same, one stay may have followed another unseen.
         if std::mem::take(&mut self.corrected)
             || stay.in_corner
-            || (may_chain && stay.seconds > terms.envelope.max_duration.into())
+            || (may_chain && stay.seconds > limits.envelope.max_duration.into())
         {
             stay.may_have_restarted(seen);
         }
-        stay.check(seen, world, &terms, &surfaces)
+        stay.measure(seen, world, &limits, &surfaces)
     }
 
     /// Its own limits are the tighter ones, and say more.
-    fn explains_stride(&self) -> bool {
+    fn explains_segment(&self) -> bool {
         true
     }
 
-    /// A correction can move a stay's start, but it cannot supply a missing wall.
-    fn interrupt(&mut self) {
-        (self.previous, self.corrected) = (None, true);
-        self.stay.iter_mut().for_each(Stay::forgive_leap);
+    fn scope(&self) -> Scope {
+        Scope::Claims
     }
 
     fn is_at_rest(&self) -> bool {

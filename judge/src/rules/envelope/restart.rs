@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use surefoot_sim::{Capsule, Character, DVec3, Mode, Surroundings, WallRunSettings};
 
 use super::surfaces::{Surfaces, claimed_normal};
-use super::{Observation, Stay, Terms};
+use super::{EnvelopeLimits, ModeInterval, Observation};
 use crate::reach::envelope_of;
 use crate::{ClientMove, Rule};
 
@@ -20,12 +20,12 @@ pub(super) struct Finished {
     pub(super) seconds_ago: f64,
 }
 
-/// The wall run's settings, if that is what `terms` are for.
+/// The wall run's settings, if that is what `limits` are for.
 pub(super) fn settings<'a>(
     seen: &Observation<'a>,
-    terms: &Terms<'_>,
+    limits: &EnvelopeLimits<'_>,
 ) -> Option<&'a WallRunSettings> {
-    seen.character.settings().abilities.wall_run.as_ref().filter(|_| terms.rule == Rule::WallRun)
+    seen.character.settings().abilities.wall_run.as_ref().filter(|_| limits.rule == Rule::WallRun)
 }
 
 /// Whether a run could start on one of `walls` right after a run on a wall with this normal.
@@ -34,13 +34,13 @@ pub(super) fn offers_another(walls: &Surfaces, normal: DVec3, settings: &WallRun
 }
 
 impl Finished {
-    pub(super) fn of(stay: &Stay, seen: &Observation<'_>) -> Option<Self> {
+    pub(super) fn of(stay: &ModeInterval, seen: &Observation<'_>) -> Option<Self> {
         let settings = seen.character.settings().abilities.wall_run.as_ref()?;
         // Without a claimed mode, the top of a jump looks like a very short run.
         let is_real = seen.sent.mode.is_some() || stay.seconds > seen.rules().wall_run.grace.into();
         // One that a correction or a bend cut short may go on at once, as on another wall.
         let was_given_up = !seen.sent.input.has(settings.flag)
-            || stay.seconds + seen.stride.seconds >= settings.max_duration.into();
+            || stay.seconds + seen.segment.seconds >= settings.max_duration.into();
         let counts =
             is_real && was_given_up && !stay.in_corner && stay.custom_mode == settings.custom_mode;
         Some(Self { normal: stay.normal.filter(|_| counts)?, seconds_ago: 0.0 })
@@ -50,12 +50,12 @@ impl Finished {
     pub(super) fn short_wait(
         self,
         seen: &Observation<'_>,
-        terms: &Terms<'_>,
+        limits: &EnvelopeLimits<'_>,
         settings: &WallRunSettings,
         walls: &Surfaces,
     ) -> Option<f64> {
-        let wait = self.seconds_ago + seen.stride.seconds;
-        let is_short = wait + terms.grace / 2.0 < settings.restart_delay.into();
+        let wait = self.seconds_ago + seen.segment.seconds;
+        let is_short = wait + limits.grace / 2.0 < settings.restart_delay.into();
         (is_short && !offers_another(walls, self.normal, settings)).then_some(wait)
     }
 }

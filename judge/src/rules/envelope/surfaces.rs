@@ -5,8 +5,8 @@ use surefoot_sim::{
 };
 
 use super::Observation;
-use crate::allowance::CONTACT_SLACK;
 use crate::reach::{Faces, STANDING_GAP};
+use crate::tolerance::CONTACT_SLACK;
 
 /// How far a face's slope may be outside an envelope's, for rounding, in degrees.
 const SLOPE_SLACK: f64 = 0.5;
@@ -25,7 +25,7 @@ pub(super) fn claimed_normal(envelope: &Envelope, custom: &[CustomData<'_>]) -> 
 /// Whether a mantle names a place in the air to climb onto.
 pub(super) fn names_false_target(seen: &Observation<'_>, world: &mut Surroundings) -> bool {
     let mantle = seen.character.settings().abilities.mantle.as_ref();
-    mantle.filter(|it| seen.mode == Mode::Custom(it.custom_mode)).is_some_and(|mantle| {
+    mantle.filter(|it| seen.claimed_mode == Mode::Custom(it.custom_mode)).is_some_and(|mantle| {
         let target = CustomData::find_vector(seen.sent.custom, &mantle.target_data);
         let radius = mantle.tolerance + CONTACT_SLACK as f32;
         target.is_some_and(|centre| {

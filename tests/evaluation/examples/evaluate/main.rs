@@ -9,7 +9,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, ValueEnum};
 use surefoot_evaluation::classes::CLASSES;
-use surefoot_evaluation::{LevelCache, adaptive, cheats, honest, limits};
+use surefoot_evaluation::{LevelCache, adaptive, cheats, honest, limits, recordings};
 
 use crate::shards::Shards;
 
@@ -44,13 +44,16 @@ struct Options {
     /// Run only these shards, such as one that a finding names, whether or not they are kept.
     #[arg(long, value_delimiter = ',')]
     only: Vec<u32>,
+    /// Writes the weights that the honest play gives, as judge/src/decision/measured.rs has them.
+    #[arg(long, value_name = "FILE")]
+    weights: Option<PathBuf>,
     /// Where finished shards are kept.
     #[arg(long, default_value = "target/evaluation")]
     dir: PathBuf,
 }
 
 fn main() -> anyhow::Result<ExitCode> {
-    let Options { parts, seed, hours, rounds, class, only, dir } = Options::parse();
+    let Options { parts, seed, hours, rounds, class, only, weights, dir } = Options::parse();
     let (sources, shards) = (surefoot_samples::levels()?, Shards::open(&dir, seed, only)?);
     let levels = LevelCache::new(&sources, seed);
     let wanted = |part| parts.is_empty() || parts.contains(&part);
@@ -71,8 +74,16 @@ fn main() -> anyhow::Result<ExitCode> {
         holds &= tables::adaptive(&shards.run("adaptive", adaptive::shards(&levels), play)?);
     }
     if wanted(Part::Honest) {
-        holds &=
-            tables::honest(&shards.run("honest", hours, |nth| honest::play(&levels, seed, nth))?);
+        let played = shards.run("honest", hours, |nth| honest::play(&levels, seed, nth))?;
+        holds &= tables::honest(&played);
+        let mut residuals = tables::residuals(&played);
+        if let Some(path) = weights {
+            let known =
+                recordings::play(&surefoot_samples::fixture("false-accusations"), &sources)?;
+            known.iter().for_each(|(_, referee)| residuals.add(&referee.residuals));
+            let seconds: f64 = played.iter().map(|it| it.tally.seconds).sum();
+            std::fs::write(path, residuals.weights(seconds / 3600.0))?;
+        }
     }
     Ok(if holds { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use surefoot_evaluation::adaptive::Gains;
 use surefoot_evaluation::honest::{Condition, Difference, Hour};
 use surefoot_evaluation::limits::Rung;
+use surefoot_evaluation::residuals::Residuals;
 use surefoot_evaluation::{Link, Tally};
 
 pub(crate) fn head(title: &str, columns: &[&str]) {
@@ -150,4 +151,19 @@ pub(crate) fn adaptive(shards: &[Gains]) -> bool {
         }
     }
     shards.iter().all(|it| it.misses.is_empty())
+}
+
+/// Prints what the rules measured in honest play, and how near that came to an incident.
+pub(crate) fn residuals(played: &[Hour]) -> Residuals {
+    let mut all = Residuals::default();
+    played.iter().for_each(|hour| all.add(&hour.residuals));
+    println!("\n## Honest residuals\n\n{}", all.table());
+    for share in [0.25, 0.5, 0.75, 1.0] {
+        let shards = played.iter().filter(|it| it.highest_score >= share).count();
+        println!(
+            "Shards in which a score reached {:.0}% of the threshold: {shards}.",
+            100.0 * share
+        );
+    }
+    all
 }

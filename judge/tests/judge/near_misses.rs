@@ -1,6 +1,6 @@
-//! Leaps, doubts and the last resort: what each lets pass once, and that none of them pays.
+//! What honest play can do once, at an edge or after a loss, beside the cheats that look like it.
 
-use surefoot_judge::{Reason, Rule, ServerEvent, Verdict};
+use surefoot_judge::{Rule, ServerEvent};
 use surefoot_sim::{DAffine3, DQuat, DVec3, Effect, Input, LevelSource, Mode, Settings, Shape};
 
 use crate::log::{FRAME, Log, Row, STANDING, level};
@@ -33,39 +33,37 @@ fn leaping(leaps: u32) -> Log {
 #[test]
 fn one_short_leap_after_a_loss_passes_but_a_habit_of_them_does_not() {
     leaping(1).assert_innocent();
-    leaping(8).assert_caught(Rule::Speed, 5.0);
+    let rules = Vec::from_iter(leaping(8).findings().incidents.iter().map(|it| it.rule));
+    assert!(matches!(rules[..], [Rule::Speed | Rule::Creep]), "{rules:?}");
 }
 
-/// A runner who loses moves, comes back `aside` cm from the server's line, and 0.4 s later leaps
-/// `leap` cm along the way. That happens `times` times, 6 s apart.
-fn thrown_after_a_loss(aside: f64, leap: f64, times: u32) -> Log {
+/// A runner who loses moves, comes back 5 cm from the server's track, and 0.4 s later leaps `leap`
+/// cm along the way.
+fn thrown_after_a_loss(leap: f64) -> Log {
     let (mut log, mut start) = (Log::flat(), DVec3::ZERO);
     log.run_up();
-    for _ in 0..times {
-        for (lost, shift, seconds) in [(0.1, DVec3::Y * aside, 0.4), (0.0, DVec3::X * leap, 5.5)] {
-            start += shift + DVec3::X * 600.0 * lost;
-            log.lose(lost).play(seconds, |time| {
-                let row = Row::running(600.0 * time);
-                Row { location: row.location + start, ..row }
-            });
-            start.x += 600.0 * seconds;
-        }
+    for (lost, shift, seconds) in [(0.1, DVec3::Y * 5.0, 0.4), (0.0, DVec3::X * leap, 5.5)] {
+        start += shift + DVec3::X * 600.0 * lost;
+        log.lose(lost).play(seconds, |time| {
+            let row = Row::running(600.0 * time);
+            Row { location: row.location + start, ..row }
+        });
+        start.x += 600.0 * seconds;
     }
     log
 }
 
 #[test]
-fn a_client_that_lost_moves_have_parted_from_its_server_may_be_thrown_back_once() {
-    thrown_after_a_loss(5.0, -150.0, 1).assert_innocent();
+fn on_open_ground_a_few_lost_moves_explain_a_short_leap_and_no_long_one() {
+    thrown_after_a_loss(-30.0).assert_innocent();
 
-    thrown_after_a_loss(5.0, -150.0, 2).assert_caught(Rule::Teleport, 10.0);
-    thrown_after_a_loss(0.0, -150.0, 1).assert_caught(Rule::Teleport, 4.0);
-    thrown_after_a_loss(5.0, 150.0, 1).assert_caught(Rule::Teleport, 4.0);
-    thrown_after_a_loss(5.0, -300.0, 1).assert_caught(Rule::Teleport, 4.0);
+    for leap in [-300.0, 150.0] {
+        thrown_after_a_loss(leap).assert_caught(Rule::Teleport, 4.0);
+    }
 }
 
 #[test]
-fn a_client_that_lost_moves_have_parted_from_its_server_may_miss_one_knockback_but_not_two() {
+fn a_client_that_lost_moves_have_parted_from_its_server_may_miss_one_knockback_but_not_each() {
     let ignoring = |launches: u32| {
         let (mut log, mut start) = (Log::flat(), DVec3::ZERO);
         log.run_up();
@@ -85,11 +83,11 @@ fn a_client_that_lost_moves_have_parted_from_its_server_may_miss_one_knockback_b
         log
     };
     ignoring(1).assert_innocent();
-    ignoring(2).assert_caught(Rule::Impulse, 22.0);
+    ignoring(4).assert_caught(Rule::Impulse, 46.0);
 }
 
 #[test]
-fn one_unexplained_jump_amid_effects_is_unverified_and_the_next_is_flight() {
+fn one_unexplained_jump_amid_effects_passes_and_a_row_of_them_is_flight() {
     let hop = |jumps: u32| {
         let mut log = Log::spawned(Settings::default());
         log.stand(1.0);
@@ -99,10 +97,8 @@ fn one_unexplained_jump_amid_effects_is_unverified_and_the_next_is_flight() {
         }
         log
     };
-    let mut once = hop(1);
-    assert!(once.verdicts.contains(&Verdict::Unverified(Reason::NoEnvelope)));
-    once.assert_innocent();
-    hop(3).assert_caught(Rule::Flight, 3.0);
+    hop(1).assert_innocent();
+    hop(5).assert_caught(Rule::Flight, 6.0);
 }
 
 #[test]
@@ -185,7 +181,7 @@ fn one_mantle_may_follow_another_up_a_flight_of_ledges() {
 }
 
 #[test]
-fn a_ledge_that_is_too_high_is_never_doubted_wherever_the_step_is_taken() {
+fn a_ledge_that_is_too_high_is_caught_wherever_the_step_is_taken() {
     for (height, edge) in [50.0, 60.0, 90.0]
         .into_iter()
         .flat_map(|it| [70.0, 85.0, 95.0, 103.0].map(|edge| (it, edge)))

@@ -1,12 +1,16 @@
-//! What a rule finds.
+//! What a rule measures.
 
 use crate::Rule;
-use crate::overdraft::Origin;
+use crate::cusum::Origin;
+use crate::decision::{Context, Size, Vote};
 
-/// A rule broken by one move.
+/// Something in a move that is over a limit. Whether it counts is for the decision stage to say.
 #[derive(Debug, Clone)]
-pub(crate) struct Breach {
+pub(crate) struct Residual {
     pub(crate) rule: Rule,
+    /// The name of its row of weights. It is the rule's unless that measures several things.
+    pub(crate) measure: &'static str,
+    pub(crate) size: Size,
     pub(crate) origin: Origin,
     pub(crate) measured: f64,
     pub(crate) limit: f64,
@@ -14,8 +18,6 @@ pub(crate) struct Breach {
     pub(crate) summary: String,
     /// Whether something that a server can do to a pawn would look the same.
     pub(crate) effect_could_explain: bool,
-    /// Whether it is one of speed or height in a custom mode, and not one of rights or surfaces.
-    pub(crate) outruns_envelope: bool,
     /// Whether the mode itself is the offence. The replay may have followed the client into it, so
     /// the advantage is the whole way gone.
     pub(crate) is_in_false_mode: bool,
@@ -30,11 +32,12 @@ pub(crate) struct Worth {
     pub(crate) gained: Option<f64>,
 }
 
-impl Breach {
+impl Residual {
     /// `figures` are what was measured, the limit, and the unit of both.
     #[cold]
     pub(crate) fn new(
         rule: Rule,
+        size: Size,
         origin: Origin,
         figures: (f64, f64, &'static str),
         summary: String,
@@ -42,16 +45,25 @@ impl Breach {
         let (measured, limit, unit) = figures;
         Self {
             rule,
+            measure: rule.label(),
+            size,
             origin,
             measured,
             limit,
             unit,
             summary,
             effect_could_explain: true,
-            outruns_envelope: false,
             is_in_false_mode: false,
             worth: None,
         }
+    }
+
+    pub(crate) fn vote(&self, context: Context) -> Vote {
+        Vote { measure: self.measure, context, size: self.size }
+    }
+
+    pub(crate) fn of_measure(self, measure: &'static str) -> Self {
+        Self { measure, ..self }
     }
 
     /// Nothing that a server does could look like this.
@@ -61,6 +73,11 @@ impl Breach {
 
     pub(crate) fn in_false_mode(self) -> Self {
         Self { is_in_false_mode: true, ..self }
+    }
+
+    /// Gives it to the rule of the false mode that it was gained in.
+    pub(crate) fn blame_mode(&mut self, rule: Rule, summary: String) {
+        (self.rule, self.summary, self.is_in_false_mode, self.worth) = (rule, summary, true, None);
     }
 
     pub(crate) fn worth(self, attempted: f64, gained: Option<f64>) -> Self {

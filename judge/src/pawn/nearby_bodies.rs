@@ -4,11 +4,11 @@
 use serde::{Deserialize, Serialize};
 use surefoot_sim::{Body, Bounds, DVec3};
 
-use crate::allowance::{IN_FLIGHT, NEAR_BODY, SHOVES};
-use crate::reach::{Powers, STANDING_GAP};
+use crate::reach::STANDING_GAP;
+use crate::tolerance::{IN_FLIGHT, NEAR_BODY};
 
 /// The rate at which a game is taken to report a body's pose, in 1/s. A slower one moves it further
-/// each time, and so is given more leeway.
+/// each time, and so is taken to be faster.
 const UPDATE_RATE: f64 = 60.0;
 
 /// A body this near may be touched, in cm, if it is at rest.
@@ -17,26 +17,20 @@ const TOUCHING: f64 = 150.0;
 /// How fast a height that held something up is forgotten, in cm/s.
 const SINKING: f64 = 200.0;
 
-/// The longest push in one stride, in cm: the engine's limit out of a pawn, and half as much again.
-const LONGEST_SHOVE: f64 = 150.0;
-
 /// What a change to a body was, before and after.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct BodyChange(pub(crate) [Option<(Body, Bounds)>; 2]);
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
-pub(super) struct Company {
+pub(super) struct NearbyBodies {
     /// The highest top among them, in cm, and how many seconds ago the last was seen.
     top: Option<(f64, f32)>,
     /// How fast they could carry the pawn sideways and upward, in cm/s.
     speeds: [f64; 2],
-    /// How much of [`SHOVES`] is used up, in cm.
-    shoved: f64,
 }
 
-impl Company {
+impl NearbyBodies {
     pub(super) fn age(&mut self, seconds: f32) {
-        SHOVES.refill(&mut self.shoved, seconds);
         if let Some((_, age)) = &mut self.top {
             *age += seconds;
             let kept =
@@ -85,25 +79,7 @@ impl Company {
     }
 
     /// Whether feet at this height could stand on something that the client still sees.
-    pub(super) fn could_hold(&self, feet: f64, patience: f32) -> bool {
-        self.top.is_some_and(|(top, age)| age <= patience && feet <= top + STANDING_GAP)
-    }
-
-    /// Puts a `slip` in cm, which left the feet at this height, down to a push, if that can be.
-    pub(super) fn pays_for(
-        &mut self,
-        powers: &Powers,
-        (slip, cost): (f64, f64),
-        feet: Option<f64>,
-        patience: f32,
-    ) -> bool {
-        // A client that steps onto a base is seen to leap by as much as its view of the base is late.
-        let late = (self.speeds[0] + self.speeds[1]) * f64::from(patience);
-        let is_low = feet.is_none_or(|feet| {
-            self.could_hold(feet - powers.step_height - powers.full_jump(), patience)
-        });
-        is_low
-            && slip <= LONGEST_SHOVE + late
-            && SHOVES.pays(&mut self.shoved, cost.max(slip - late))
+    pub(super) fn could_hold(&self, feet: f64, deadline: f32) -> bool {
+        self.top.is_some_and(|(top, age)| age <= deadline && feet <= top + STANDING_GAP)
     }
 }

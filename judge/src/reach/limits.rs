@@ -1,15 +1,14 @@
 //! The most that a character's settings let it do.
 
 use serde::{Deserialize, Serialize};
-use surefoot_sim::{Character, MovementSettings, State};
+use surefoot_sim::{Character, Mode, MovementSettings, State};
 
 /// A jump is held for whole moves, so up to one longer than its limit: this long, in seconds.
 const LAST_HELD_MOVE: f32 = 0.05;
 
 /// Speeds are in cm/s, and times in seconds.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub(crate) struct Powers {
+pub(crate) struct MovementLimits {
     pub(crate) run_speed: f64,
     /// Without sprinting.
     pub(crate) walk_speed: f64,
@@ -23,11 +22,11 @@ pub(crate) struct Powers {
     /// Of the fastest ability.
     pub(crate) burst_speed: f64,
     pub(crate) jump_speed: f64,
-    pub(super) jump_hold: f64,
-    pub(super) air_jumps: u8,
+    pub(crate) jump_hold: f64,
+    pub(crate) air_jumps: u8,
     /// The weakest and the strongest, in cm/s².
     pub(crate) gravity: f64,
-    pub(super) most_gravity: f64,
+    pub(crate) most_gravity: f64,
     pub(crate) terminal_speed: f64,
     /// In cm.
     pub(crate) step_height: f64,
@@ -41,7 +40,7 @@ pub(crate) struct Powers {
     pub(super) deceleration: f64,
 }
 
-impl Powers {
+impl MovementLimits {
     /// The widest that the grants in `state` leave open, since flags and custom data are the
     /// client's to choose.
     pub(crate) fn of(character: &Character, state: &State) -> Self {
@@ -139,6 +138,13 @@ impl Powers {
     /// The height of the highest single jump, in cm.
     pub(crate) fn full_jump(&self) -> f64 {
         self.jump_speed * self.jump_hold + self.coast(self.jump_speed)
+    }
+
+    /// The highest that a character in `state` can get with one jump or its momentum, in cm.
+    pub(crate) fn ceiling_of(&self, state: &State) -> f64 {
+        let has_jump = state.mode != Mode::Falling;
+        let jumps = f64::from(u8::from(has_jump)) + f64::from(self.air_jumps);
+        state.location.z + self.coast(state.velocity.z) + jumps * self.full_jump()
     }
 
     /// The highest that a jump can be after at most `seconds`, in cm.

@@ -1,15 +1,15 @@
 //! What goes into the reach test, and what comes out.
 
-use surefoot_sim::{DVec3, Mode, RuleSettings, State};
+use surefoot_sim::{Character, DVec3, Mode, RuleSettings, State};
 
 use super::{ASSUMED_MOVE_RATE, Stance};
-use crate::allowance::{LONGEST_STRIDE, rounding_speed};
-use crate::overdraft::Origin;
-use crate::replay::Comparison;
+use crate::cusum::Origin;
+use crate::tolerance::{LONGEST_SEGMENT, rounding_speed};
+use crate::tracks::{Comparison, Passage};
 
 /// The way from one claim to the next, beside the most that was possible. Lengths are in cm.
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Stride {
+pub(crate) struct MoveSegment {
     pub(crate) origin: Origin,
     pub(crate) seconds: f64,
     pub(crate) from: Stance,
@@ -26,9 +26,13 @@ pub(crate) struct Stride {
     pub(crate) is_rough: bool,
     /// The fastest that it could have been rising at the start, in cm/s.
     pub(crate) rise_speed: f64,
+    /// The highest that it could have got from the start with no new foothold.
+    pub(crate) ceiling: f64,
+    /// Whether moves in it seem to have been lost.
+    pub(crate) has_missing_moves: bool,
 }
 
-impl Stride {
+impl MoveSegment {
     pub(crate) fn travel(&self) -> DVec3 {
         self.to.location - self.from.location
     }
@@ -58,6 +62,30 @@ impl Stride {
         self.travel().z
     }
 
+    /// The client's velocity at its end in `mode`, which a move does not carry, in cm/s.
+    pub(crate) fn end_velocity(
+        &self,
+        character: &Character,
+        replayed: &State,
+        passage: &Passage,
+        mode: Mode,
+    ) -> DVec3 {
+        let mean = self.mean_velocity();
+        if replayed.custom_gravity().is_some() {
+            return mean;
+        }
+        // Where the replay ran freely, it knows how the velocity changed on the way.
+        let is_free = !passage.collided && !self.is_gap();
+        let run =
+            if is_free { replayed.velocity + mean - passage.travel / self.seconds } else { mean };
+        let gravity = f64::from(character.movement(replayed).gravity());
+        run.with_z(match mode {
+            Mode::Falling => mean.z - gravity * self.seconds / 2.0,
+            Mode::Walking | Mode::NavWalking => 0.0,
+            _ => mean.z,
+        })
+    }
+
     /// Whether it is long enough to be several moves, as in a log that keeps only some.
     pub(crate) fn could_hide_moves(&self) -> bool {
         self.seconds > 3.0 / ASSUMED_MOVE_RATE
@@ -65,7 +93,7 @@ impl Stride {
 
     /// Whether so much is missing that any route might have been taken.
     pub(crate) fn is_gap(&self) -> bool {
-        self.seconds > LONGEST_STRIDE
+        self.seconds > LONGEST_SEGMENT
     }
 }
 
@@ -80,6 +108,13 @@ pub(crate) struct Arrival<'a> {
     pub(crate) mode: Mode,
     pub(crate) replayed: &'a State,
     pub(crate) comparison: &'a Comparison,
+    /// On the ground, under the flags, the stance and the switches of its moves, in cm/s.
+    pub(crate) top_speed: f64,
+    /// Whether moves seem to have been lost since the last claim, and lately.
+    pub(crate) has_missing_moves: bool,
+    pub(crate) follows_loss: bool,
+    /// How long news takes to show in its moves, in seconds.
+    pub(crate) deadline: f64,
     /// Whether it may be in a slide.
     pub(crate) may_slide: bool,
     /// Whether it has lately asked for an ability, or could have done so unseen.

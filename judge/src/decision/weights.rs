@@ -1,0 +1,33 @@
+//! What a vote adds to its rule's score.
+
+use super::measured::MEASURED;
+use super::{Context, Size, THRESHOLD, Vote};
+
+/// In nats, by context and then by size from slight to tenfold.
+pub(super) type Row = [[u8; 5]; Context::ALL.len()];
+
+/// For a measure that honest play has never given.
+const NEVER_SEEN: Row = [[7, 20, 20, 20, 20]; Context::ALL.len()];
+
+pub(super) fn of(Vote { measure, context, size }: Vote) -> f64 {
+    if size == Size::Impossible {
+        return THRESHOLD;
+    }
+    let row = MEASURED.iter().find(|(name, _)| *name == measure).map_or(&NEVER_SEEN, |it| &it.1);
+    row[context as usize][size as usize].into()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_manual_has_every_weight() {
+        let manual = include_str!("../../../docs/rules.md");
+        for (measure, row) in MEASURED {
+            let cells = row.map(|sizes| sizes.map(|it| it.to_string()).join(" "));
+            let line = format!("| `{measure}` | {} |", cells.join(" | "));
+            assert!(manual.contains(&line), "docs/rules.md lacks {line}");
+        }
+    }
+}

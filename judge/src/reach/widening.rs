@@ -1,0 +1,207 @@
+//! What can raise the bounds within one segment: other routes, the replay itself, and support.
+
+use surefoot_sim::{Character, Mode, Surroundings};
+
+use super::limits::{MovementLimits, hypot};
+use super::route::{Route, WIDEST_SEARCH};
+use super::{
+    Arrival, ESTIMATE_SLACK, Footing, MoveSegment, Reach, STANDING_GAP, Stance, is_ability,
+};
+use crate::tolerance::{CONTACT_SLACK, LONGEST_SEGMENT, ROUNDING, rounding_speed};
+
+/// For how long a jump off a wall that was not seen may take to show, in seconds.
+const KICK_SHOWS_WITHIN: f64 = 0.6;
+
+/// Height over the bounds from which a jump is put down as used, in cm. Rounding must not use it up.
+const JUMP_SHOWS_FROM: f64 = 3.0;
+
+/// Where rounding can add this much speed, in cm/s, it can also put a capsule into a single wall.
+const COARSE: f64 = 3.0;
+
+impl Reach {
+    /// The client did something else than the replay, so anything near its route may have helped.
+    /// No point of that is further than half its length from an end.
+    #[inline(never)]
+    pub(super) fn allow_for_other_routes(
+        &mut self,
+        character: &Character,
+        limits: &MovementLimits,
+        world: &mut Surroundings,
+        arrival: &Arrival<'_>,
+        segment: &mut MoveSegment,
+    ) {
+        if segment.is_gap() {
+            self.allow_jump(limits, limits.jump_speed);
+            let half = self.run_speed * segment.seconds / 2.0;
+            let route = Route::survey(
+                character,
+                limits,
+                world,
+                [&segment.from, &segment.to],
+                half,
+                limits.full_jump(),
+            );
+            let is_seen = half + limits.full_jump() <= WIDEST_SEARCH;
+            if route.slanted || !is_seen {
+                self.turn_fall_sideways();
+            }
+            if route.runnable || !is_seen {
+                self.run_speed = self.run_speed.max(limits.wall_speed);
+            }
+            // Stairs and ramps can be climbed about as fast as they are run.
+            let climb = (self.run_speed + limits.jump_speed) * segment.seconds + limits.step_height;
+            segment.allowed_rise = segment.allowed_rise.max(climb);
+            segment.may_have_landed = true;
+            return;
+        }
+
+        let jump = limits.jump_height(segment.seconds);
+        let run = self.run_speed * segment.seconds;
+        let route =
+            Route::survey(character, limits, world, [&segment.from, &segment.to], run / 2.0, jump);
+        segment.is_rough = route.slanted;
+        if route.slanted && !(segment.from.is_on_floor() && self.last_mode == Mode::Walking) {
+            self.turn_fall_sideways();
+        }
+        if route.slanted && [self.last_mode, arrival.mode].into_iter().any(is_ability) {
+            // An ability that presses on is turned upward by a slope or an edge.
+            segment.allowed_rise = segment.allowed_rise.max(run);
+        }
+        if let Some(height) = route.take_off.map(|standing| segment.to.location.z - standing)
+            && height <= jump
+        {
+            self.allow_jump(limits, limits.jump_speed_at(height));
+            segment.may_have_landed = true;
+        }
+        if let Some(climb) = route.climb(character, limits, &segment.from, segment.allowed_rise) {
+            let rise = climb.standing + jump - segment.from.location.z;
+            (segment.allowed_rise, segment.ledge) = (segment.allowed_rise.max(rise), climb.ledge);
+        }
+        if route.runnable && arrival.may_use_ability && !segment.to.is_on_floor() {
+            (self.kick_left, self.run_speed) =
+                (KICK_SHOWS_WITHIN, self.run_speed.max(limits.wall_speed));
+        }
+        // Getting out of the level is a push in any direction, but only a depth given up pays.
+        let push = (segment.from.depth - segment.to.depth).max(0.0);
+        segment.allowed_run = self.run_speed * segment.seconds + push;
+        segment.allowed_rise += push;
+    }
+
+    fn turn_fall_sideways(&mut self) {
+        self.run_speed = hypot(self.run_speed, std::mem::take(&mut self.spare_energy).sqrt());
+    }
+
+    /// The replay began within the bounds, so whatever it did is legal.
+    pub(super) fn allow_as_replayed(
+        &mut self,
+        limits: &MovementLimits,
+        arrival: &Arrival<'_>,
+        segment: &mut MoveSegment,
+    ) {
+        let passage = arrival.comparison.passage;
+        if arrival.comparison.agrees() || !passage.depenetrated {
+            if arrival.replayed.velocity.z > self.rise_speed + ESTIMATE_SLACK {
+                self.hold_left = limits.jump_hold;
+            }
+            self.allow(arrival.replayed.velocity);
+            segment.allowed_run = segment.allowed_run.max(passage.travel.truncate().length());
+            segment.allowed_rise = segment.allowed_rise.max(passage.travel.z);
+        }
+    }
+
+    pub(super) fn allow_late_step(
+        &mut self,
+        limits: &MovementLimits,
+        arrival: &Arrival<'_>,
+        segment: &mut MoveSegment,
+    ) {
+        if let Some((height, left)) = self.step_not_taken.take() {
+            segment.allowed_rise = segment.allowed_rise.max(height - segment.from.location.z);
+            self.step_not_taken = Some((height, left - segment.seconds)).filter(|it| it.1 > 0.0);
+        }
+        let height = arrival.replayed.location.z;
+        if arrival.comparison.passage.travel.z > limits.step_height / 2.0
+            && arrival.comparison.passage.touched_ground
+            && height > segment.to.location.z + limits.step_height / 2.0
+        {
+            self.step_not_taken = Some((height, LONGEST_SEGMENT));
+        }
+    }
+
+    /// A capsule can hang in a corner or a crevice, or at an edge that only the game's level has.
+    /// That gives it no height, but it gathers speed meanwhile that it may leave with.
+    #[inline(never)]
+    pub(super) fn allow_for_wedges(
+        &mut self,
+        character: &Character,
+        world: &mut Surroundings,
+        arrival: &Arrival<'_>,
+        segment: &mut MoveSegment,
+    ) {
+        let positions = character.settings().rules.positions;
+        let is_coarse = rounding_speed(positions, segment.to.location) > COARSE;
+        let is_still = segment.is_rough && segment.run() <= CONTACT_SLACK;
+        let mut holds = |stance: &Stance| {
+            let skin = stance.capsule(character).inflated(if is_still {
+                STANDING_GAP
+            } else {
+                CONTACT_SLACK
+            } as f32);
+            world.overlaps(skin) && (is_coarse || is_still || stance.is_pinched(character, world))
+        };
+        if segment.allowed_rise < 0.0 && (holds(&segment.to) || holds(&segment.from)) {
+            let fall = self.rise_speed.min(arrival.replayed.velocity.z);
+            self.spare_energy = self.spare_energy.max(fall * fall);
+            (segment.allowed_rise, self.rise_speed) = (0.0, self.rise_speed.max(0.0));
+        }
+    }
+
+    /// Puts too much height down to a jump in the air or off a wall that the replay missed, if the
+    /// character had one.
+    pub(super) fn allow_unseen_jump(
+        &mut self,
+        limits: &MovementLimits,
+        arrival: &Arrival<'_>,
+        segment: &mut MoveSegment,
+    ) {
+        let earlier = self.unexplained_rise;
+        self.unexplained_rise = (earlier + segment.rise() - segment.allowed_rise).max(0.0);
+        if self.unexplained_rise <= JUMP_SHOWS_FROM {
+            return;
+        }
+        self.unexplained_rise = 0.0;
+        let lossy = arrival.follows_loss || segment.could_hide_moves();
+        let air_jumps =
+            if lossy && segment.run() > ROUNDING && self.kick_left > 0.0 && self.kick_wait == 0.0 {
+                self.kick_wait = limits.wall_wait / 2.0;
+                limits.air_jumps
+            } else if self.air_jumps > 0 && (lossy || !self.out_of_jumps) {
+                self.air_jumps - 1
+            } else {
+                return;
+            };
+        self.allow_jump(limits, limits.jump_speed);
+        self.air_jumps = air_jumps;
+        segment.allowed_rise =
+            segment.allowed_rise.max(limits.jump_height(segment.seconds)) + earlier;
+    }
+
+    /// Whatever the character touches at either end may have stopped its fall.
+    pub(super) fn allow_for_support(
+        &mut self,
+        limits: &MovementLimits,
+        arrival: &Arrival<'_>,
+        segment: &mut MoveSegment,
+    ) {
+        let touches = |stance: &Stance| stance.footing != Footing::Air;
+        if touches(&segment.from) || touches(&segment.to) || is_ability(arrival.mode) {
+            segment.allowed_rise = segment.allowed_rise.max(0.0);
+        }
+        if touches(&segment.to) {
+            self.rise_speed = self.rise_speed.max(0.0);
+        }
+        if arrival.comparison.passage.touched_ground && arrival.comparison.agrees() {
+            (self.hold_left, self.air_jumps) = (limits.jump_hold, limits.air_jumps);
+        }
+    }
+}

@@ -1,0 +1,175 @@
+//! `handling`: turning, stopping or falling faster than the character can, whatever its input.
+
+use serde::{Deserialize, Serialize};
+use surefoot_sim::{DVec2, DVec3, Mode, MovementSettings, Surroundings};
+
+use super::{Disturbances, MovementRule, Observation, Residual, Scope};
+use crate::Rule;
+use crate::decision::Size;
+use crate::tolerance::{CONTACT_SLACK, ROUNDING, rounding_speed};
+
+/// The threshold for a change of velocity beyond its limit, in cm/s: on the ground, in the air, and
+/// downward. The engine stops a walker dead below 10 cm/s.
+const TURN: f64 = 60.0;
+const AIR_TURN: f64 = 12.0;
+const PLUNGE: f64 = 150.0;
+
+/// Only a surface whose normal rises less than this can turn aside a walker, and a falling pawn.
+const TURNS_WALKER: f64 = 0.9;
+const TURNS_FALL: f64 = 0.999;
+
+/// What was too great at the last claim, in cm/s. A correction that only displaces a client shows at
+/// one claim, and a real change of velocity at two in a row.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Handling {
+    /// The change of velocity.
+    turn: Option<DVec2>,
+    /// The limit that the fall was over.
+    plunge: Option<f64>,
+}
+
+/// The most that input, friction and braking change the velocity at `speed` cm/s, in cm/s².
+fn rate_of(movement: &MovementSettings, speed: f64, is_airborne: bool) -> f64 {
+    let (friction, braking, control) = if is_airborne {
+        let control = movement.air_control * movement.air_control_boost_multiplier.max(1.0);
+        (movement.falling_lateral_friction, movement.braking_deceleration_falling, control.min(1.0))
+    } else {
+        (movement.ground_friction, movement.braking_deceleration_walking, 1.0)
+    };
+    let braking_friction =
+        if movement.use_separate_braking_friction { movement.braking_friction } else { friction };
+    let drag = (2.0 * friction).max(braking_friction * movement.braking_friction_factor);
+    f64::from(drag) * speed + f64::from(braking.max(control * movement.max_acceleration))
+}
+
+/// Whether anything within `distance` cm could have turned the pawn aside.
+fn is_near_obstacle(
+    seen: &Observation<'_>,
+    world: &mut Surroundings,
+    distance: f64,
+    normal_z: f64,
+) -> bool {
+    let (capsule, mut is_near) = (seen.segment.to.capsule(seen.character), false);
+    world.visit_contacts(capsule, distance + 2.0 * CONTACT_SLACK, |contact, _| {
+        let is_seam = contact.face_normal.z >= normal_z && contact.point.z <= capsule.feet();
+        is_near |= contact.normal.z < normal_z && !(is_seam && normal_z == TURNS_WALKER);
+    });
+    is_near || seen.comparison.passage.collided && seen.mode == seen.last_mode
+}
+
+/// Whether the client may have its new velocity from a correction, and had `before` by itself.
+fn is_corrected(seen: &Observation<'_>, before: DVec3) -> bool {
+    let [now, before] =
+        [seen.paces[0].velocity, before].map(|it| it.distance(seen.anchor.velocity));
+    seen.may_be_corrected && now < before / 2.0
+}
+
+impl Handling {
+    fn turn(
+        &mut self,
+        seen: &Observation<'_>,
+        world: &mut Surroundings,
+        earlier: Option<DVec2>,
+    ) -> Option<Residual> {
+        let [now, between, before] = seen.paces;
+        let is_airborne = seen.paces.iter().all(|pace| pace.is_airborne);
+        let [from, to] = [before, now].map(|pace| pace.velocity.truncate());
+        // A move of several frames has the mean velocity of some time within it.
+        let seconds = now.seconds
+            + between.seconds
+            + if before.is_blurred { before.seconds } else { before.seconds / 2.0 };
+        let speed = from.length().max(to.length());
+        let rates = seen.character.all_movements().iter().flat_map(|movement| {
+            let turning = if is_airborne { speed } else { from.length() };
+            [rate_of(movement, speed, true), rate_of(movement, turning, is_airborne)]
+        });
+        let limit = rates.fold(0.0, f64::max) * seconds;
+        let error = ROUNDING / 2.0 / now.seconds.min(before.seconds)
+            + 2.0 * rounding_speed(seen.rules().positions, seen.segment.to.location);
+        let (change, threshold) = (to - from, if is_airborne { AIR_TURN } else { TURN });
+        let ratio = (change.length() - limit - error) / threshold;
+        let normal_z =
+            if seen.paces.iter().any(|pace| pace.is_airborne) { TURNS_FALL } else { TURNS_WALKER };
+        let unreplayed = now.residual.truncate().length().max(between.residual.truncate().length());
+        let is_replayed = unreplayed < error + (change.length() - limit) / 4.0;
+        // A jump in the air may point anywhere, and its move may have been lost.
+        let may_have_jumped = seen.limits.air_jumps > 0 && now.velocity.z > before.velocity.z;
+        let is_corrected = is_corrected(seen, before.velocity);
+        if ratio < 1.0
+            || !before.is_own
+            || is_corrected
+            || is_replayed
+            || may_have_jumped
+            || is_near_obstacle(seen, world, speed * seconds, normal_z)
+        {
+            return None;
+        }
+        self.turn = Some(change);
+        earlier.filter(|earlier| earlier.dot(change) > 0.0)?;
+        let (measured, place) =
+            (change.length(), if is_airborne { "in the air" } else { "on the ground" });
+        let summary = format!(
+            "Changed its velocity by {measured:.0} cm/s in {seconds:.3} s {place}; the limit is {limit:.0} cm/s."
+        );
+        let residual = Residual::new(
+            Rule::Handling,
+            Size::of(ratio),
+            seen.segment.origin,
+            (measured, limit, "cm/s"),
+            summary,
+        );
+        Some(residual.of_measure(if is_airborne { "air_turn" } else { "turn" }))
+    }
+
+    fn plunge(&mut self, seen: &Observation<'_>, earlier: Option<f64>) -> Option<Residual> {
+        let [now, before, _] = seen.paces;
+        let measured = -now.velocity.z;
+        let gained = seen.limits.most_gravity * (now.seconds + before.seconds);
+        let limit = earlier.unwrap_or((-before.velocity.z).max(0.0)) + gained;
+        // A fall that was held up may have gathered speed meanwhile, and a landing may step down.
+        let replayed = earlier.map_or(-seen.comparison.passage.travel.z / now.seconds, |_| 0.0);
+        let step =
+            if seen.segment.to.is_on_floor() { seen.limits.step_height } else { CONTACT_SLACK };
+        let limit = limit.max(replayed);
+        let ratio = (measured - limit - step / now.seconds) / PLUNGE;
+        if ratio < 1.0 || !before.is_airborne || is_corrected(seen, before.velocity) {
+            return None;
+        }
+        if seen.may_be_corrected && earlier.is_none() {
+            self.plunge = Some(limit);
+            return None;
+        }
+        let summary = format!("Dropped at {measured:.0} cm/s; the limit is {limit:.0} cm/s.");
+        let figures = (measured, limit, "cm/s");
+        Some(
+            Residual::new(Rule::Handling, Size::of(ratio), seen.segment.origin, figures, summary)
+                .of_measure("plunge"),
+        )
+    }
+}
+
+impl MovementRule for Handling {
+    fn measure(&mut self, seen: &Observation<'_>, world: &mut Surroundings) -> Option<Residual> {
+        let (earlier, [now, before, _]) = (std::mem::take(self), seen.paces);
+        let Disturbances {
+            is_driven, is_pushed, has_effect, is_in_ability, rights_in_flight, ..
+        } = seen.disturbances;
+        let is_own = seen.is_modelled
+            && now.is_own
+            && before.is_own
+            && !(is_driven || is_pushed || has_effect || is_in_ability || rights_in_flight)
+            && !seen.comparison.is_confirmed
+            && matches!(seen.mode, Mode::Walking | Mode::Falling);
+        is_own.then(|| {
+            self.turn(seen, world, earlier.turn).or_else(|| self.plunge(seen, earlier.plunge))
+        })?
+    }
+
+    fn scope(&self) -> Scope {
+        Scope::Claims
+    }
+
+    fn is_at_rest(&self) -> bool {
+        self.turn.is_none() && self.plunge.is_none()
+    }
+}
