@@ -1,0 +1,128 @@
+//! Holding a claim against the tracks and the level.
+
+use surefoot_sim::Mode;
+
+use super::{Answer, ClaimContext, Examined, JUST_BEFORE};
+use crate::pawn::modes::{Standing, is_described};
+use crate::pawn::recent::Event;
+use crate::pawn::stance::Before;
+use crate::pawn::{Pace, Pawn, SinceClaim};
+use crate::reach::{Arrival, envelope_of};
+use crate::tolerance::IN_FLIGHT;
+
+/// The fastest that a base with no pose is taken to move, in cm/s, and the shortest ride that it is
+/// taken to give, in seconds.
+const UNKNOWN_BASE_SPEED: f64 = 3000.0;
+const SHORTEST_RIDE: f64 = 0.25;
+
+impl Pawn {
+    /// Holds a claim against the tracks and the level, and carries the bounds on to it.
+    #[inline(always)]
+    pub(super) fn examine<'a>(
+        &mut self,
+        at: &mut ClaimContext<'_>,
+        answer: Answer<'a>,
+        since: SinceClaim,
+    ) -> Examined<'a> {
+        let (character, seconds, last_mode) = (at.character, since.seconds, self.reach.last_mode());
+        let standing = self.standing_of_mode(at, answer, seconds);
+        let own = answer.own.map(|it| (it.location, answer.is_confirmed));
+        let comparison = self.tracks.compare(character, &at.claim, own);
+        let doubts = [Event::Loss, Event::Pawn, Event::Base];
+        let before = Before {
+            last: self.reach.last(),
+            last_mode,
+            replayed: self.tracks.client(),
+            comparison: &comparison,
+            nearby: &self.nearby,
+            is_posture_unsure: self.tracks.nearest_anchor(at.claim.location).crouched
+                != self.on_client().crouched
+                || self.recent.has_any(&doubts, IN_FLIGHT),
+            is_floor_unknown: self.recent.has(Event::Unbounded, IN_FLIGHT),
+        };
+        let stance = before.stance(at);
+        let claimed = before.claimed_mode(at, &stance, seconds);
+        let mode = before.real_mode(at, &stance, claimed);
+
+        let Self { extra_speed, tracks, recent, reach, .. } = self;
+        recent.note_if(envelope_of(character, mode).is_some(), Event::Ability);
+        extra_speed.widen_for_free_motion(at, mode, tracks, recent, reach);
+        let grant =
+            character.settings().abilities.grapple.as_ref().and_then(|it| it.grant.as_deref());
+        let may_grapple =
+            tracks.client().is_granted(grant) || recent.has(Event::Parameters, at.delays.deadline);
+        extra_speed.widen_for_grapple(
+            at,
+            (seconds, !comparison.agrees() && may_grapple),
+            recent,
+            reach,
+        );
+        if since.on_unknown_base > 0.0 {
+            recent.note(Event::Base);
+            reach.allow_any_way(if since.on_unknown_base < SHORTEST_RIDE {
+                0.0
+            } else {
+                UNKNOWN_BASE_SPEED
+            });
+        }
+
+        let input_speed = self.rights.take_input_speed(character, &stance, at.delays.deadline);
+        let arrival = Arrival {
+            origin: at.origin,
+            seconds,
+            stance,
+            mode,
+            comparison: &comparison,
+            replayed: self.tracks.client(),
+            top_speed: (input_speed + self.nearby.speeds()[0]).min(at.limits.run_speed),
+            has_missing_moves: since.has_missing_moves,
+            follows_loss: self.recent.has(Event::Loss, IN_FLIGHT),
+            deadline: at.delays.deadline.into(),
+            may_slide: self.extra_speed.take_slide(),
+            may_use_ability: self.recent.has(Event::AbilityRequest, IN_FLIGHT),
+        };
+        let segment = self.reach.advance(character, &at.limits, at.world, &arrival);
+        let passage = comparison.passage;
+        let has_touched = segment.is_rough || passage.collided || passage.depenetrated;
+        self.recent.note_if(has_touched || passage.server_collided, Event::Contact);
+        let pace = Pace {
+            velocity: segment.mean_velocity(),
+            seconds,
+            is_own: true,
+            residual: comparison.residual / seconds,
+            is_airborne: [last_mode, mode] == [Mode::Falling; 2],
+            is_blurred: since.moves > 1 || since.has_missing_moves,
+        };
+        Examined { answer, standing, comparison, segment, modes: [last_mode, claimed, mode], pace }
+    }
+
+    /// A false mode is taken out of the claim, which is then judged in the one that the pawn has.
+    fn standing_of_mode(
+        &mut self,
+        at: &mut ClaimContext<'_>,
+        answer: Answer<'_>,
+        seconds: f64,
+    ) -> Standing {
+        self.modes.observe(
+            at.claim.mode,
+            seconds as f32,
+            at.delays.deadline + at.delays.correction,
+        );
+        let Some(mode) = at.claim.mode.filter(|it| !matches!(it, Mode::Walking | Mode::Falling))
+        else {
+            return Standing::Open;
+        };
+        let is_wet = self.recent.has_any(&[Event::FreeMotion, Event::Unbounded], JUST_BEFORE);
+        let standing = if answer.own.is_some_and(|it| it.mode == mode) {
+            Standing::Open
+        } else {
+            self.modes.standing(at.character, at.world, (at.claim.location, mode), is_wet)
+        };
+        if standing == Standing::False {
+            at.claim.mode = None;
+        } else if !is_described(at.character, mode) {
+            self.recent.note(Event::Unbounded);
+        }
+        standing
+    }
+}

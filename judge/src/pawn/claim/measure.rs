@@ -1,0 +1,144 @@
+//! Showing a claim to the rules, with what may explain it.
+
+use surefoot_sim::Mode;
+
+use super::{Assessment, ClaimContext, Examined, JUST_BEFORE};
+use crate::Effects;
+use crate::decision::Context;
+use crate::pawn::corrections::{Reports, Taken};
+use crate::pawn::modes::Standing;
+use crate::pawn::recent::Event;
+use crate::pawn::{Knowledge, Pace, Pawn};
+use crate::rules::{Disturbances, Observation};
+use crate::tolerance::{IN_FLIGHT, ROUNDING};
+use crate::tracks::Fit;
+
+/// What can make a long way of a small difference between client and server.
+const TURNS_ASIDE: [Event; 7] = {
+    use Event::*;
+    [Contact, Ability, Pawn, Base, Effect, RootMotion, FreeMotion]
+};
+
+impl Pawn {
+    /// Whether the client has for a while walked and fallen exactly as the replay did. No rule can
+    /// then find anything, or has anything to remember.
+    pub(super) fn is_routine(&self, at: &ClaimContext<'_>, examined: &Examined<'_>) -> bool {
+        let Examined { standing, comparison, segment, modes, .. } = examined;
+        let bounds = at.world.level().bounds();
+        comparison.fit == Fit::Follows
+            && comparison.is_exact()
+            && self.reach.is_proven()
+            && self.knowledge == Knowledge::Motion
+            && *standing == Standing::Open
+            && modes.iter().all(|mode| matches!(mode, Mode::Walking | Mode::Falling))
+            && at.received.base.is_none()
+            && at.missing.is_none()
+            && bounds.covers(segment.from.location)
+            && bounds.covers(segment.to.location)
+            && !self.tracks.is_split()
+            && self.trail.lead().is_none()
+            && self.rules.are_at_rest(at.character, &at.limits, segment, comparison)
+    }
+
+    /// Takes a segment through the rules.
+    #[inline(never)]
+    pub(super) fn measure(
+        &mut self,
+        at: &mut ClaimContext<'_>,
+        examined: &Examined<'_>,
+        out: &mut Assessment,
+    ) -> Taken {
+        let &Examined { answer, standing, ref comparison, ref segment, modes, pace } = examined;
+        let ClaimContext { character, limits, delays, .. } = *at;
+        let recent = self.recent;
+        let has_reason = self.corrections.have_reason(&recent, &delays);
+        let may_be_corrected =
+            self.corrections.are_in_flight(&recent, &delays, self.adoption.is_trusted());
+        // A server corrects only in answer to a move, so none can be on its way in a first silence.
+        let is_disputed = comparison.last_anchor_error > ROUNDING
+            || comparison.anchor_error < comparison.error
+            || (has_reason && !segment.is_gap());
+        let taken = if comparison.fit == Fit::Corrected || (may_be_corrected && is_disputed) {
+            let from_anchor =
+                segment.to.location - self.tracks.nearest_anchor(segment.to.location).location;
+            let lead = || self.trail.lead_at(segment.to.location);
+            let taken = self.corrections.taken(
+                segment,
+                comparison,
+                [self.course.kink(segment), from_anchor],
+                lead,
+            );
+            // With no reason to be anywhere else, the server has the pawn where its track is.
+            let is_sent = self.corrections.reports > Reports::Nothing && taken.displaces(segment);
+            let is_back = taken == Taken::Exactly
+                || (taken.is_towards_anchor()
+                    && comparison.anchor_error < comparison.last_anchor_error / 2.0);
+            if has_reason || is_sent || is_back { taken } else { Taken::None }
+        } else {
+            Taken::None
+        };
+        let is_exact = taken == Taken::Exactly && comparison.is_exact();
+        self.recent
+            .note_if(has_reason && taken != Taken::None && !is_exact, Event::CorrectionTaken);
+
+        let is_unreported = answer.own.is_some() && at.effects == Effects::Unreported;
+        let is_modelled = if answer.is_adopted {
+            self.adoption.is_trusted() || !self.model_fit.has_gap()
+        } else {
+            let is_unproven = self.model_fit.is_tested() && !self.model_fit.holds();
+            !(is_unproven || is_unreported || answer.is_ignored)
+        };
+        let is_lossy = recent.has(Event::Loss, IN_FLIGHT);
+        // A lost move may have held anything that the game can do.
+        let least = if is_lossy && !is_modelled { Context::Correction } else { Context::Clear };
+        out.context = Some(self.recent.context(delays.deadline).max(least));
+        let drives = [Event::RootMotion, Event::FreeMotion, Event::Unbounded];
+        let disturbances = Disturbances {
+            is_lossy,
+            is_driven: recent.has_any(&drives, delays.deadline.max(IN_FLIGHT)),
+            is_pushed: self.reach.expects_push() || self.nearby.speeds()[0] > 0.0,
+            is_in_the_open: !recent.has_any(&TURNS_ASIDE, IN_FLIGHT + delays.correction)
+                && !self.corrections.has_unseen()
+                && delays.queue < JUST_BEFORE,
+            has_unseen_steps: self.corrections.has_unseen(),
+            is_in_crowd: recent.has_any(&[Event::Pawn, Event::Base], IN_FLIGHT),
+            has_effect: recent.has(Event::Effect, delays.deadline),
+            has_root_motion: recent.has(Event::RootMotion, delays.deadline.max(IN_FLIGHT)),
+            has_ability: recent.has(Event::Ability, IN_FLIGHT),
+            is_in_ability: recent.has(Event::Ability, JUST_BEFORE),
+            rights_in_flight: self.rights.are_in_flight(delays.deadline),
+        };
+        let seen = Observation {
+            character,
+            limits: &limits,
+            lost_limits: self.rights.lost(),
+            delays: &delays,
+            sent: at.received,
+            segment,
+            comparison,
+            replayed: self.tracks.client(),
+            anchor: self.tracks.nearest_anchor(segment.to.location),
+            paces: [
+                Pace { is_own: !taken.displaces(segment), ..pace },
+                self.course.paces[0],
+                self.course.paces[1],
+            ],
+            trail: &self.trail,
+            last_mode: modes[0],
+            claimed_mode: modes[1],
+            mode: modes[2],
+            has_false_mode: standing == Standing::False,
+            own_outcome: answer.own,
+            is_adopted: answer.is_adopted,
+            is_modelled,
+            may_be_corrected: may_be_corrected && is_disputed,
+            is_at_anchor: taken == Taken::Exactly,
+            leap: taken.leap(),
+            disturbances,
+        };
+        self.rules.measure(&seen, at.world, &mut out.residuals);
+        out.is_adding_up = self.rules.are_adding_up();
+        self.set_aside_unverifiable(at, examined, out);
+        taken
+    }
+}

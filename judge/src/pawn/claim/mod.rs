@@ -1,0 +1,220 @@
+//! Taking one claim through the tracks, the reach test and the rules.
+
+mod client;
+mod examine;
+mod measure;
+mod server;
+mod unverified;
+
+use surefoot_sim::{Character, DVec3, Input, Mode, ServerOutcome, Surroundings};
+
+use super::corrections::{Reports, Taken};
+use super::modes::Standing;
+use super::recent::Event;
+use super::{Knowledge, Pace, Pawn, SinceClaim};
+use crate::advantage::{Distances, beyond_rounding};
+use crate::cusum::Origin;
+use crate::decision::Context;
+use crate::episodes::Mismatch;
+use crate::link::Delays;
+use crate::reach::{MoveSegment, MovementLimits, Posture, Reach, Stance};
+use crate::rules::Residual;
+use crate::solo::Headway;
+use crate::tolerance::LONGEST_SEGMENT;
+use crate::tracks::{Claim, Comparison};
+use crate::{Agreement, ClientMove, Effects, Reason};
+
+/// A client that is first seen later on its clock was heard before, by its server, in seconds.
+const LATEST_START: f64 = 6.0;
+
+/// For how long an ability or a lost move can explain a change of course, in seconds.
+const JUST_BEFORE: f32 = 0.3;
+
+/// What was made of one claim.
+#[derive(Debug, Default)]
+pub(crate) struct Assessment {
+    /// Distance to the replay, in cm.
+    pub(crate) error: f64,
+    /// Distance to the server's track, in cm, while the client is not on it.
+    pub(crate) separation: Option<f64>,
+    /// Whether the client has taken a correction, or the server has made one.
+    pub(crate) is_corrected: bool,
+    /// Whether the claim follows from the last one, whatever the server is about to do.
+    pub(crate) agrees: bool,
+    pub(crate) mismatch: Option<Mismatch>,
+    pub(crate) residuals: Vec<Residual>,
+    /// Whether a rule is adding something up that is still under its threshold.
+    pub(crate) is_adding_up: bool,
+    pub(crate) context: Option<Context>,
+    /// Whether the server got to its outcome by itself, and so has shown every effect.
+    pub(crate) has_own_outcome: bool,
+    pub(crate) unverified: Option<Reason>,
+    /// What this segment adds.
+    pub(crate) distances: Distances,
+    pub(crate) agreement: Option<Agreement>,
+    pub(crate) headway: Option<Headway>,
+}
+
+/// One claim, and all that is needed to judge it.
+pub(crate) struct ClaimContext<'a> {
+    pub(crate) character: &'a Character,
+    pub(crate) world: &'a mut Surroundings,
+    pub(crate) received: &'a ClientMove<'a>,
+    pub(crate) claim: Claim,
+    pub(crate) origin: Origin,
+    pub(crate) limits: MovementLimits,
+    pub(crate) delays: Delays,
+    pub(crate) effects: Effects,
+    /// Set if the caller knows already that the claim cannot be verified.
+    pub(crate) missing: Option<Reason>,
+}
+
+/// What the game server made of a claim.
+#[derive(Debug, Clone, Copy)]
+struct Answer<'a> {
+    /// Its outcome, if it got to that by itself.
+    own: Option<&'a ServerOutcome>,
+    is_adopted: bool,
+    is_confirmed: bool,
+    /// Whether it ran nothing for this claim, which can then gain nothing.
+    is_ignored: bool,
+}
+
+/// A claim that has been through the tracks and the reach test.
+struct Examined<'a> {
+    answer: Answer<'a>,
+    standing: Standing,
+    comparison: Comparison,
+    segment: MoveSegment,
+    /// The mode before it, the one that it claims or acts out, and the one that it really has.
+    modes: [Mode; 3],
+    pace: Pace,
+}
+
+impl Pawn {
+    pub(crate) fn assess(&mut self, at: &mut ClaimContext<'_>, out: &mut Assessment) {
+        let ClaimContext { character, received, claim, .. } = *at;
+        let outcome = &received.outcome;
+        let since = std::mem::take(&mut self.since_claim);
+        let had_shown = self.adoption.has_shown_itself();
+        let is_adopted = self.adoption.adopts(claim.location, outcome.as_ref());
+        if is_adopted && !had_shown && self.adoption.has_shown_itself() {
+            // The last outcomes may have been adopted too, and their velocity not the client's.
+            self.reach.allow_roughly(&at.limits, DVec3::ZERO);
+            if self.trail.knows_ceiling() {
+                self.reach.keep_under(&at.limits, self.trail.ceiling());
+            }
+        }
+        let own = outcome.as_ref().filter(|_| !is_adopted);
+        let is_confirmed =
+            own.is_some_and(|it| !it.corrected && claim.matches(character, it.location, it.mode));
+        let is_ignored = outcome.is_none() && since.is_ignored;
+        let answer = Answer { own, is_adopted, is_confirmed, is_ignored };
+        out.has_own_outcome = own.is_some();
+
+        if self.knowledge == Knowledge::Nothing || since.seconds <= 0.0 {
+            self.start_from_claim(at, answer);
+            out.unverified = at.missing.or(Some(Reason::Joining));
+        } else {
+            if self.knowledge == Knowledge::Location {
+                self.note_late_start(at, since.seconds);
+            }
+            self.follow_server(at, answer, since.seconds, out);
+            self.assess_segment(at, answer, since, out);
+        }
+
+        if is_adopted && !since.is_ignored {
+            let may_correct = self.corrections.are_in_flight(&self.recent, &at.delays, true);
+            self.tracks.adopt_client(may_correct, outcome.as_ref());
+        }
+        if let Some(outcome) = received.outcome.filter(|it| it.corrected) {
+            self.recent.note_if(self.corrections.reports < Reports::Sent, Event::CorrectionSent);
+            if out.unverified.is_none() {
+                let (location, cause) = (claim.location, self.recent.cause(None));
+                let error = location.distance(outcome.location);
+                out.mismatch.get_or_insert(Mismatch { cause, location, mode: outcome.mode, error });
+                (out.separation, out.is_corrected) = (Some(error), true);
+            }
+        }
+        out.agreement = out.agreement.filter(|_| out.unverified.is_none());
+    }
+
+    /// Takes a pawn up from a claim, with nothing known of what came before.
+    fn start_from_claim(&mut self, at: &mut ClaimContext<'_>, answer: Answer<'_>) {
+        let ClaimContext { character, received, claim, limits, .. } = *at;
+        let crouched =
+            character.settings().movement.can_crouch && received.input.has(Input::CROUCH);
+        let likely = Posture { crouched, ..Posture::of(self.on_client()) };
+        let stance = Stance::survey_any(character, at.world, &claim, likely);
+        let mode = match claim.mode.unwrap_or(Mode::Walking) {
+            Mode::Walking if !stance.is_on_floor() => Mode::Falling,
+            mode => mode,
+        };
+        // Grants, gravity and root motion outlast whatever made the claim a new start.
+        let mut state = self.on_client().clone();
+        character.place(at.world, &mut state, claim.location, Mode::Falling);
+        (state.crouched, state.switches) = (stance.posture.crouched, stance.posture.switches);
+        state.velocity = DVec3::ZERO;
+        character.place(at.world, &mut state, claim.location, mode);
+        self.tracks.restart_client(state);
+        if let Some(outcome) = answer.own {
+            self.tracks.follow_outcome(character, at.world, outcome, answer.is_confirmed);
+        }
+        self.tracks.note_claim(claim.location);
+        self.modes.inherit(claim.mode);
+        (self.reach, self.knowledge) = (Reach::new(&limits, stance, mode), Knowledge::Location);
+        (self.rules, self.trail, self.course) = Default::default();
+    }
+
+    /// Client and server both set out when the client's clock was at 0, and the server may have
+    /// missed every move until the first that was seen. The second took `seconds`.
+    fn note_late_start(&mut self, at: &ClaimContext<'_>, seconds: f64) {
+        let first = f64::from(at.received.timestamp) - seconds;
+        let unseen = if first > LATEST_START { LONGEST_SEGMENT } else { first };
+        if self.corrections.reports == Reports::Nothing && unseen > 1.5 * seconds.min(0.1) {
+            self.corrections.note_unseen(self.reach.range_apart(&at.limits, unseen));
+        }
+    }
+
+    fn assess_segment(
+        &mut self,
+        at: &mut ClaimContext<'_>,
+        answer: Answer<'_>,
+        since: SinceClaim,
+        out: &mut Assessment,
+    ) {
+        let examined = self.examine(at, answer, since);
+        let Examined { comparison, ref segment, modes: [last_mode, claimed, mode], .. } = examined;
+        (out.error, out.agrees) = (comparison.error, comparison.agrees());
+        self.trail.extend(segment, &at.limits, &at.character.settings().rules);
+        let taken = if self.is_routine(at, &examined) {
+            self.rules.creep.settle(segment.seconds, [last_mode, mode] == [Mode::Walking; 2]);
+            self.tracks.note_claim(segment.to.location);
+            out.context = Some(self.recent.context(at.delays.deadline));
+            Taken::None
+        } else {
+            let taken = self.measure(at, &examined, out);
+            self.follow_client(at, &examined, taken, out);
+            taken
+        };
+
+        self.trail.note(segment, self.reach.ceiling(&at.limits));
+        let is_snap = taken.is_towards_anchor();
+        let pace =
+            Pace { is_own: !taken.displaces(segment) && out.unverified.is_none(), ..examined.pace };
+        self.course.push(pace, is_snap || taken.leap().is_some());
+        out.headway = Some(Headway {
+            speed: pace.velocity.truncate().length() as f32,
+            most_speed: (segment.allowed_run / segment.seconds) as f32,
+            most_rise: segment.allowed_rise as f32,
+        });
+        if !is_snap {
+            out.distances.client = beyond_rounding(comparison.residual);
+            if at.received.mode.unwrap_or(claimed) != Mode::Walking {
+                out.distances.aloft = segment.travel().length();
+                let is_kept = answer.is_adopted || answer.is_confirmed;
+                out.distances.aloft_accepted = if is_kept { out.distances.aloft } else { 0.0 };
+            }
+        }
+    }
+}
