@@ -17,7 +17,7 @@ pub(crate) struct Origin {
     pub(crate) timestamp: f32,
     /// The last believable location, in cm.
     pub(crate) location: Option<DVec3>,
-    #[serde(rename = "strayed")]
+    #[serde(default, rename = "strayed")]
     pub(crate) distances: Distances,
 }
 

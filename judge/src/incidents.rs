@@ -22,7 +22,7 @@ struct Open {
     /// Whether it has changed since it was last handed out.
     changed: bool,
     /// At its origin.
-    #[serde(rename = "strayed")]
+    #[serde(default, rename = "strayed")]
     distances: Distances,
     /// Whether it took more than one vote.
     #[serde(default)]

@@ -62,6 +62,8 @@ pub struct Agreement {
     pub error: f32,
     /// The mode that the server ended in.
     pub mode: Mode,
+    /// Whether the server's pawn stood where the level has no floor or no room for it.
+    pub is_off_level: bool,
 }
 
 /// The four things that a move can be.

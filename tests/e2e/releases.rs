@@ -23,10 +23,11 @@ fn released_history() -> ([MoveBatch; 2], Script) {
 }
 
 /// By the last migration of each release, what it stored of that history.
-const RELEASES: [(i64, &str); 3] = [
+const RELEASES: [(i64, &str); 4] = [
     (1, include_str!("releases/schema-1.sql")),
     (2, include_str!("releases/schema-2.sql")),
     (7, include_str!("releases/schema-7.sql")),
+    (8, include_str!("releases/schema-8.sql")),
 ];
 
 #[tokio::test]

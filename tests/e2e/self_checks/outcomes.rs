@@ -49,6 +49,11 @@ async fn a_wrong_walk_speed_is_a_profile_fault_of_its_build_alone() {
     let walking =
         FaultyMode { profile: "stock".into(), mode: "walking".into(), ..Default::default() };
     assert_eq!((&*fault.build, &fault.subject), ("v2", &Some(Subject::Mode(walking))));
+    // What its server did by itself accuses nobody. A match with no outcomes has only the fault.
+    assert_eq!(standing(&client, "p0").await, (0, 0));
+    let mut silent = Game { reports_outcomes: false, ..wrong }.run("silent", &players("p", 1), 0.0);
+    silent.start.as_mut().unwrap().build = "v2".into();
+    client.submit(&silent).await.unwrap();
     let (stand, held) = standing(&client, "p0").await;
     assert!(stand == 0 && held > 0, "{stand} stand and {held} are held");
 }

@@ -1,6 +1,6 @@
 //! Bringing the server's track to an outcome.
 
-use surefoot_sim::Mode;
+use surefoot_sim::{Mode, ServerOutcome};
 
 use super::{Answer, Assessment, ClaimContext, JUST_BEFORE};
 use crate::Agreement;
@@ -8,8 +8,9 @@ use crate::advantage::beyond_rounding;
 use crate::pawn::model_fit::ModelFit;
 use crate::pawn::recent::Event;
 use crate::pawn::{Knowledge, Pawn};
-use crate::reach::envelope_of;
+use crate::reach::{Footing, Posture, Stance, envelope_of};
 use crate::tolerance::LONGEST_SEGMENT;
+use crate::tracks::Claim;
 
 impl Pawn {
     /// Holds the server's outcome against the reference, and brings its track there.
@@ -27,10 +28,12 @@ impl Pawn {
             let (error, is_same_mode) = (residual.length(), mode == outcome.mode);
             let threshold = f64::from(character.settings().network.max_position_error_squared);
             let agrees = error * error <= threshold && is_same_mode;
+            let is_off_level = !agrees && self.is_off_level(at, outcome);
             out.agreement = (character.simulates(outcome.mode)).then_some(Agreement {
                 agrees,
                 error: error as f32,
                 mode: outcome.mode,
+                is_off_level,
             });
             // The height of a floor is the level's business.
             let residual =
@@ -58,5 +61,18 @@ impl Pawn {
         if answer.is_adopted || !self.model_fit.has_gap() {
             out.distances.server = beyond_rounding(residual);
         }
+    }
+
+    /// Whether the server's pawn stands in open air, or inside the level's fixed collision.
+    fn is_off_level(&self, at: &mut ClaimContext<'_>, outcome: &ServerOutcome) -> bool {
+        let others = [Event::Pawn, Event::Base, Event::Unbounded];
+        if outcome.mode != Mode::Walking || self.recent.has_any(&others, JUST_BEFORE) {
+            return false;
+        }
+        let place = Claim { location: outcome.location, mode: Some(outcome.mode) };
+        let likely = Posture::of(self.on_server());
+        let stance = Stance::survey_any(at.character, at.world, &place, likely);
+        stance.footing == Footing::Air
+            || (stance.is_buried() && stance.is_in_level(at.character, at.world))
     }
 }

@@ -117,6 +117,12 @@ impl PlayerCounters {
             (judgement.verdict, judgement.location)
         {
             counts.trail.visit(Cell::at(location));
+            // A claim that the server corrected is not where its pawn stood.
+            if judgement.verdict == Verdict::Clean
+                && judgement.agreement.is_some_and(|it| it.is_off_level)
+            {
+                counts.off_level.visit(Cell::at(location));
+            }
         }
     }
 

@@ -93,7 +93,9 @@ async fn mode_cases(hearing: &mut Hearing, known: &[KnownFault]) -> sqlx::Result
 }
 
 async fn spot_cases(hearing: &mut Hearing, known: &[KnownFault]) -> sqlx::Result<Docket> {
-    let mut map = FailureMap::new(hearing.failures().await?);
+    let mut failures = hearing.failures().await?;
+    failures.extend(hearing.steps_off_level().await?);
+    let mut map = FailureMap::new(failures);
     let (mut spots, mut taken) = (Vec::new(), HashSet::new());
     for fault in known {
         let Subject::Spot(spot) = fault.subject else { continue };

@@ -15,7 +15,7 @@ const LEAST_SPREAD: f64 = 1_000.0;
 /// Colluders choose the median, so no fault explains an incident that went further, in cm.
 const MOST_SPREAD: f64 = 5_000.0;
 
-/// An incident that a level fault could explain.
+/// An incident that a level fault could explain, or a step of the server's that the level cannot.
 #[derive(Debug)]
 pub(in crate::server) struct Failure {
     pub(in crate::server) player: String,

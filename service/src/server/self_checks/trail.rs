@@ -9,7 +9,7 @@ pub(super) const CELL_SIZE: f64 = 300.0;
 /// Bytes below this are a step to a neighbouring cell. This one is followed by a cell in full.
 const LEAP: u8 = 27;
 
-/// Room for the 10 s between two commits at a sprint, so that a move does not have to allocate.
+/// Room for the 10 s between two commits at a sprint, so that only the first move allocates.
 const USUAL_BYTES: usize = 96;
 
 /// A cube of the world, by its index along each axis.
@@ -20,19 +20,18 @@ impl Cell {
     pub(in crate::server) fn at(location: DVec3) -> Self {
         Self(location.to_array().map(|cm| (cm / CELL_SIZE).floor() as i32))
     }
+
+    /// In cm.
+    pub(in crate::server) fn centre(self) -> DVec3 {
+        (DVec3::from_array(self.0.map(f64::from)) + 0.5) * CELL_SIZE
+    }
 }
 
 /// A sequence of cells. The bytes are stored, so their form and [`CELL_SIZE`] are fixed.
-#[derive(Debug, PartialEq)]
+#[derive(Debug, Default, PartialEq)]
 pub(in crate::server) struct Trail {
     bytes: Vec<u8>,
     last: Option<Cell>,
-}
-
-impl Default for Trail {
-    fn default() -> Self {
-        Self { bytes: Vec::with_capacity(USUAL_BYTES), last: None }
-    }
 }
 
 impl Trail {
@@ -43,6 +42,7 @@ impl Trail {
         match self.last.replace(cell).and_then(|last| step_between(last, cell)) {
             Some(step) => self.bytes.push(step),
             None => {
+                self.bytes.reserve(USUAL_BYTES);
                 self.bytes.push(LEAP);
                 cell.0.into_iter().for_each(|index| write_index(&mut self.bytes, index));
             }

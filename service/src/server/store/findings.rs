@@ -58,6 +58,8 @@ pub(in crate::server) struct Counts {
     pub(in crate::server) violation: i64,
     pub(in crate::server) unverified: BTreeMap<Reason, i64>,
     pub(in crate::server) trail: Trail,
+    /// Where the game server's own pawn stood and the level has no floor or no room.
+    pub(in crate::server) off_level: Trail,
     /// The sum of the round-trip times that were reported, and their number.
     pub(in crate::server) round_trip_us: i64,
     pub(in crate::server) round_trips: i32,
@@ -138,12 +140,12 @@ async fn add_minutes(
         "INSERT INTO player_minutes AS stored (match_key, player, minute, played_ns,
                                                clean, desync, violation, unverified, reasons,
                                                trail, episode_counts, episode_measures,
-                                               round_trip_us, round_trips)
+                                               round_trip_us, round_trips, off_level)
          SELECT $1, player, minute, played, clean, desync, violation, unverified, reasons::jsonb,
-                trail, counts::integer[], measures::real[], round_trip_us, round_trips
-         FROM unnest($2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14)
+                trail, counts::integer[], measures::real[], round_trip_us, round_trips, off_level
+         FROM unnest($2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15)
              AS sent (player, minute, played, clean, desync, violation, unverified, reasons,
-                      trail, counts, measures, round_trip_us, round_trips)
+                      trail, counts, measures, round_trip_us, round_trips, off_level)
          ON CONFLICT (player, minute, match_key) DO UPDATE
          SET played_ns = stored.played_ns + excluded.played_ns,
              clean = stored.clean + excluded.clean,
@@ -154,6 +156,7 @@ async fn add_minutes(
              round_trip_us = stored.round_trip_us + excluded.round_trip_us,
              round_trips = least(stored.round_trips::bigint + excluded.round_trips, 2147483647),
              trail = stored.trail || excluded.trail,
+             off_level = stored.off_level || excluded.off_level,
              episode_counts = stored.episode_counts || excluded.episode_counts,
              episode_measures = stored.episode_measures || excluded.episode_measures",
     )
@@ -171,6 +174,7 @@ async fn add_minutes(
     .bind(column(&packed, |it| it.map(Packed::measures)))
     .bind(column(rows, |row| row.counts.round_trip_us))
     .bind(column(rows, |row| row.counts.round_trips))
+    .bind(column(rows, |row| row.counts.off_level.bytes()))
     .execute(transaction)
     .await
     .map(drop)

@@ -13,15 +13,19 @@ use crate::matches::{plan, record};
 #[test]
 fn an_unknown_mode_gets_an_envelope_with_a_margin_that_a_correction_does_not_widen() {
     // Each player stands by the wall, and then scrambles along and up it for a second.
-    let mut rows = "player,timestamp,x,y,z,mode\n".to_owned();
-    for (player, frame) in (0..6).flat_map(|player| (1..=100).map(move |frame| (player, frame))) {
-        let (clock, run) = (f64::from(frame) / 50.0, (f64::from(frame) / 50.0 - 1.0).max(0.0));
-        let snap = if player == 0 && frame > 70 { 30.0 } else { 0.0 };
-        let (y, z) = (800.0 * run + snap - 500.0, STANDING + 200.0 * run);
-        let mode = if run > 0.0 { "custom:7" } else { "walking" };
-        writeln!(rows, "p{player},{clock},-460,{y:.2},{z:.2},{mode}").unwrap();
-    }
-    let desk = desk_with(&rows);
+    let scramble = |speed: f64| {
+        let mut rows = "player,timestamp,x,y,z,mode\n".to_owned();
+        for (player, frame) in (0..6).flat_map(|player| (1..=100).map(move |frame| (player, frame)))
+        {
+            let (clock, run) = (f64::from(frame) / 50.0, (f64::from(frame) / 50.0 - 1.0).max(0.0));
+            let snap = if player == 0 && frame > 70 { 30.0 } else { 0.0 };
+            let (y, z) = (speed * run + snap - 500.0, STANDING + 200.0 * run);
+            let mode = if run > 0.0 { "custom:7" } else { "walking" };
+            writeln!(rows, "p{player},{clock},-460,{y:.2},{z:.2},{mode}").unwrap();
+        }
+        rows
+    };
+    let desk = desk_with(&scramble(800.0));
 
     let found = calibrate(&desk, "--level floor.json --output new.toml moves.csv");
 
@@ -35,9 +39,13 @@ fn an_unknown_mode_gets_an_envelope_with_a_margin_that_a_correction_does_not_wid
     assert!(envelope.min_slope < 90.0 && envelope.max_slope > 90.0, "{envelope:?}");
     assert!(envelope.starts_from(Mode::Walking) && !envelope.starts_from(Mode::Swimming));
 
-    let checked = desk.run("check --json --level floor.json --profile new.toml moves.csv").json();
-    let accused = list(&checked, "players").filter(|it| it["incidents"][0].is_object());
-    assert_eq!(Vec::from_iter(accused.map(|it| &it["player"])), ["p0"], "only the leap is outside");
+    desk.write("fast.csv", &scramble(1100.0));
+    let accused = ["moves.csv", "fast.csv"].map(|log| {
+        let checked =
+            desk.run(&format!("check --json --level floor.json --profile new.toml {log}")).json();
+        list(&checked, "players").filter(|it| it["incidents"][0].is_object()).count()
+    });
+    assert_eq!(accused, [0, 6]);
     let again = calibrate(&desk, "--level floor.json --profile new.toml moves.csv");
     assert_eq!(
         (&again["profile"], &again["envelopes"]),

@@ -162,7 +162,12 @@ fn bots_on_bad_links_give_back_their_class() {
     assert_recovers(&calibrate(&desk, "--class demo --profile wrong.toml match"), &BOTS);
     // This class also aims, sprints and crawls, at speeds that the profile does not know of.
     let found = calibrate(&desk, "--class demo-scout --profile wrong.toml match");
-    let scout = [("max_walk_speed", 500.0), ("jump_z_velocity", 500.0), ("air_control", 0.35)];
+    let scout = [
+        ("max_walk_speed", 500.0),
+        ("jump_z_velocity", 500.0),
+        ("air_control", 0.35),
+        ("braking_deceleration_falling", 1500.0),
+    ];
     assert_recovers(&found, &[&scout[..], &BOTS[1..3], &BOTS[4..5]].concat());
     desk.run("calibrate --class tank match").exits(2).tells("\"demo-scout\"");
 }

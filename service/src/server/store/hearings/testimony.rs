@@ -117,6 +117,35 @@ impl Hearing {
         query.fetch_all(&mut *self.transaction).await
     }
 
+    /// Where a server's own pawn stood off the level. That accuses nobody, and so is no incident.
+    pub(in crate::server) async fn steps_off_level(&mut self) -> sqlx::Result<Vec<Failure>> {
+        // With a wrong capsule, a pawn is off the level everywhere.
+        let query = self.venue.query(
+            "SELECT player, match_key, off_level FROM player_minutes
+             WHERE match_key = ANY($4) AND off_level <> '' AND NOT EXISTS (
+                 SELECT FROM faults WHERE (level_hash, level, build) = ($1, $2, $3)
+                   AND mode = 'walking' AND state IN ('suspected', 'confirmed'))
+             ORDER BY minute DESC LIMIT $5",
+        );
+        let mut rows = query.bind(&self.matches).bind(FAILURES_HEARD).fetch(&mut *self.transaction);
+        let mut failures = Vec::new();
+        while let Some(row) =
+            rows.try_next().await?.filter(|_| (failures.len() as i64) < FAILURES_HEARD)
+        {
+            let (player, match_key): (&str, _) =
+                (row.try_get("player")?, row.try_get("match_key")?);
+            let cells = BTreeSet::from_iter(Trail::read(row.try_get("off_level")?));
+            failures.extend(cells.into_iter().map(|cell| Failure {
+                player: player.to_owned(),
+                match_key,
+                location: cell.centre(),
+                spread: 0.0,
+                backed: true,
+            }));
+        }
+        Ok(failures)
+    }
+
     /// The players who have been at each spot.
     pub(in crate::server) async fn passers(
         &mut self,
