@@ -27,7 +27,7 @@ pub(crate) struct Cusum {
     excess: f64,
     /// Seconds since the sum last grew while over its threshold.
     since_report: Option<f64>,
-    /// The rest describes the time since the sum was 0.
+    /// The rest describes the time since the sum was 0, but for rounding.
     pub(crate) origin: Origin,
     pub(crate) seconds: f64,
     pub(crate) taken: f64,
@@ -64,6 +64,9 @@ impl Cusum {
     pub(crate) fn add(&mut self, threshold: f64, sample: Sample) -> Option<Size> {
         if self.is_zero() || self.since_report.is_some_and(|idle| idle > ENDS_AFTER) {
             *self = Self { origin: sample.origin, ..Self::default() };
+        }
+        if !self.is_raised() {
+            *self = Self { excess: self.excess, origin: sample.origin, ..Self::default() };
         }
         self.seconds += sample.seconds;
         self.taken += sample.taken;

@@ -17,6 +17,9 @@ const LONGEST_HELD: f32 = 30.0;
 /// It was not, once no rule has measured anything for this long, in seconds.
 const CALM: f32 = 3.0;
 
+/// A cheat disagrees with its server for up to this long before a rule measures it, in seconds.
+const SHORTEST_HELD: f32 = 2.0;
+
 /// A claim that disagrees with the server's track for an honest reason.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Mismatch {
@@ -51,9 +54,6 @@ struct Open {
     /// For how many seconds they have agreed again, if they do.
     #[serde(default)]
     settled: Option<f32>,
-    /// Whether a rule has measured something in it.
-    #[serde(default)]
-    is_held: bool,
 }
 
 impl Episodes {
@@ -66,16 +66,10 @@ impl Episodes {
         self.open.as_mut().filter(|open| open.settled.is_none())
     }
 
-    pub(crate) fn note_mismatch(
-        &mut self,
-        player: &str,
-        timestamp: f32,
-        mismatch: Mismatch,
-        out: &mut Vec<Episode>,
-    ) {
+    pub(crate) fn note_mismatch(&mut self, player: &str, timestamp: f32, mismatch: Mismatch) {
         let Mismatch { cause, location, mode, error } = mismatch;
         if self.open.as_ref().is_some_and(|it| it.settled.is_some() && it.episode.cause != cause) {
-            self.end(out);
+            self.end();
         }
         let open = self.open.get_or_insert_with(|| Open {
             episode: Episode {
@@ -93,7 +87,6 @@ impl Episodes {
             separation: 0.0,
             seconds: 0.0,
             settled: None,
-            is_held: false,
         });
         if open.settled.take().is_some() {
             (open.seconds, open.separation) = (0.0, 0.0);
@@ -116,19 +109,19 @@ impl Episodes {
     }
 
     /// Client and server agree again.
-    pub(crate) fn settle(&mut self, out: &mut Vec<Episode>) {
+    pub(crate) fn settle(&mut self) {
         let Some(open) = self.ongoing() else { return };
         let Episode { cause, from, to, .. } = open.episode;
         // Each loss and each impulse is a cause of its own.
         let is_single = matches!(cause, Cause::PacketLoss | Cause::ServerImpulse);
         if is_single || !(0.0..LONGEST_EPISODE).contains(&(to - from)) {
-            self.end(out);
+            self.end();
         } else {
             open.settled = Some(0.0);
         }
     }
 
-    pub(crate) fn age(&mut self, seconds: f32, out: &mut Vec<Episode>) {
+    pub(crate) fn age(&mut self, seconds: f32) {
         let Some(open) = &mut self.open else { return };
         let (elapsed, most) = match &mut open.settled {
             Some(settled) => (settled, SAME_CAUSE_WITHIN),
@@ -136,21 +129,16 @@ impl Episodes {
         };
         *elapsed += seconds;
         if *elapsed > most {
-            self.end(out);
+            self.end();
         }
     }
 
-    pub(crate) fn end(&mut self, out: &mut Vec<Episode>) {
-        match self.open.take() {
-            Some(open) if open.is_held => self.held.push((open.episode, 0.0)),
-            Some(open) => self.hand_out(open.episode, out),
-            None => {}
-        }
+    pub(crate) fn end(&mut self) {
+        self.held.extend(self.open.take().map(|open| (open.episode, 0.0)));
     }
 
     /// A rule is measuring something, which may turn out to have caused the disagreements.
     pub(crate) fn hold(&mut self) {
-        self.open.iter_mut().for_each(|open| open.is_held = true);
         self.calm_for = 0.0;
     }
 
@@ -158,16 +146,11 @@ impl Episodes {
     pub(crate) fn release(&mut self, seconds: f32, out: &mut Vec<Episode>) {
         self.calm_for = (self.calm_for + seconds).min(CALM);
         self.held.iter_mut().for_each(|(_, age)| *age += seconds);
-        while self.held.first().is_some_and(|(_, age)| *age > LONGEST_HELD || self.calm_for >= CALM)
-        {
-            let (episode, _) = self.held.remove(0);
-            self.hand_out(episode, out);
+        let wait = if self.calm_for >= CALM { SHORTEST_HELD } else { LONGEST_HELD };
+        while self.held.first().is_some_and(|(_, age)| *age > wait) {
+            out.push(Episode { number: self.ended, ..self.held.remove(0).0 });
+            self.ended = self.ended.saturating_add(1);
         }
-    }
-
-    fn hand_out(&mut self, episode: Episode, out: &mut Vec<Episode>) {
-        out.push(Episode { number: self.ended, ..episode });
-        self.ended = self.ended.saturating_add(1);
     }
 
     /// The disagreement was a cheat's doing after all, and says nothing about the game.

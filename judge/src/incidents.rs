@@ -49,24 +49,23 @@ const CLOSES_AFTER: f32 = 20.0;
 const SLIGHT_CLOSES_AFTER: f32 = 90.0;
 
 impl Open {
-    fn closes_after(&self) -> f32 {
-        match self.incident.rule {
-            Rule::Clock | Rule::Creep => SLIGHT_CLOSES_AFTER,
-            _ if self.is_accumulated => SLIGHT_CLOSES_AFTER,
-            _ => CLOSES_AFTER,
-        }
+    fn is_slight(&self) -> bool {
+        self.is_accumulated || matches!(self.incident.rule, Rule::Clock | Rule::Creep | Rule::Speed)
     }
 
     /// Whether a breach of `rule` is the same cause, or another side of it.
-    fn has_cause_of(&self, rule: Rule) -> bool {
+    fn has_cause_of(&self, rule: Rule, is_accumulated: bool) -> bool {
         use Rule::{Ability, Clock, Creep, Handling, Input, Noclip, Speed, Teleport, Timestamp};
         match (self.incident.rule, rule) {
             (open, rule) if open == rule => true,
             (Timestamp | Clock, Timestamp | Clock) => true,
+            // The corrections of a fast clock cannot be replayed, and look like leaps.
+            (Clock, Speed | Teleport) => is_accumulated,
             (Timestamp | Clock, _) | (_, Timestamp | Clock | Input) => false,
             // The plainest cheats must not be lost in the slightest.
             (Creep | Handling | Input, Teleport | Noclip) => false,
-            (_, Creep | Handling) | (Ability, Speed) | (Speed, Ability) => true,
+            (Handling, Speed) if is_accumulated => true,
+            (_, Creep | Handling) | (Creep, Speed) | (Ability, Speed) | (Speed, Ability) => true,
             // Flying brushes slopes and ledges, a correction throws a fast runner a long way back,
             // and a false mode or ability is there to gain speed or height.
             _ => self.quiet <= PAUSE,
@@ -83,15 +82,16 @@ impl Incidents {
     pub(crate) fn is_cheating(&self) -> bool {
         self.open
             .iter()
-            .any(|open| open.quiet <= PAUSE || (open.is_accumulated && open.quiet <= CLOSES_AFTER))
+            .any(|open| open.quiet <= PAUSE || (open.is_slight() && open.quiet <= CLOSES_AFTER))
     }
 
     /// Books a breach, and returns the rule of the incident that took it.
     pub(crate) fn record(&mut self, booking: Booking<'_>, breach: Breach) -> Rule {
         let Breach { residual, is_accumulated } = breach;
         let Residual { rule, origin, measured, limit, unit, .. } = residual;
-        let takes_it =
-            |open: &Open| open.incident.shadow == booking.shadow && open.has_cause_of(rule);
+        let takes_it = |open: &Open| {
+            open.incident.shadow == booking.shadow && open.has_cause_of(rule, is_accumulated)
+        };
         let place = self.open.iter().position(takes_it).unwrap_or_else(|| {
             let incident = Incident {
                 player: booking.player.to_owned(),
@@ -147,7 +147,8 @@ impl Incidents {
     pub(crate) fn age(&mut self, seconds: f32, out: &mut Vec<Incident>) {
         self.open.retain_mut(|open| {
             open.quiet += seconds;
-            let stays = open.quiet <= open.closes_after();
+            let stays =
+                open.quiet <= if open.is_slight() { SLIGHT_CLOSES_AFTER } else { CLOSES_AFTER };
             if !stays && open.changed {
                 out.push(open.incident.clone());
             }

@@ -13,15 +13,18 @@ const LOSSY_FOR: f32 = 10.0;
 const CONGESTED_FROM: [f32; 2] = [0.3, 0.8];
 const LONGEST_CONGESTION: f32 = 30.0;
 
+/// From this delay on, nothing that a client hears of can be timed, in seconds.
+const DELAYED_FROM: f32 = 2.0;
+
 /// Times are in seconds.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub(crate) struct Link {
     /// If the server reports it.
     pub(crate) round_trip: Option<f32>,
     /// For how much longer it counts as one that loses packets.
     lossy_for: f32,
     /// For how long its client may have been unable to take a correction.
-    #[serde(default)]
     congested_for: f32,
 }
 
@@ -65,5 +68,11 @@ impl Link {
         let queue = queue + 2.0 * self.congested_for;
         let correction = correction * dilation.max(1.0) + queue;
         Delays { deadline, correction, queue, loses_packets }
+    }
+}
+
+impl Delays {
+    pub(crate) fn are_long(&self) -> bool {
+        self.queue >= DELAYED_FROM
     }
 }

@@ -43,7 +43,7 @@ impl Record {
     /// Closes whatever is open.
     pub(crate) fn close(&mut self, out: &mut Findings) {
         self.incidents.age(f32::INFINITY, &mut out.incidents);
-        self.episodes.end(&mut out.episodes);
+        self.episodes.end();
         self.episodes.release(f32::INFINITY, &mut out.episodes);
         self.scores.drop_spent();
     }
@@ -57,19 +57,14 @@ impl Record {
             }
         }
         self.scores.age(seconds);
-        self.episodes.age(seconds, &mut out.episodes);
+        self.episodes.age(seconds);
         self.episodes.release(seconds, &mut out.episodes);
     }
 
-    pub(crate) fn keep_episode(
-        &mut self,
-        timestamp: f32,
-        assessment: &Assessment,
-        out: &mut Findings,
-    ) {
+    pub(crate) fn keep_episode(&mut self, timestamp: f32, assessment: &Assessment) {
         let mismatch = assessment.mismatch;
         if let Some(mismatch) = mismatch {
-            self.episodes.note_mismatch(&self.name, timestamp, mismatch, &mut out.episodes);
+            self.episodes.note_mismatch(&self.name, timestamp, mismatch);
         }
         if assessment.is_corrected {
             self.episodes.note_snap();
@@ -77,21 +72,20 @@ impl Record {
         if let Some(distance) = assessment.separation.or(mismatch.map(|it| it.error)) {
             self.episodes.note_separation(timestamp, distance);
         }
-        if assessment.is_adding_up || !assessment.residuals.is_empty() || !self.scores.are_zero() {
+        if assessment.is_adding_up
+            || !assessment.residuals.is_empty()
+            || !self.scores.are_zero()
+            || !self.incidents.are_closed()
+        {
             self.episodes.hold();
         }
         if assessment.separation.is_none() {
-            self.episodes.settle(&mut out.episodes);
+            self.episodes.settle();
         }
     }
 
     /// With no level there is no replay, but the server may still report its corrections.
-    pub(crate) fn keep_outcome(
-        &mut self,
-        received: &ClientMove<'_>,
-        is_lossy: bool,
-        out: &mut Findings,
-    ) {
+    pub(crate) fn keep_outcome(&mut self, received: &ClientMove<'_>, is_lossy: bool) {
         let claim =
             received.location.filter(|_| received.kind == MoveKind::New && received.base.is_none());
         let Some((location, outcome)) = claim.zip(received.outcome) else { return };
@@ -105,6 +99,6 @@ impl Record {
             is_corrected: outcome.corrected,
             ..Assessment::default()
         };
-        self.keep_episode(received.timestamp, &assessment, out);
+        self.keep_episode(received.timestamp, &assessment);
     }
 }

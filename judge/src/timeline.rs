@@ -19,6 +19,9 @@ const OVERTAKEN_BY: f32 = 0.5;
 /// A new pawn's clock that leaps further, in seconds, may be the last pawn's instead.
 const LEAP: f32 = 0.3;
 
+/// The most client seconds that a clock which has started again runs in a real one.
+const FASTEST_STRAYS: f64 = 4.0;
+
 /// A move this many times as long as the usual one probably spans a lost one.
 const LOSS_RATIO: f32 = 1.5;
 
@@ -44,6 +47,9 @@ pub(crate) struct Timeline {
     usual_move: f32,
     /// The last timestamp of the pawn before this one, while its moves may still arrive.
     former: Option<f32>,
+    /// When the move of `stray_since` arrived, on the server's clock in seconds.
+    #[serde(default)]
+    stray_arrival: Option<f64>,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
@@ -214,7 +220,15 @@ impl Timeline {
             return Timing::Resent;
         }
         let since = self.stray_since.filter(|&since| since <= timestamp).unwrap_or(timestamp);
+        if since == timestamp {
+            self.stray_arrival = received.server_time;
+        }
         self.stray_since = Some(since);
+        // Moves that come in a burst have been overtaken, and are no clock that is running now.
+        let real = received.server_time.zip(self.stray_arrival).map(|(now, first)| now - first);
+        if real.is_some_and(|real| FASTEST_STRAYS * real < f64::from(timestamp - since - LEAP)) {
+            return Timing::Resent;
+        }
         if timestamp - since < RESYNC_AFTER {
             return Timing::Stray;
         }

@@ -65,9 +65,10 @@ async fn assert_opens_whole(service: &Service) {
     // The open match goes on from its checkpoint, in partitions that the migration has altered.
     let (sent, mut open) = released_history();
     assert!(client.play(&sent).await.iter().all(|result| result.duplicate));
-    client.submit(&open.stand(256).shift(0, 5_000.0).stand(4).last()).await.unwrap();
+    // Its incident closes after 20 s, so the next teleport is another.
+    client.submit(&open.stand(1_344).shift(0, 5_000.0).stand(4).last()).await.unwrap();
     let later = client.report("eve").await.unwrap();
-    assert_eq!((later.moves, &later.incidents[..2]), (616, &report.incidents[..]));
+    assert_eq!((later.moves, &later.incidents[..2]), (1_704, &report.incidents[..]));
     assert_eq!(later.incident_count, 3);
 }
 

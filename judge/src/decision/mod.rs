@@ -22,7 +22,7 @@ const THRESHOLD: f64 = 20.0;
 const HIGHEST: f64 = THRESHOLD + 2.0;
 
 /// Residuals within this long of the first have one cause, and give one vote, in seconds.
-const BURST: f64 = 0.5;
+pub(crate) const BURST: f64 = 0.5;
 
 /// How fast a score falls, in nats a second: what a burst without a residual says for the player.
 const DECAY: f64 = 0.15;

@@ -31,6 +31,8 @@ labelled_enum! {
         Correction = "correction",
         /// The same in a crowd, where the client replays its moves against other pawns.
         CrowdCorrection = "crowd_correction",
+        /// Its packets wait for seconds, so that it sees all else late and may miss corrections.
+        Delayed = "delayed",
     }
 }
 
@@ -73,6 +75,7 @@ impl Context {
             Self::Lossy => "which is more than its lost moves explain",
             Self::Crowd => "which is more than the pawns and bodies near it explain",
             Self::Effect => "which is more than the server's effects explain",
+            Self::Delayed => "which is more than its link's delay explains",
             Self::Correction | Self::CrowdCorrection => {
                 "which is more than the server's corrections explain"
             }

@@ -6,15 +6,16 @@ use super::{Context, Size, THRESHOLD, Vote};
 /// In nats, by context and then by size from slight to tenfold.
 pub(super) type Row = [[u8; 5]; Context::ALL.len()];
 
-/// For a measure that honest play has never given.
-const NEVER_SEEN: Row = [[7, 20, 20, 20, 20]; Context::ALL.len()];
+/// The row for a measure that honest play has never given.
+const OTHER: &str = "other";
 
 pub(super) fn of(Vote { measure, context, size }: Vote) -> f64 {
     if size == Size::Impossible {
         return THRESHOLD;
     }
-    let row = MEASURED.iter().find(|(name, _)| *name == measure).map_or(&NEVER_SEEN, |it| &it.1);
-    row[context as usize][size as usize].into()
+    let row_of = |measure| MEASURED.iter().find(|(name, _)| *name == measure);
+    let row = row_of(measure).or_else(|| row_of(OTHER));
+    row.map_or(0.0, |(_, row)| row[context as usize][size as usize].into())
 }
 
 #[cfg(test)]

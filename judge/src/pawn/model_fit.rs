@@ -6,6 +6,10 @@ use surefoot_sim::DVec3;
 /// A step that is further from the reference's is another game's physics, in cm.
 const OTHER_PHYSICS: f64 = 0.25;
 
+/// In seconds, and in cm/s.
+const LONG_STEP: f64 = 0.05;
+const VELOCITY_ROUNDING: f64 = 0.2;
+
 /// No contact that the reference missed makes a step this much longer or higher, in cm.
 const PLAINLY_MORE: f64 = 2.0;
 
@@ -64,6 +68,12 @@ impl ModelFit {
     /// Whether a step that ends `residual` cm from the reference's differs from it.
     pub(super) fn differs(residual: DVec3) -> bool {
         residual.length_squared() > OTHER_PHYSICS * OTHER_PHYSICS
+    }
+
+    /// What rising `faster` cm/s than the reference after `seconds` would make of a long step, in cm.
+    /// A short one shows another jump or gravity in its velocity alone.
+    pub(super) fn height_of(faster: f64, seconds: f64) -> f64 {
+        (faster - VELOCITY_ROUNDING).max(0.0) / seconds.min(LONG_STEP) * LONG_STEP * LONG_STEP
     }
 
     /// Notes a step that differs for no known reason, and ends at `velocity` in cm/s.

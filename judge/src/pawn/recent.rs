@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Cause;
 use crate::decision::Context;
+use crate::link::Delays;
 use crate::tolerance::IN_FLIGHT;
 
 /// What happened within this long belongs to the same packet, in seconds.
@@ -34,6 +35,8 @@ pub(super) enum Event {
     Pawn,
     /// A body that changed nearby.
     Base,
+    /// A claim in the frame of a body that it stands on, which the client may see elsewhere.
+    Carried,
     Effect,
     RootMotion,
     /// Flight or water.
@@ -91,10 +94,12 @@ impl Recent {
         events.iter().any(|&event| self.has(event, seconds))
     }
 
-    /// `deadline` is how long news takes to show in the client's moves, in seconds.
-    pub(super) fn context(&self, deadline: f32) -> Context {
+    pub(super) fn context(&self, delays: &Delays) -> Context {
         use Event::*;
-        if self.now - self.latest > deadline.max(CORRECTION_SHOWS_FOR).into() {
+        let deadline = delays.deadline;
+        if delays.are_long() {
+            Context::Delayed
+        } else if self.now - self.latest > deadline.max(CORRECTION_SHOWS_FOR).into() {
             Context::Clear
         } else if self.has(CorrectionTaken, CORRECTION_SHOWS_FOR) {
             if self.has_any(&[Pawn, Base], deadline) {

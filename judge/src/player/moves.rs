@@ -1,6 +1,6 @@
 //! One move's way to its verdict.
 
-use surefoot_sim::{DVec3, RuleState, is_in_world};
+use surefoot_sim::{DVec3, Mode, RuleState, is_in_world};
 
 use super::Session;
 use crate::cusum::Origin;
@@ -94,7 +94,7 @@ impl Session {
             self.tracking.distances += assessment.distances;
             // As after a loss, claims that carry on from the first mismatch are as good as any.
             let is_news = !assessment.agrees || record.episodes.cause().is_none();
-            record.keep_episode(origin.timestamp, &assessment, out);
+            record.keep_episode(origin.timestamp, &assessment);
             (judgement.error, judgement.location) = (assessment.error as f32, Some(claim));
             (judgement.agreement, judgement.headway) = (assessment.agreement, assessment.headway);
             if let Some(mismatch) = assessment.mismatch.filter(|_| is_news) {
@@ -103,7 +103,7 @@ impl Session {
             }
         }
         if is_timed && self.world.is_none() {
-            record.keep_outcome(received, self.delays().loses_packets, out);
+            record.keep_outcome(received, self.delays().loses_packets);
         }
         if let Some(reason) = self.tracking.standing {
             judgement.verdict = Verdict::Unverified(reason);
@@ -298,19 +298,22 @@ impl Session {
         let suspended = tracking.suspended.then_some(Reason::Suspended);
         let missing = (suspended.or(tracking.unseen_event.map(|(reason, _)| reason)))
             .or(tracking.unseen_gravity.then_some(Reason::NoEnvelope));
+        // A pawn leaves its base as it falls.
+        let may_be_based =
+            received.mode != Some(Mode::Falling) || character.settings().movement.stay_based_in_air;
         let location = received.world_location(world).filter(|&it| is_in_world(it)).or_else(|| {
             // A pawn that the server has on the level's own floor is on no base that matters.
             let location = received.outcome.filter(|it| !it.corrected)?.location;
             let is_crouched = tracking.pawn.as_ref()?.on_client().crouched;
-            character
-                .floor_at(world, location, is_crouched)
-                .filter(|it| it.walkable)
-                .map(|_| location)
+            let floor = character.floor_at(world, location, is_crouched);
+            (!may_be_based || floor.is_some_and(|it| it.walkable)).then_some(location)
         });
         let Some(location) = location else {
             tracking.standing = Some(Reason::UnknownBase);
             let (pawn, base) = tracking.pawn.as_mut().zip(received.base)?;
-            pawn.note_unknown_base();
+            if may_be_based {
+                pawn.note_unknown_base();
+            }
             let (limits, rules) =
                 (pawn.limits(character, delays.deadline), &character.settings().rules);
             let residual = tracking.unknown_base.measure(*origin, (base, claimed), &limits, rules);

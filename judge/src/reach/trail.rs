@@ -6,11 +6,11 @@
 use std::collections::VecDeque;
 
 use serde::{Deserialize, Serialize};
-use surefoot_sim::{DVec3, RuleSettings};
+use surefoot_sim::{DVec2, DVec3, RuleSettings};
 
 use super::{MoveSegment, MovementLimits};
 use crate::cusum::Origin;
-use crate::tolerance::IN_FLIGHT;
+use crate::tolerance::{IN_FLIGHT, ROUNDING};
 
 /// Time between two marks, in seconds.
 const SPACING: f64 = 0.125;
@@ -80,6 +80,11 @@ impl Trail {
         least.filter(|least| least.is_finite()).unwrap_or(0.0)
     }
 
+    /// Whether it comes within `distance` of `place`, as seen from above.
+    pub(crate) fn passes_within(&self, place: DVec2, distance: f64) -> bool {
+        self.marks.iter().any(|mark| mark.location.truncate().distance(place) <= distance)
+    }
+
     /// Whether it goes back for long enough to hold the start of a jump.
     pub(crate) fn knows_ceiling(&self) -> bool {
         self.marks.len() >= CEILING_MARKS
@@ -120,6 +125,14 @@ impl Trail {
             self.marks.pop_front();
         }
         self.marks.push_back(Mark { location, odometer, ceiling });
+    }
+
+    /// Takes `anchor` to have been reached legally from the last claims, whose lead it has too.
+    pub(crate) fn follow_anchor(&mut self, anchor: DVec3) {
+        let lead = self.lead.map_or(0.0, |it| it.distance);
+        if self.lead_at(anchor) > lead + ROUNDING {
+            self.mark(anchor, self.odometer + lead, self.ceiling().max(anchor.z));
+        }
     }
 
     /// Takes `location` to have been reached legally.

@@ -8,7 +8,7 @@ use std::collections::{BinaryHeap, HashMap};
 
 use surefoot_sim::{Capsule, Character, DVec2, DVec3, Hit, Surroundings};
 
-use super::{MovementLimits, STANDING_GAP};
+use super::{MovementLimits, STANDING_GAP, Trail};
 
 /// The side of a cell, in radii: a passage that a capsule fits through holds a row of them.
 const CELL: f64 = 1.3;
@@ -28,8 +28,10 @@ const NEARLY_WALKABLE: f64 = 0.1;
 /// The time from one jump off a wall to the next, in seconds.
 const KICK_PERIOD: f64 = 0.4;
 
-/// Rays that one search may cast. It bounds the work, whatever the client claims.
-const MOST_RAYS: u32 = 12_000;
+/// Rays that a search may cast for each second of play, and the most seconds that count.
+/// They bound the work, whatever the client claims.
+const RAYS_A_SECOND: f64 = 24_000.0;
+const LONGEST_BUDGET: f64 = 5.0;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Way {
@@ -42,7 +44,7 @@ pub(crate) enum Way {
 
 /// Lengths are in cm.
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Search {
+pub(crate) struct Search<'a> {
     pub(crate) from: Capsule,
     pub(crate) to: Capsule,
     /// The most ground that the character could have covered, in this many seconds.
@@ -52,6 +54,10 @@ pub(crate) struct Search {
     pub(crate) ceiling: f64,
     /// Whether something else than a jump may have lifted it.
     pub(crate) may_fly: bool,
+    /// For a way that a correction made: the claims that it replaced, and how far from them it kept.
+    pub(crate) corridor: Option<(&'a Trail, f64)>,
+    /// The seconds of play that pay for its rays.
+    pub(crate) budget: f64,
 }
 
 /// A place that the search has got to. Heights are of the centre of the capsule's lower cap.
@@ -63,6 +69,23 @@ struct Node {
     /// As high as the character can be here.
     ceiling: f64,
     travelled: f64,
+    /// Whether `ceiling` has what an ability gains at a wall in this cell.
+    has_used_wall: bool,
+}
+
+/// How a cell's floor was first got to. Lengths are in cm.
+#[derive(Debug, Clone, Copy)]
+struct Visit {
+    /// At which it was entered.
+    height: f64,
+    ceiling: f64,
+    travelled: f64,
+}
+
+impl Visit {
+    fn covers(&self, ceiling: f64, travelled: f64) -> bool {
+        ceiling <= self.ceiling + LEDGE_SLACK && travelled >= self.travelled
+    }
 }
 
 /// A face of the level on the line between two points, from either side. Bodies are left out, since
@@ -76,7 +99,7 @@ fn lower_cap(capsule: &Capsule) -> DVec3 {
     capsule.centre - DVec3::Z * capsule.half_axis()
 }
 
-impl Search {
+impl Search<'_> {
     #[cold]
     pub(crate) fn run(
         &self,
@@ -89,18 +112,22 @@ impl Search {
         let side = (CELL * radius).max(1.0);
         let longest = GRID_DETOUR * self.length + 2.0 * side;
         let abilities = &character.settings().abilities;
+        let climbs = || character.envelopes().iter().filter(|(_, it)| it.max_climb_speed > 0.0);
         let may_fly = self.may_fly
             || abilities.grapple.is_some()
-            || character.envelopes().iter().any(|(_, it)| it.max_climb_speed > 0.0);
+            || climbs().any(|(_, it)| it.surface_distance == 0.0);
         let kicks = if character.envelopes().is_empty() {
             0.0
         } else {
             (self.seconds / KICK_PERIOD).floor()
         };
-        let jumps = (1.0 + f64::from(limits.air_jumps)) * (1.0 + kicks) * limits.full_jump();
+        let jumps = (1.0 + f64::from(limits.air_jumps)) * limits.full_jump();
         let above_floor = limits.step_height.max(radius + jumps) + STANDING_GAP + LEDGE_SLACK;
         let walkable = f64::from(character.settings().movement.walkable_floor_z) - NEARLY_WALKABLE;
-        let highest = start.z.max(goal.z) + longest / 2.0 + above_floor;
+        let highest = start.z.max(goal.z) + longest / 2.0 + above_floor + kicks * jumps;
+        // What an ability can add to the ceiling, beside a wall.
+        let by_wall = if climbs().next().is_some() { f64::INFINITY } else { kicks * jumps };
+        let most_rays = (RAYS_A_SECOND * self.budget.min(LONGEST_BUDGET)) as u32;
         let lowest = start.z.min(goal.z)
             - longest / 2.0
             - limits.gravity * self.seconds * self.seconds / 8.0;
@@ -117,7 +144,7 @@ impl Search {
             let is_wet = world.level().medium_at(place(cell, z)).is_water;
             let base = if is_wet { z } else { low - STANDING_GAP };
             let ceiling = if stands || is_wet { ceiling.max(base + above_floor) } else { ceiling };
-            Node { cell, low, ceiling: ceiling.min(highest), travelled }
+            Node { cell, low, ceiling: ceiling.min(highest), travelled, has_used_wall: false }
         };
         let ceiling = if may_fly {
             highest
@@ -128,7 +155,7 @@ impl Search {
         let (mut open, mut seen, mut rays) =
             (BinaryHeap::from([(Reverse(0), 0)]), HashMap::new(), 0);
         while let Some((_, index)) = open.pop() {
-            let Node { cell, low, ceiling, travelled } = nodes[index];
+            let Node { cell, low, ceiling, travelled, mut has_used_wall } = nodes[index];
             let roof = wall_between(world, place(cell, low), place(cell, ceiling.max(low)));
             let top = roof.map_or(ceiling, |hit| hit.impact_point.z - STANDING_GAP).max(low);
             if left(cell) <= 1.5 * side
@@ -140,22 +167,30 @@ impl Search {
             for (x, y) in [(1, 0), (0, 1), (-1, 0), (0, -1), (1, 1), (1, -1), (-1, 1), (-1, -1)] {
                 let next = (cell.0 + x, cell.1 + y);
                 let travelled = travelled + side * f64::from(x * x + y * y).sqrt();
-                let mut z = if travelled + left(next) <= longest { top } else { continue };
+                let is_open = travelled + left(next) <= longest
+                    && self.corridor.is_none_or(|(trail, width)| {
+                        trail.passes_within(place(next, 0.0).truncate(), width)
+                    });
+                // On open ground, most neighbours have been entered as high and as soon already.
+                let is_known =
+                    seen.get(&(next, (low / LAYER).floor() as i64)).is_some_and(|it: &Visit| {
+                        it.height >= top - LEDGE_SLACK && it.covers(ceiling, travelled + side)
+                    });
+                let mut z = if is_open && !is_known { top } else { continue };
                 while z >= low {
                     rays += 2;
-                    if rays > MOST_RAYS {
+                    if rays > most_rays {
                         return Way::Unknown;
                     }
                     let mut below = z;
                     if wall_between(world, place(cell, z), place(next, z)).is_none() {
                         let node = settle(world, next, z, ceiling, travelled);
                         let key = (next, (node.low / LAYER).floor() as i64);
-                        let is_better = |&(ceiling, travelled): &(f64, f64)| {
-                            node.ceiling > ceiling + LEDGE_SLACK
-                                || node.travelled + side < travelled
-                        };
-                        if seen.get(&key).is_none_or(is_better) {
-                            seen.insert(key, (node.ceiling, node.travelled));
+                        if !seen
+                            .get(&key)
+                            .is_some_and(|it| it.covers(node.ceiling, travelled + side))
+                        {
+                            seen.insert(key, Visit { height: z, ceiling: node.ceiling, travelled });
                             open.push((
                                 Reverse((travelled + 2.0 * left(next)) as u64),
                                 nodes.len(),
@@ -163,6 +198,12 @@ impl Search {
                             nodes.push(node);
                         }
                         below = node.low;
+                    } else if !std::mem::replace(&mut has_used_wall, true) && by_wall > 0.0 {
+                        let ceiling = ceiling.max(low + above_floor + by_wall).min(highest);
+                        if ceiling > nodes[index].ceiling + LEDGE_SLACK {
+                            open.push((Reverse(0), nodes.len()));
+                            nodes.push(Node { ceiling, has_used_wall, ..nodes[index] });
+                        }
                     }
                     z = if below > low + radius {
                         (below - LAYER).max(low + radius / 2.0)

@@ -31,7 +31,6 @@ impl Reach {
         segment: &mut MoveSegment,
     ) {
         if segment.is_gap() {
-            self.allow_jump(limits, limits.jump_speed);
             let half = self.run_speed * segment.seconds / 2.0;
             let route = Route::survey(
                 character,
@@ -45,6 +44,8 @@ impl Reach {
             if route.slanted || !is_seen {
                 self.turn_fall_sideways();
             }
+            // No jump adds speed over the ground for long enough to matter here.
+            self.allow_jump(limits, limits.jump_speed);
             if route.runnable || !is_seen {
                 self.run_speed = self.run_speed.max(limits.wall_speed);
             }
@@ -140,7 +141,8 @@ impl Reach {
     ) {
         let positions = character.settings().rules.positions;
         let is_coarse = rounding_speed(positions, segment.to.location) > COARSE;
-        let is_still = segment.is_rough && segment.run() <= CONTACT_SLACK;
+        let is_still =
+            (segment.is_rough || segment.to.is_buried()) && segment.run() <= CONTACT_SLACK;
         let mut holds = |stance: &Stance| {
             let skin = stance.capsule(character).inflated(if is_still {
                 STANDING_GAP

@@ -11,7 +11,7 @@ use super::{MovementRule, Observation, Residual, Scope};
 use crate::Rule;
 use crate::cusum::Origin;
 use crate::decision::Size;
-use crate::reach::{MoveSegment, MovementLimits};
+use crate::reach::{ESTIMATE_SLACK, MoveSegment, MovementLimits};
 use crate::tolerance::CONTACT_SLACK;
 
 /// A run counts as a sprint from this multiple of the walking speed on.
@@ -53,11 +53,24 @@ impl MovementRule for Stamina {
         let sprints = [seen.last_mode, seen.mode] == [Mode::Walking; 2]
             && !segment.to.posture.crouched
             && speed > SPRINTING * limit;
+        let is_replayed =
+            seen.character.active_abilities(seen.replayed).any(|(name, _)| name == "sprint");
         if !sprints || seen.is_helped() || !seen.is_modelled || segment.is_gap() {
             self.spent =
                 (self.spent - f64::from(sprint.stamina_recovery) * segment.seconds).max(0.0);
         } else {
-            self.spent += segment.seconds;
+            // The replay has the stamina exactly, unless a lost move has let go of the key.
+            let is_spent = seen.sent.input.has(sprint.flag)
+                && !is_replayed
+                && !(seen.delays.loses_packets
+                    || seen.delays.are_long()
+                    || seen.disturbances.is_lossy
+                    || seen.disturbances.is_in_crowd)
+                && speed + ESTIMATE_SLACK >= sprint.speed.into();
+            self.spent = self.spent.max(if is_spent { stamina } else { 0.0 }) + segment.seconds;
+        }
+        if is_replayed {
+            self.spent = self.spent.min(stamina);
         }
         let grace = 2.0 * f64::from(seen.rules().ability.grace);
         self.exhausted =

@@ -61,8 +61,6 @@ struct FirstQueue {
     /// How much of it may be left, and how much has drained.
     left: f64,
     drained: f64,
-    /// How much more may arrive together with the first move.
-    at_once: f64,
     /// Real time since the first move.
     watched: f64,
     /// The most that it can be, if it does not drain in one burst.
@@ -87,10 +85,14 @@ impl FirstQueue {
     /// The part of a `lead` that is only this queue draining, `real` seconds after the last move.
     fn take(&mut self, lead: f64, real: f64, round_trip: Option<f32>) -> f64 {
         self.watched += real;
-        let together = if self.watched < STALL { lead.clamp(0.0, self.at_once) } else { 0.0 };
-        self.at_once -= together;
         if self.watched <= Self::LONGEST {
-            self.round_trip = self.round_trip.max(round_trip.unwrap_or(0.0).into());
+            let round_trip = self.round_trip.max(round_trip.unwrap_or(0.0).into());
+            // The server has seen for itself that the link is full, and a stall may come on top.
+            if self.round_trip < Self::LONGEST && round_trip >= Self::LONGEST {
+                (self.left, self.longest) =
+                    (self.left + Self::LONGEST, self.longest + Self::LONGEST);
+            }
+            self.round_trip = round_trip;
         }
         let most = if self.watched <= Self::BURST {
             f64::INFINITY
@@ -101,9 +103,9 @@ impl FirstQueue {
             (self.round_trip - Self::USUAL_ROUND_TRIP).max(0.0)
         };
         self.left = self.left.min(most);
-        let taken = (lead - together).clamp(0.0, self.left);
+        let taken = lead.clamp(0.0, self.left);
         (self.left, self.drained) = (self.left - taken, self.drained + taken);
-        together + taken
+        taken
     }
 }
 
@@ -138,10 +140,10 @@ impl Clock {
         let bank = f64::from(rules.clock.bank);
         let longest =
             if timestamp > FirstQueue::FROM_SPAWN { bank } else { FirstQueue::LONGEST.min(bank) };
-        let left = (self.first_queue.left + unseen).min(bank);
         // A new pawn's moves may have waited out a stall together with the last one's.
-        let at_once = if std::mem::take(&mut self.has_spawned) { bank - left } else { 0.0 };
-        self.first_queue = FirstQueue { left, at_once, longest, ..FirstQueue::default() };
+        let unseen = if std::mem::take(&mut self.has_spawned) { bank } else { unseen };
+        let left = (self.first_queue.left + unseen).min(bank);
+        self.first_queue = FirstQueue { left, longest, ..FirstQueue::default() };
         (self.last_arrival, self.is_restarting) = (Some(arrival), false);
     }
 

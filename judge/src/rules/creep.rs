@@ -36,6 +36,8 @@ pub(crate) struct Creep {
     unsettled_for: f64,
     /// The lead over the best legal run that has been reported, in cm.
     reported_lead: f64,
+    /// Whether the last error that was counted was plain speed by itself.
+    was_plain: bool,
 }
 
 fn crept(size: Size, origin: Origin, measured: f64, seconds: f64, limit: f64) -> Residual {
@@ -115,9 +117,15 @@ impl Creep {
             slack: segment.run().min(segment.allowed_run) * share + segment.rounding(rules),
         };
         let limit = f64::from(rules.creep.ahead);
+        // Corrections leave few steps to count, and a pulse is a single one.
+        let is_plain_step = gain > Some(PLAIN_SPEED * segment.run());
+        let is_steady = is_plain_step && self.was_plain;
+        self.was_plain = if gain.is_some() { is_plain_step } else { self.was_plain };
         let size = self.errors.add(limit, sample)?;
         let Cusum { origin, seconds, taken, allowed, .. } = self.errors;
-        let is_plain = taken - allowed >= PLAIN_SPEED * allowed || gain > Some(segment.run() / 4.0);
+        let is_plain = is_steady
+            || taken - allowed >= PLAIN_SPEED * allowed
+            || gain > Some(segment.run() / 4.0);
         Some(if is_plain {
             too_fast(&self.errors, size).of_measure("creep")
         } else {
@@ -136,8 +144,16 @@ impl Creep {
         self.reported_lead = self.reported_lead.min(distance);
         let lead = lead.filter(|_| distance > limit.max(self.reported_lead + CONTACT_SLACK))?;
         self.reported_lead = distance;
+        let summary = format!(
+            "Got {distance:.0} cm ahead of the best legal run in {:.1} s; the limit is {limit:.0} cm.",
+            lead.seconds
+        );
+        let (size, figures) = (Size::of(distance / limit), (distance, limit, "cm"));
+        let is_plain = distance >= PLAIN_SPEED * seen.limits.run_speed * lead.seconds;
+        let rule = if is_plain { Rule::Speed } else { Rule::Creep };
         Some(
-            crept(Size::of(distance / limit), lead.origin, distance, lead.seconds, limit)
+            Residual::new(rule, size, lead.origin, figures, summary)
+                .worth(distance, None)
                 .of_measure("lead"),
         )
     }

@@ -100,6 +100,7 @@ impl MovementRule for Dispute {
             && own.normalize_or_zero().dot(servers.normalize_or_zero()) > ALIGNED
             && !(segment.has_missing_moves
                 || passage.server_collided
+                || seen.delays.are_long()
                 || seen.is_helped()
                 || segment.to.posture != Posture::of(seen.anchor));
         let allowed = servers.length() * seconds;

@@ -7,9 +7,9 @@ use super::step_up::slope_under;
 use super::{MovementRule, Observation, Residual};
 use crate::Rule;
 use crate::cusum::{Cusum, Sample};
-use crate::decision::Size;
-use crate::reach::{Footing, MoveSegment};
-use crate::tolerance::CONTACT_SLACK;
+use crate::decision::{BURST, Size};
+use crate::reach::{Footing, MoveSegment, Way};
+use crate::tolerance::{CONTACT_SLACK, ROUNDING};
 
 /// How far down the ground is looked for, in cm. It bounds the work, and the figure.
 const DEEPEST_LOOK: f64 = 10_000.0;
@@ -42,7 +42,11 @@ pub(super) fn rise_of(segment: &MoveSegment) -> Sample {
     }
 }
 
-fn lifted(segment: &MoveSegment, measured: f64, limit: f64) -> Residual {
+fn lifted(seen: &Observation<'_>, measured: f64, limit: f64) -> Residual {
+    let (segment, lately) = (seen.segment, seen.disturbances);
+    let is_alone =
+        !(segment.is_rough || lately.is_in_crowd || lately.has_unseen_steps || seen.is_helped());
+    let is_beyond = is_alone && segment.to.location.z - seen.ceiling() >= 2.0 * limit;
     let summary = format!(
         "Rose {measured:.0} cm more than it could in one move; the limit is {limit:.0} cm."
     );
@@ -53,11 +57,42 @@ fn lifted(segment: &MoveSegment, measured: f64, limit: f64) -> Residual {
         (measured, limit, "cm"),
         summary,
     )
-    .of_measure("lift")
+    .of_measure(if is_beyond { "height" } else { "lift" })
+}
+
+/// Whether gravity has taken its share of the speed since the segment before.
+fn falls_freely(seen: &Observation<'_>) -> bool {
+    let [now, before, _] = seen.paces;
+    let due = seen.limits.gravity * now.seconds.midpoint(before.seconds);
+    before.velocity.z - now.velocity.z >= (1.0 - FALL_SLACK) * due - ROUNDING / now.seconds
+}
+
+/// A claim after a gap that is higher than a jump from any floor in reach.
+pub(super) fn has_no_way_up(seen: &Observation<'_>, world: &mut Surroundings) -> Option<Residual> {
+    let (segment, limit) = (seen.segment, f64::from(seen.rules().flight.height));
+    let (above, search) = (segment.to.location.z - seen.ceiling(), seen.search());
+    let is_too_high = above > 2.0 * limit
+        && !(seen.comparison.agrees() || search.may_fly || segment.to.is_buried())
+        && search.run(seen.character, seen.limits, world) == Way::None;
+    is_too_high.then(|| {
+        let summary = format!("Was {above:.0} cm higher than any way leads after {:.2} s with no claim; the limit is {limit:.0} cm.", segment.seconds);
+        let figures = (above, limit, "cm");
+        Residual::new(Rule::Flight, Size::of(above / limit), segment.origin, figures, summary).of_measure("no_way_up")
+    })
+}
+
+impl Flight {
+    pub(crate) fn is_adding_up(&self) -> bool {
+        self.above.is_raised()
+    }
 }
 
 impl MovementRule for Flight {
     fn measure(&mut self, seen: &Observation<'_>, world: &mut Surroundings) -> Option<Residual> {
+        if let Some(residual) = seen.segment.is_gap().then(|| has_no_way_up(seen, world)).flatten()
+        {
+            return Some(residual);
+        }
         let (segment, limit) = (seen.segment, f64::from(seen.rules().flight.height));
         let mut sample = rise_of(segment);
         let is_airborne = [segment.from, segment.to].iter().all(|it| it.footing == Footing::Air);
@@ -84,7 +119,7 @@ impl MovementRule for Flight {
                 self.ceiling.map(|it| it.max(segment.from.location.z + seen.limits.full_jump()));
         }
         self.ceiling = self.ceiling.filter(|_| !self.above.is_zero());
-        let Some(size) = size else { return (gain > limit).then(|| lifted(segment, gain, limit)) };
+        let Some(size) = size else { return (gain > limit).then(|| lifted(seen, gain, limit)) };
 
         let Cusum { origin, seconds, taken, allowed, .. } = self.above;
         // An honest fall would have ended on the ground.
@@ -96,9 +131,18 @@ impl MovementRule for Flight {
              air; the limit is {limit:.0} cm."
         );
         // No correction explains a height that could not be reached from anywhere.
-        let ceiling = self.ceiling.map(|ceiling| ceiling.max(seen.limits.ceiling_of(seen.anchor)));
+        let ceiling = self.ceiling.map(|it| {
+            if seen.may_be_corrected { it.max(seen.limits.ceiling_of(seen.anchor)) } else { it }
+        });
         let beyond =
             ceiling.map_or(Size::Slight, |it| Size::of((segment.to.location.z - it) / limit));
+        // One jump off a pawn is one vote, however long its arc is.
+        if (seen.disturbances.is_in_crowd || seen.delays.are_long())
+            && seconds > BURST
+            && falls_freely(seen)
+        {
+            return None;
+        }
         let (measure, size) =
             if beyond >= Size::Double { ("height", beyond) } else { ("flight", size) };
         let residual = Residual::new(Rule::Flight, size, origin, (measured, limit, "cm"), summary);

@@ -6,6 +6,7 @@ use surefoot_sim::{DVec2, DVec3, Mode, MovementSettings, Surroundings};
 use super::{Disturbances, MovementRule, Observation, Residual, Scope};
 use crate::Rule;
 use crate::decision::Size;
+use crate::pawn::Pace;
 use crate::tolerance::{CONTACT_SLACK, ROUNDING, rounding_speed};
 
 /// The threshold for a change of velocity beyond its limit, in cm/s: on the ground, in the air, and
@@ -13,6 +14,10 @@ use crate::tolerance::{CONTACT_SLACK, ROUNDING, rounding_speed};
 const TURN: f64 = 60.0;
 const AIR_TURN: f64 = 12.0;
 const PLUNGE: f64 = 150.0;
+
+/// Moves under the first are held against one that is up to the second earlier, in seconds.
+const SHORT_MOVE: f64 = 0.012;
+const LONGEST_COMPARED: f64 = 0.08;
 
 /// Only a surface whose normal rises less than this can turn aside a walker, and a falling pawn.
 const TURNS_WALKER: f64 = 0.9;
@@ -26,6 +31,9 @@ pub(crate) struct Handling {
     turn: Option<DVec2>,
     /// The limit that the fall was over.
     plunge: Option<f64>,
+    /// An earlier segment of this fall, and the seconds since its end. At a high frame rate, air
+    /// control changes less in three segments than rounding does.
+    earlier: Option<(Pace, f64)>,
 }
 
 /// The most that input, friction and braking change the velocity at `speed` cm/s, in cm/s².
@@ -69,10 +77,15 @@ impl Handling {
         &mut self,
         seen: &Observation<'_>,
         world: &mut Surroundings,
-        earlier: Option<DVec2>,
+        earlier: &Self,
     ) -> Option<Residual> {
-        let [now, between, before] = seen.paces;
+        let [now, mut between, mut before] = seen.paces;
         let is_airborne = seen.paces.iter().all(|pace| pace.is_airborne);
+        if is_airborne && before.is_own && now.seconds < SHORT_MOVE {
+            let kept = earlier.earlier.filter(|it| it.1 < LONGEST_COMPARED);
+            (before, between.seconds) = kept.unwrap_or((before, between.seconds));
+            self.earlier = Some((before, between.seconds + now.seconds));
+        }
         let [from, to] = [before, now].map(|pace| pace.velocity.truncate());
         // A move of several frames has the mean velocity of some time within it.
         let seconds = now.seconds
@@ -102,10 +115,13 @@ impl Handling {
             || may_have_jumped
             || is_near_obstacle(seen, world, speed * seconds, normal_z)
         {
+            // A change that has another cause must not count later.
+            self.earlier =
+                self.earlier.filter(|_| ratio < 1.0 && !seen.comparison.passage.collided);
             return None;
         }
         self.turn = Some(change);
-        earlier.filter(|earlier| earlier.dot(change) > 0.0)?;
+        earlier.turn.filter(|earlier| earlier.dot(change) > 0.0)?;
         let (measured, place) =
             (change.length(), if is_airborne { "in the air" } else { "on the ground" });
         let summary = format!(
@@ -161,7 +177,7 @@ impl MovementRule for Handling {
             && !seen.comparison.is_confirmed
             && matches!(seen.mode, Mode::Walking | Mode::Falling);
         is_own.then(|| {
-            self.turn(seen, world, earlier.turn).or_else(|| self.plunge(seen, earlier.plunge))
+            self.turn(seen, world, &earlier).or_else(|| self.plunge(seen, earlier.plunge))
         })?
     }
 
@@ -170,6 +186,6 @@ impl MovementRule for Handling {
     }
 
     fn is_at_rest(&self) -> bool {
-        self.turn.is_none() && self.plunge.is_none()
+        *self == Self::default()
     }
 }

@@ -1,10 +1,10 @@
 //! `impulse`: a knockback that the client has not taken in full by its deadline.
 //!
 //! A client takes one either by applying it late, or in a correction. Whatever could have swallowed
-//! it, such as a wall or another effect, calls the matter off.
+//! it, such as a ceiling or another effect, calls the matter off.
 
 use serde::{Deserialize, Serialize};
-use surefoot_sim::{DVec3, Mode, Surroundings};
+use surefoot_sim::{DVec2, DVec3, Mode, Surroundings};
 
 use super::{MovementRule, Observation, Residual, Scope};
 use crate::Rule;
@@ -52,7 +52,7 @@ struct Knockback {
     adopted: bool,
     /// Whether the client has taken a part of it, so that walls further on are no excuse.
     is_begun: bool,
-    /// Whether lost moves may have put the server's pawn where it met a wall.
+    /// Whether lost moves or pawns may have put the server's pawn where it met something.
     is_doubtful: bool,
     /// Whether the last claim was a correction along it, and how often the client has then stopped.
     is_carried: bool,
@@ -102,6 +102,13 @@ impl MovementRule for Impulse {
         let blur = if last.is_blurred { last.seconds } else { 0.0 };
         let mut owed = self.owed.take()?;
         let origin = *owed.origin.get_or_insert(segment.origin);
+        let seconds = segment.seconds + blur;
+        if lately.is_in_crowd
+            || (!owed.is_begun && is_obstructed(seen, world, owed.velocity * seconds))
+        {
+            // A wall may be in the way, or a pawn that the client sees elsewhere. Neither is above it.
+            owed.velocity = Some(DVec3::Z * owed.velocity.z).filter(|it| it.z >= WEAKEST)?;
+        }
         let (way, speed) = owed.velocity.normalize_and_length();
 
         let before =
@@ -115,6 +122,7 @@ impl MovementRule for Impulse {
         // A correction brings the knockback's velocity with its distance.
         let is_carried = seen.leap.is_some_and(|it| it.further < -LEAST_LEAP / 4.0)
             && comparison.residual.dot(way) > 0.0;
+        let is_carried = is_carried || (owed.is_carried && seen.leap.is_some());
         let was_carried = std::mem::replace(&mut owed.is_carried, is_carried);
         let lacking = (seen.anchor.velocity - now.velocity).dot(way);
         let is_swallowed = owed.age == 0.0
@@ -131,11 +139,10 @@ impl MovementRule for Impulse {
             || (has_leapt && !seen.may_be_corrected)
             || (was_carried && !has_leapt && lacking < (1.0 - least) * speed + faded)
             || seen.is_at_anchor
-            || (lately.is_driven || lately.has_ability || lately.is_in_crowd || !seen.is_modelled)
+            || (lately.is_driven || lately.has_ability || !seen.is_modelled)
             || !(seen.mode.is_ground() || seen.mode == Mode::Falling)
             || segment.is_gap()
-            || (!owed.is_begun
-                && is_obstructed(seen, world, owed.velocity * (segment.seconds + blur)))
+            || (!owed.is_begun && is_obstructed(seen, world, owed.velocity * seconds))
         {
             return None;
         }
@@ -145,7 +152,7 @@ impl MovementRule for Impulse {
             owed.undone += u8::from(was_carried);
         }
         owed.adopted |= seen.is_adopted;
-        owed.is_doubtful |= lately.is_lossy && !owed.adopted;
+        owed.is_doubtful |= (lately.is_lossy || lately.is_in_crowd) && !owed.adopted;
         let change = segment.mean_velocity() - earlier[0];
         // A jump could pass for one that is straight up.
         owed.is_begun |= way.z < STEEPEST
@@ -171,7 +178,7 @@ impl MovementRule for Impulse {
             let (taken, limit) = (owed.share * speed, least * speed);
             let summary = format!("Took {taken:.0} cm/s of a knockback of {speed:.0} cm/s within {:.1} s; the least is {limit:.0} cm/s.", owed.age);
             let escaped = speed - taken;
-            let size = if owed.is_doubtful && !is_undone { Size::Slight } else { Size::Over };
+            let size = if owed.is_doubtful && !is_undone { Size::Slight } else if lately.is_in_crowd || seen.delays.are_long() { Size::Over } else { Size::Fourfold };
             Residual::new(Rule::Impulse, size, origin, (taken, limit, "cm/s"), summary).of_measure(if is_undone { "undone" } else { "impulse" }).worth(escaped, Some(if owed.adopted { escaped } else { 0.0 }))
         })
     }
@@ -199,6 +206,8 @@ fn fading(seen: &Observation<'_>, knockback: &Knockback, seconds: f64, blur: f64
 }
 
 fn is_obstructed(seen: &Observation<'_>, world: &mut Surroundings, travel: DVec3) -> bool {
-    let capsule = seen.segment.from.capsule(seen.character);
+    // An upright wall that it touches is not in the way up.
+    let skin = if travel.truncate() == DVec2::ZERO { CONTACT_SLACK as f32 } else { 0.0 };
+    let capsule = seen.segment.from.capsule(seen.character).inflated(-skin);
     world.sweep(capsule, travel + travel.normalize_or_zero() * 2.0 * CONTACT_SLACK).is_some()
 }

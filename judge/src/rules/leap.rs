@@ -6,12 +6,18 @@
 use serde::{Deserialize, Serialize};
 use surefoot_sim::Surroundings;
 
-use super::{Leap, MovementRule, Observation, Residual, Scope, noclip, speed, teleport};
+use super::{Leap, MovementRule, Observation, Residual, Scope, flight, noclip, speed, teleport};
 use crate::Rule;
 use crate::decision::Size;
 
+/// Behind a longer queue a client may have run out of saved moves, in seconds.
+const LONGEST_QUEUE: f32 = 0.3;
+
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) struct UnexplainedLeap {}
+pub(crate) struct UnexplainedLeap {
+    /// The timestamp of the last search for a way, in seconds.
+    searched: Option<f32>,
+}
 
 fn too_far(seen: &Observation<'_>, leap: Leap) -> Option<Residual> {
     let (segment, rules) = (seen.segment, seen.rules());
@@ -24,13 +30,20 @@ fn too_far(seen: &Observation<'_>, leap: Leap) -> Option<Residual> {
         (ratio > 1.0 && seen.is_modelled).then(|| speed::in_one_move(segment, Size::Slight))
     })?;
     let is_ahead = leap.lead > rules.speed.ahead.into()
+        && leap.from_anchors > segment.run() / 2.0
         && seen.is_modelled
         && !seen.disturbances.has_unseen_steps;
     let is_in_the_open = seen.disturbances.is_in_the_open && seen.is_modelled;
-    Some(residual.of_measure(match (is_in_the_open, is_ahead) {
-        (true, _) => "leap_in_open",
-        (false, true) => "leap_ahead",
-        (false, false) => "leap",
+    let lately = seen.disturbances;
+    let is_replayable = seen.is_modelled
+        && seen.sent.outcome.is_some()
+        && !(lately.is_lossy || lately.is_in_crowd || lately.has_unseen_steps || seen.is_helped())
+        && seen.delays.queue < LONGEST_QUEUE;
+    Some(residual.of_measure(match (is_in_the_open, is_ahead, is_replayable) {
+        (true, ..) => "leap_in_open",
+        (_, true, _) => "leap_ahead",
+        (.., true) => "leap_without_loss",
+        _ => "leap",
     }))
 }
 
@@ -61,12 +74,27 @@ impl MovementRule for UnexplainedLeap {
         let leap = seen.leap.filter(|_| !seen.comparison.is_confirmed)?;
         let far = too_far(seen, leap);
         let is_teleport = far.as_ref().is_some_and(|it| it.size >= Size::Fourfold);
-        let hidden = if is_teleport || leap.from_anchors <= 0.0 {
+        // Steps that the server ran unseen may have begun elsewhere, unless they were in this gap.
+        let is_unseen = seen.disturbances.has_unseen_steps
+            && leap.from_anchors <= 0.0
+            && (seen.is_helped() || !seen.segment.is_gap());
+        let hidden = if is_teleport || is_unseen {
             None
         } else {
-            noclip::behind_wall(seen, world)
+            noclip::behind_wall(seen, world, &mut self.searched)
         };
-        hidden.or(far).or_else(|| too_high(seen))
+        let mut high = || match seen.segment.is_gap() {
+            true if seen.is_modelled && leap.from_anchors > 0.0 => {
+                flight::has_no_way_up(seen, world)
+            }
+            _ => too_high(seen),
+        };
+        hidden.or_else(|| match (far, high()) {
+            (Some(far), Some(high)) if far.rule == Rule::Teleport => {
+                Some(Residual { size: far.size.max(high.size), ..far.of_measure(high.measure) })
+            }
+            (far, high) => high.or(far),
+        })
     }
 
     fn scope(&self) -> Scope {

@@ -1,20 +1,23 @@
 //! `mode`: a mode or a base that the client cannot have.
 
 use serde::{Deserialize, Serialize};
-use surefoot_sim::{Floor, Input, Mode, Surroundings};
+use surefoot_sim::{DVec3, Floor, Input, Mode, Surroundings};
 
 use super::{MovementRule, Observation, Residual, Scope};
 use crate::Rule;
 use crate::cusum::Origin;
 use crate::decision::Size;
 use crate::reach::STANDING_GAP;
-use crate::tolerance::{CONTACT_SLACK, NEAR_BODY, ROUNDING};
+use crate::tolerance::{NEAR_BODY, ROUNDING};
 
 /// How many seconds of a false claim each second of true ones makes up for.
 const FADING: f64 = 0.5;
 
 /// A floor whose normal rises more than this is walkable in any game, whatever its rounding.
-const LEVEL_FLOOR: f64 = 0.95;
+const LEVEL_FLOOR: f64 = 0.8;
+
+/// A contact whose normal agrees with its face's by less is on an edge.
+const ON_FACE: f64 = 0.95;
 
 /// A character that skims the floor more slowly may be wedged, and gains nothing, in cm/s.
 const SKIMMING_SPEED: f64 = 100.0;
@@ -35,8 +38,10 @@ impl Forgery {
         // A mode of the game's own that the profile lacks is false only if its server says so.
         let is_unknown =
             matches!(seen.sent.mode, Some(Mode::Custom(_))) && seen.own_outcome.is_none();
-        let is_sure =
-            seen.is_modelled || (seen.own_outcome.is_some() && !seen.disturbances.is_lossy);
+        let lately = seen.disturbances;
+        let is_parted =
+            lately.is_lossy || lately.is_in_crowd || lately.has_effect || seen.delays.are_long();
+        let is_sure = seen.is_modelled || (seen.own_outcome.is_some() && !is_parted);
         if seen.has_false_mode {
             (is_sure && !is_unknown).then_some(Self::FalseMode)
         } else if is_on_far_base(seen, world) {
@@ -52,17 +57,25 @@ fn is_falling_on_floor(seen: &Observation<'_>, world: &mut Surroundings) -> bool
     // The engine itself can go on falling along a floor while it rubs against something.
     let is_rubbing = seen.comparison.passage.collided && seen.replayed.mode == Mode::Falling;
     // The edge of a level ledge, touched from the side, need not end a fall.
+    let capsule = segment.to.capsule(character);
+    let cap = capsule.centre - DVec3::Z * capsule.half_axis();
     let is_level = |floor: Floor| {
         floor.walkable
             && floor.impact_normal.z > LEVEL_FLOOR
-            && floor.impact_point.z <= segment.to.capsule(character).feet() + CONTACT_SLACK
+            && (cap - floor.impact_point).normalize_or_zero().dot(floor.impact_normal) > ON_FACE
             && (0.0..=STANDING_GAP).contains(&floor.gap.into())
     };
+    let skims_slope = segment.rise().abs() > ROUNDING
+        && seen.replayed.mode == Mode::Falling
+        && seen.comparison.residual.z.abs() <= ROUNDING;
     sent.mode == Some(Mode::Falling)
-        && segment.rise().abs() <= ROUNDING
+        && segment.rise().abs() < segment.run()
         && segment.run() > SKIMMING_SPEED * segment.seconds
         && segment.to.depth <= ROUNDING
-        && !(sent.input.has(Input::JUMP) || seen.comparison.is_confirmed || is_rubbing)
+        && !(sent.input.has(Input::JUMP)
+            || seen.comparison.is_confirmed
+            || is_rubbing
+            || skims_slope)
         && !(lately.is_driven || lately.is_in_crowd || lately.has_ability)
         && character
             .floor_at(world, segment.to.location, segment.to.posture.crouched)
@@ -100,7 +113,7 @@ impl MovementRule for FalseClaims {
             let (measure, what) = match forgery {
                 Forgery::FalseMode => ("false_mode", false_mode(seen)),
                 Forgery::FallingOnFloor => {
-                    ("mode", "Claimed to be falling while moving along level floor".into())
+                    ("mode", "Claimed to be falling while moving along the floor".into())
                 }
                 Forgery::FarBase => {
                     ("mode", "Claimed to stand on a base that was out of reach".into())

@@ -2,7 +2,7 @@
 
 use surefoot_sim::{Character, Surroundings};
 
-use super::{MovementRules, Observation, Residual, ability, envelope, mode};
+use super::{MovementRules, Observation, Residual, ability, envelope, mode, teleport};
 use crate::reach::{MoveSegment, MovementLimits};
 use crate::tracks::Comparison;
 
@@ -56,6 +56,7 @@ impl MovementRules {
             if is_explained || !applies {
                 rule.skip(seen);
             } else if let Some(mut residual) = rule.measure(seen, world) {
+                teleport::attribute(&mut residual, seen);
                 mode::attribute(&mut residual, seen);
                 envelope::attribute(&mut residual, seen);
                 ability::attribute(&mut residual, seen, world);
@@ -79,9 +80,13 @@ impl MovementRules {
             && !ability::spends_stamina(character, limits, segment)
     }
 
-    /// Whether a gain in distance or height has begun to add up.
+    /// Whether a gain or a false claim has begun to add up.
     pub(crate) fn are_adding_up(&self) -> bool {
-        !(self.speed.is_at_rest() && self.flight.is_at_rest() && self.creep.is_at_rest())
+        !(self.speed.is_at_rest()
+            && self.flight.is_at_rest()
+            && self.creep.is_at_rest()
+            && self.mode.is_at_rest()
+            && self.noclip.is_at_rest())
     }
 
     /// The last segment could not be verified, so what was being added up along the way is void.

@@ -16,6 +16,12 @@ const ABOVE_STEP: f64 = 10.0;
 /// A claim this near to the replay has gone the same way, even if that was a push out of the level, in cm.
 const SAME_ROUTE: f64 = 5.0;
 
+/// No difference between two copies of a level puts a capsule this far into it, in cm.
+const DEEP: f64 = 8.0;
+
+/// How far two pasts may have been apart beyond that, and two marks of the trail, in cm.
+const CORRIDOR: f64 = 150.0;
+
 /// The face that the client has gone into, until it comes out somewhere. A level with a solid that
 /// the game lacks looks the same, so nothing is said while it is inside.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -58,35 +64,76 @@ fn has_own_route(seen: &Observation<'_>) -> bool {
         && collides(seen.mode)
 }
 
-/// The wall between `from` and the claim, if no way of `seconds` and `length` cm leads round it.
+/// The wall between the ends of a search, if no way leads round it.
 fn sealing_wall(
     seen: &Observation<'_>,
     world: &mut Surroundings,
-    from: Capsule,
-    (seconds, length): (f64, f64),
+    search: Search<'_>,
 ) -> Option<Hit> {
-    let to = seen.segment.to.capsule(seen.character);
-    let [centres, _] = lines_between(seen, [from, to]);
-    let wall = wall_between(world, centres[0], centres[1])?;
-    let may_fly =
-        seen.disturbances.is_driven || seen.disturbances.is_pushed || seen.disturbances.is_in_crowd;
-    let search = Search { from, to, length, seconds, ceiling: seen.ceiling(), may_fly };
+    let lines = lines_between(seen, [search.from, search.to]);
+    let wall = lines.into_iter().find_map(|[from, to]| wall_between(world, from, to))?;
     (search.run(seen.character, seen.limits, world) == Way::None).then_some(wall)
 }
 
 /// A leap to a place that has no way to it, from the last claim or from where a correction leads.
-pub(super) fn behind_wall(seen: &Observation<'_>, world: &mut Surroundings) -> Option<Residual> {
+/// `searched` is the timestamp of the last search, since only the time since then pays for one.
+pub(super) fn behind_wall(
+    seen: &Observation<'_>,
+    world: &mut Surroundings,
+    searched: &mut Option<f32>,
+) -> Option<Residual> {
     let (segment, anchor) = (seen.segment, seen.character.capsule_of(seen.anchor));
     if !has_own_route(seen) || segment.to.is_buried() || !seen.is_modelled {
         return None;
     }
-    wall_between(world, anchor.centre, segment.to.location)?;
+    let lines = lines_between(seen, [anchor, segment.to.capsule(seen.character)]);
+    lines.into_iter().find_map(|[from, to]| wall_between(world, from, to))?;
     // The corrected past parted from the old one up to a correction's time ago.
     let seconds = segment.seconds + 2.0 * f64::from(seen.delays.correction.min(IN_FLIGHT));
-    let length = segment.allowed_run.max(seen.limits.run_speed * seconds);
-    let wall = sealing_wall(seen, world, segment.from.capsule(seen.character), (seconds, length))?;
+    let length = segment.allowed_run.max(seen.limits.run_speed * seconds).max(2.0 * segment.run());
+    // The same moves made both, so they were never much further apart than they are now.
+    let width = segment.run() + segment.allowed_run + seen.comparison.anchor_error + CORRIDOR;
+    let corridor = (!seen.disturbances.has_unseen_steps).then_some((seen.trail, width));
+    let now = segment.origin.timestamp;
+    let budget = searched.replace(now).map_or(f64::INFINITY, |then| (now - then).abs().into());
+    let wall =
+        sealing_wall(seen, world, Search { seconds, length, corridor, budget, ..seen.search() })?;
     let residual = Entry::through(seen, &wall).exit(seen)?;
     Some(residual.of_measure("sealed_wall"))
+}
+
+/// A claim that goes deeper into a wall which holds the server's pawn, and so is the game's too.
+fn into_wall(seen: &Observation<'_>, world: &mut Surroundings) -> Option<Residual> {
+    let (segment, depth) = (seen.segment, seen.segment.to.depth);
+    let is_held =
+        seen.own_outcome.is_some_and(|it| it.location.distance(segment.to.location) > DEEP)
+            && seen.comparison.passage.server_collided;
+    (is_held
+        && seen.is_modelled
+        && depth > DEEP.max(segment.from.depth)
+        && segment.run() > segment.rise().abs()
+        && has_wall_at_knees(seen, world))
+    .then(|| {
+        let summary =
+            format!("Went {depth:.0} cm into a solid surface that stopped its server's pawn.");
+        Residual::new(
+            Rule::Noclip,
+            Size::of(depth / DEEP),
+            segment.origin,
+            (depth, 0.0, "cm"),
+            summary,
+        )
+        .of_measure("into_wall")
+    })
+}
+
+/// A capsule of the wrong posture may be in a ceiling, but never in a wall at this height.
+fn has_wall_at_knees(seen: &Observation<'_>, world: &mut Surroundings) -> bool {
+    let capsules = [seen.segment.from, seen.segment.to].map(|it| it.capsule(seen.character));
+    let [_, [from, to]] = lines_between(seen, capsules);
+    let ahead =
+        (to - from).with_z(0.0).normalize_or_zero() * (f64::from(capsules[1].radius) - DEEP);
+    wall_between(world, from, to + ahead).is_some()
 }
 
 impl Entry {
@@ -97,8 +144,7 @@ impl Entry {
             segment.from.depth.max(segment.to.depth) > f64::from(capsules[0].radius) / 2.0;
         let longest = segment.allowed_run + segment.allowed_rise.max(segment.rise().abs());
         let wall = if segment.is_gap() {
-            let span = (segment.seconds, segment.allowed_run);
-            seen.is_modelled.then(|| sealing_wall(seen, world, capsules[0], span))?
+            seen.is_modelled.then(|| sealing_wall(seen, world, seen.search()))?
         } else {
             lines_between(seen, capsules).into_iter().find_map(|ends| {
                 // A claim that is exactly in a face has gone into it.
@@ -121,7 +167,9 @@ impl Entry {
         (measured > 0.0).then(|| {
             let summary =
                 format!("Went through a solid surface, and came out {measured:.0} cm behind it.");
-            Residual::new(Rule::Noclip, Size::Double, self.origin, (measured, 0.0, "cm"), summary)
+            // Only another pawn or a body can push a capsule through a wall.
+            let size = if seen.disturbances.is_in_crowd { Size::Double } else { Size::Fourfold };
+            Residual::new(Rule::Noclip, size, self.origin, (measured, 0.0, "cm"), summary)
         })
     }
 }
@@ -129,7 +177,8 @@ impl Entry {
 impl MovementRule for Noclip {
     fn measure(&mut self, seen: &Observation<'_>, world: &mut Surroundings) -> Option<Residual> {
         self.0 = self.0.or_else(|| Entry::find(seen, world));
-        self.0.take_if(|_| !seen.segment.to.is_buried())?.exit(seen)
+        let entry = self.0.take_if(|_| !seen.segment.to.is_buried());
+        entry.and_then(|it| it.exit(seen)).or_else(|| into_wall(seen, world))
     }
 
     fn scope(&self) -> Scope {

@@ -5,7 +5,7 @@ use surefoot_sim::{Character, Mode, RuleSettings, ServerOutcome, State};
 use crate::ClientMove;
 use crate::link::Delays;
 use crate::pawn::Pace;
-use crate::reach::{MoveSegment, MovementLimits, Trail};
+use crate::reach::{MoveSegment, MovementLimits, Search, Trail};
 use crate::tracks::Comparison;
 
 #[derive(Debug, Clone, Copy)]
@@ -37,6 +37,8 @@ pub(crate) struct Observation<'a> {
     pub(crate) is_modelled: bool,
     /// Whether a correction may be on its way that would move it.
     pub(crate) may_be_corrected: bool,
+    /// Whether it has broken with its course a little, as it would for one.
+    pub(crate) is_perhaps_corrected: bool,
     /// Whether the client has taken a correction, and is just where that leads.
     pub(crate) is_at_anchor: bool,
     pub(crate) leap: Option<Leap>,
@@ -68,6 +70,8 @@ pub(crate) struct Disturbances {
     /// Whether the server may have moved the pawn in steps that were not reported.
     pub(crate) has_unseen_steps: bool,
     pub(crate) is_in_crowd: bool,
+    /// Whether this claim or one just before it was in the frame of a body that can move.
+    pub(crate) is_carried: bool,
     pub(crate) has_effect: bool,
     pub(crate) has_root_motion: bool,
     /// Within a correction's time, and just now.
@@ -100,6 +104,21 @@ impl Observation<'_> {
     /// The highest that it could be without a new foothold, corrected or not, in cm.
     pub(super) fn ceiling(&self) -> f64 {
         self.trail.ceiling().max(self.segment.ceiling).max(self.limits.ceiling_of(self.anchor))
+    }
+
+    /// The search for a way from the last claim to this one.
+    pub(super) fn search(&self) -> Search<'_> {
+        let (segment, lately) = (self.segment, self.disturbances);
+        Search {
+            from: segment.from.capsule(self.character),
+            to: segment.to.capsule(self.character),
+            length: segment.allowed_run,
+            seconds: segment.seconds,
+            ceiling: self.ceiling(),
+            may_fly: lately.is_driven || lately.is_pushed || lately.is_in_crowd,
+            corridor: None,
+            budget: segment.seconds,
+        }
     }
 
     pub(super) fn rules(&self) -> &RuleSettings {

@@ -13,6 +13,9 @@ use crate::reach::MoveSegment;
 /// throw a client further once, so that is measured apart.
 const LONGEST_STEP: f64 = 2.5;
 
+/// One claim that is less far out of reach is a creep, which the engine does not correct, in cm.
+const LEAST_NUDGE: f64 = 1.73;
+
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Speed {
     ahead: Cusum,
@@ -46,10 +49,24 @@ impl MovementRule for Speed {
                 + segment.rounding(rules)
                 + leapt,
         };
+        let is_nearer = seen.comparison.anchor_error < seen.comparison.last_anchor_error;
+        let is_first = self.ahead.is_zero();
         let size = self.ahead.add(rules.speed.ahead.into(), sample);
         size.map(|size| too_fast(&self.ahead, size)).or_else(|| {
-            let ratio = (segment.run() - segment.allowed_run) / f64::from(rules.speed.ahead);
-            (ratio > 1.0).then(|| in_one_move(segment, Size::of(ratio)).of_measure("blink"))
+            let beyond = segment.run() - segment.allowed_run - segment.rounding(rules);
+            let (measure, ratio) = match beyond / f64::from(rules.speed.ahead) {
+                ratio @ 1.0.. => ("blink", ratio),
+                _ if is_first
+                    && !(seen.is_perhaps_corrected
+                        || is_nearer
+                        || seen.disturbances.is_in_crowd
+                        || seen.is_helped()) =>
+                {
+                    ("nudge", beyond / LEAST_NUDGE)
+                }
+                _ => return None,
+            };
+            (ratio > 1.0).then(|| in_one_move(segment, Size::of(ratio)).of_measure(measure))
         })
     }
 

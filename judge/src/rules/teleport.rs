@@ -19,7 +19,12 @@ pub(crate) struct Teleport {}
 /// The size of a claim that is `beyond` cm further than anything explains.
 pub(super) fn size_of(seen: &Observation<'_>, beyond: f64) -> Size {
     let ratio = beyond / f64::from(seen.rules().teleport.distance);
-    if ratio >= IMPOSSIBLE { Size::Impossible } else { Size::of(ratio) }
+    // A pawn under it may have been teleported, and a correction may be in that pawn's frame.
+    let lately = seen.disturbances;
+    let is_refused = seen.own_outcome.is_some_and(|it| it.corrected);
+    let may_be_framed = (lately.is_carried && seen.sent.base.is_some())
+        || (lately.is_in_crowd && is_refused && seen.may_be_corrected);
+    if ratio >= IMPOSSIBLE && !may_be_framed { Size::Impossible } else { Size::of(ratio) }
 }
 
 /// The way from the last claim, if that is far out of reach.
@@ -38,6 +43,13 @@ pub(super) fn out_of_reach(seen: &Observation<'_>) -> Option<Residual> {
         format!("Moved {measured:.0} cm{direction} in {seconds:.3} s; the limit is {limit:.0} cm.");
     let size = size_of(seen, measured - limit);
     Some(Residual::new(Rule::Teleport, size, segment.origin, (measured, limit, "cm"), summary))
+}
+
+/// A base that the client sees late puts a claim wherever that base has got to.
+pub(super) fn attribute(residual: &mut Residual, seen: &Observation<'_>) {
+    if residual.rule == Rule::Teleport && seen.disturbances.is_carried {
+        residual.measure = "leap_on_base";
+    }
 }
 
 impl MovementRule for Teleport {

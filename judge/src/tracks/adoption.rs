@@ -20,6 +20,9 @@ const SETTLES_IN: f32 = 1.0;
 /// How fast such travel is forgotten, in cm/s, so that rounding never adds up.
 const FADING: f64 = 1.0;
 
+/// The furthest that a mode is taken to put a pawn in one move without a velocity, in cm.
+const LONGEST_PLACED: f64 = 300.0;
+
 /// The most gravity that a game is taken to have, as a multiple of its profile's.
 const HEAVIEST: f64 = 4.0;
 
@@ -81,7 +84,6 @@ impl Adoption {
         (self.shown_for, self.unexplained) = ((self.shown_for - seconds).max(0.0), 0.0);
         self.unsettled_for = (self.unsettled_for - seconds).max(0.0);
         let seconds = f64::from(seconds);
-        let is_on_foot = |mode| matches!(mode, Mode::Walking | Mode::Falling);
         if let Some((from, before, mode)) = last.filter(|it| is_on_foot(it.2))
             && is_on_foot(outcome.mode)
         {
@@ -104,6 +106,12 @@ impl Adoption {
                     Surrounded::Moved => 0.0,
                 };
             }
+        }
+        if let Some((from, before, _)) =
+            last.filter(|it| !(is_on_foot(it.2) && is_on_foot(outcome.mode)))
+        {
+            let way = before.length().max(outcome.velocity.length()) * seconds;
+            self.unexplained = (from.distance(outcome.location) - way - LONGEST_PLACED).max(0.0);
         }
         self.sum = (self.sum + self.unexplained - FADING * seconds).clamp(0.0, SHOWS_FROM + 1.0);
     }
@@ -128,11 +136,21 @@ impl Adoption {
         // A trusting server's pawn has a velocity of its own, even where it gets to the claim.
         let is_adopted = (self.is_trusted && !outcome.corrected)
             || outcome.adopted.unwrap_or(self.shown_for > 0.0);
-        if is_adopted {
+        // One that adopts only claims which it has checked moves its pawn by no more than rounding.
+        if is_adopted
+            && (self.is_trusted
+                || self.has_shown_itself()
+                || self.unexplained > ROUNDING
+                || !is_on_foot(outcome.mode))
+        {
             self.unsettled_for = SETTLES_IN;
         }
         is_adopted
     }
+}
+
+fn is_on_foot(mode: Mode) -> bool {
+    matches!(mode, Mode::Walking | Mode::Falling)
 }
 
 /// From `point` to the line between `start` and `end`.

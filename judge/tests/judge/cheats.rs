@@ -69,13 +69,13 @@ fn speed_is_caught_even_if_the_server_keeps_correcting_it() {
 fn separate_bursts_are_separate_incidents() {
     let mut log = Log::flat();
     log.run_up();
-    for start in [0.0, 16_200.0] {
+    for (start, pause) in [(0.0, 95.0), (58_200.0, 5.0)] {
         log.play(1.0, |time| Row::running(start + 1200.0 * time));
-        log.play(25.0, |time| Row::running(start + 1200.0 + 600.0 * time));
+        log.play(pause, |time| Row::running(start + 1200.0 + 600.0 * time));
     }
     let incidents = log.findings().incidents;
     let told: Vec<_> = incidents.iter().map(|it| (it.number, it.rule, it.from.round())).collect();
-    assert_eq!(told, [(0, Rule::Speed, 3.0), (1, Rule::Speed, 29.0)]);
+    assert_eq!(told, [(0, Rule::Speed, 3.0), (1, Rule::Speed, 99.0)]);
     assert_eq!(log.verdicts.last(), Some(&Verdict::Clean));
 }
 
@@ -237,7 +237,10 @@ fn speed_inside_root_motion_or_gaps_is_still_speed() {
         .run_up()
         .event(roll.clone())
         .play(0.5, |time| Row::running(1200.0 * time))
-        .assert_caught(Rule::Speed, 3.5);
+        .play(2.0, |time| Row::running(600.0 + 600.0 * time))
+        .event(roll.clone())
+        .play(0.5, |time| Row::running(1800.0 + 1200.0 * time))
+        .assert_caught(Rule::Speed, 6.0);
     // The same roll, ended 120 ms early.
     Log::flat()
         .stand(3.0)

@@ -1,7 +1,7 @@
 //! Delay that is paid back is honest. Time that was hoarded, or never there, is not.
 
 use surefoot_judge::{Rule, ServerEvent};
-use surefoot_sim::MovementOverrides;
+use surefoot_sim::{MovementOverrides, Settings};
 
 use crate::game::{EVERY_SERVER, Game, Pawn, Physics, STOCK, Server, Step, input, link};
 use crate::log::{Log, Row};
@@ -88,5 +88,20 @@ fn cycling_timestamps_for_a_minute_is_one_incident() {
         let incidents = log.findings().incidents;
         assert_eq!(incidents.len(), 1, "{cycle:?} begins with {:?}", incidents.first());
         assert!(matches!(incidents[0].rule, Rule::Timestamp | Rule::Clock), "{incidents:?}");
+    }
+}
+
+#[test]
+fn a_move_that_overtakes_a_new_pawns_queue_sets_no_clock_back() {
+    for queue in [2.5, 3.5, 5.0] {
+        let mut log = Log::spawned(Settings::default());
+        let arrival = log.server_time + queue;
+        let last = (queue / log.frame) as u32;
+        for frame in [last].into_iter().chain(1..last) {
+            log.send_with(Row::standing(0.0), |sent| {
+                (sent.timestamp, sent.server_time) = (frame as f32 / 60.0, Some(arrival));
+            });
+        }
+        log.stand(5.0).assert_innocent();
     }
 }

@@ -27,6 +27,7 @@ mod recorded;
 mod released_checkpoint;
 mod rights;
 mod situations;
+mod small_gains;
 mod strictness;
 mod thinned;
 mod wall_runs;

@@ -1,9 +1,9 @@
 //! Games whose movement the stock profile does not describe, on a server that simulates it by itself.
 
-use surefoot_sim::{DAffine3, DVec2, DVec3, Mode, Shape};
+use surefoot_sim::{ClientMove, DAffine3, DVec2, DVec3, Mode, ServerOutcome, Shape};
 
 use crate::game::{Game, Pawn, Physics, STOCK, Server, Step, by_direction, input, link, stock};
-use crate::log::{STANDING, level};
+use crate::log::{Log, Row, STANDING, level};
 
 const RADIUS: f64 = 34.0;
 
@@ -174,5 +174,52 @@ fn a_zipline_and_a_wall_run_may_be_modes_that_the_profile_lacks() {
             input: &input::hop,
             ..Game::default()
         });
+    }
+}
+
+/// Runs on a server whose outcomes are its client's claims. Every 2 s, both jump at 650 cm/s under
+/// a gravity of 700 cm/s², from `first_jump` seconds on.
+fn high_jumps(log: &mut Log, first_jump: f64, mut tamper: impl FnMut(f64, &mut ClientMove<'_>)) {
+    for frame in 1..=(12.0 / log.frame) as u32 {
+        let time = f64::from(frame) * log.frame;
+        let aloft = if time > first_jump { (time - first_jump) % 2.0 } else { 0.0 };
+        let height = (650.0 * aloft - 350.0 * aloft * aloft).max(0.0);
+        let (mode, rise) = if height > 0.0 {
+            (Mode::Falling, 650.0 - 700.0 * aloft)
+        } else {
+            (Mode::Walking, 0.0)
+        };
+        let row = Row::running(600.0 * time)
+            .raised(height, mode)
+            .flagged((height > 0.0 && aloft < 0.1).into());
+        log.send_with(row, |sent| {
+            let velocity = DVec3::new(600.0, 0.0, rise);
+            sent.outcome = sent.location.map(|it| ServerOutcome::new(it, velocity, mode));
+            tamper(time, sent);
+        });
+    }
+}
+
+#[test]
+fn a_server_that_adopts_only_what_it_has_checked_shows_its_own_jumps() {
+    for rate in [30.0, 60.0, 240.0] {
+        let mut log = Log { frame: 1.0 / rate, ..Log::flat() };
+        high_jumps(&mut log, 4.0, |_, sent| {
+            sent.outcome.iter_mut().for_each(|it| it.adopted = Some(true))
+        });
+        log.assert_innocent();
+    }
+}
+
+#[test]
+fn a_client_that_is_corrected_in_its_first_jump_of_the_games_own_is_innocent() {
+    for rate in [60.0, 120.0, 240.0] {
+        let mut log = Log { frame: 1.0 / rate, ..Log::flat() };
+        high_jumps(&mut log, 4.0, |time, sent| {
+            if let Some(outcome) = sent.outcome.as_mut().filter(|_| (4.0..4.9).contains(&time)) {
+                (outcome.location.z, outcome.corrected) = (outcome.location.z + 1.9, true);
+            }
+        });
+        log.assert_innocent();
     }
 }

@@ -66,7 +66,8 @@ fn a_client_may_stand_on_a_removed_floor_until_it_hears_but_not_for_good() {
     hover(0.4)
         .play(0.8, |time| Row::standing(0.0).raised(fallen(time), Mode::Falling))
         .assert_innocent();
-    hover(5.0).assert_caught(Rule::Flight, 3.0 + 1.0);
+    // A second after an honest client would have heard.
+    hover(5.0).assert_caught(Rule::Flight, 3.0 + 0.4 + 1.0);
 }
 
 #[test]

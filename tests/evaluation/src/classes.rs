@@ -19,6 +19,10 @@ pub(crate) enum Deadline {
 /// The deadline of one move, in seconds. On a bad link three of them allow for two lost ones.
 const THAT_MOVE: f64 = 0.04;
 
+/// By when a client on a good link must have taken a knockback, in seconds, if it loses moves: four
+/// round trips and a second.
+const KNOCKBACK_DEADLINE: f64 = 1.4;
+
 /// The share of its packets that a cheat drops to fake loss.
 pub(crate) const FAKED_LOSS: Disguise = Disguise::FakedLoss(0.1);
 
@@ -109,7 +113,7 @@ pub(crate) fn cases(class: u8, random: &mut Random) -> Vec<Case> {
         8 => within(0.5, &[ClimbInAir, FastClimb(size(1.5, 2.5))]),
         9 => within(1.0, &[NoStamina, DashInCooldown, FalseMantle, FalseAnchor, KeptBuff]),
         10 => within(1.0, &[FallingOnFloor, Flying, FarBase]),
-        11 => within(1.0, &[0.0, 0.5, 0.9].map(Knockback)),
+        11 => within(KNOCKBACK_DEADLINE + 1.0, &[0.0, 0.5, 0.9].map(Knockback)),
         12 => [
             within(1.0, &[Clock(size(2.0, 3.0)), BankedClock]),
             within(10.0, &[IgnoredDilation]),

@@ -24,18 +24,39 @@ const FEW: u32 = 3;
 /// Honest residuals come in clusters, so only this share of a log-likelihood ratio is counted.
 const INDEPENDENT: f64 = 0.5;
 
-/// The measures that a game's own small bug could give, each with the size from which one may be an
-/// incident by itself. The bots have no such bugs to show it.
-const SLIGHT_CHEATS: [(&str, Size); 9] = [
+/// The same behind a queue, where one cause lasts for seconds.
+const INDEPENDENT_IF_DELAYED: f64 = 0.33;
+
+/// The measures that a game's own small bug or its solver's contacts could give, each with the size
+/// from which one may be an incident by itself. The bots have too few of those to show it.
+const SLIGHT_CHEATS: [(&str, Size); 14] = [
     ("above_server", Size::Impossible),
     ("ahead_of_server", Size::Impossible),
     ("air_turn", Size::Impossible),
     ("blink", Size::Impossible),
+    ("flight", Size::Fourfold),
+    ("into_wall", Size::Impossible),
     ("jump", Size::Impossible),
     ("leap", Size::Impossible),
+    ("leap_on_base", Size::Impossible),
+    ("lift", Size::Tenfold),
+    ("nudge", Size::Impossible),
     ("plunge", Size::Fourfold),
     ("speed_on_base", Size::Impossible),
     ("turn", Size::Impossible),
+];
+
+/// Measures that allow for corrections and effects by themselves, so that those are no disturbance.
+const UNDISTURBED: [&str; 9] = [
+    "anchor",
+    "duration",
+    "entry",
+    "leap_in_open",
+    "normal",
+    "pace",
+    "right",
+    "surface",
+    "teleport",
 ];
 
 const CONTEXTS: usize = Context::ALL.len();
@@ -108,34 +129,49 @@ impl Residuals {
     /// The source of the judge's table of weights, if these are the bursts of `hours` of play.
     pub fn weights(&self, hours: f64) -> String {
         let mut bursts = self.bursts.clone();
-        SLIGHT_CHEATS
-            .iter()
-            .for_each(|(measure, _)| _ = bursts.entry((*measure).to_owned()).or_default());
+        for measure in SLIGHT_CHEATS.map(|it| it.0).into_iter().chain(UNDISTURBED) {
+            bursts.entry(measure.to_owned()).or_default();
+        }
         // What is always impossible needs no weights.
         bursts.retain(|measure, _| !["clock", "input", "timestamp"].contains(&measure.as_str()));
+        // The judge reads this row for every measure that is not listed.
+        bursts.insert("other".to_owned(), Counts::default());
         let mut source = format!(
             "//! The weights from {hours:.0} hours of honest play. `evaluate honest --weights` writes this file.\n\n\
              use super::weights::Row;\n\n#[rustfmt::skip]\npub(super) const MEASURED: &[(&str, Row)] = &[\n"
         );
         for (measure, counts) in &bursts {
-            let once_from =
-                SLIGHT_CHEATS.iter().find(|it| it.0 == measure).map_or(Size::Over, |it| it.1);
-            _ = writeln!(source, "    ({measure:?}, {:?}),", row(counts, once_from, self.seconds));
+            _ = writeln!(source, "    ({measure:?}, {:?}),", row(measure, counts, self.seconds));
         }
         source + "];\n"
     }
 }
 
-fn row(counts: &Counts, once_from: Size, seconds: [f64; CONTEXTS]) -> [[u8; 5]; CONTEXTS] {
+fn row(measure: &str, counts: &Counts, seconds: [f64; CONTEXTS]) -> [[u8; 5]; CONTEXTS] {
+    let once_from = SLIGHT_CHEATS.iter().find(|it| it.0 == measure).map_or(Size::Over, |it| it.1);
     let mut row: [[u8; 5]; CONTEXTS] = std::array::from_fn(|context| {
+        let is_undisturbed = match Context::ALL[context] {
+            Context::Clear | Context::Contact | Context::Lossy => true,
+            Context::Effect | Context::Correction => UNDISTURBED.contains(&measure),
+            // A pawn pushes another by less than its width.
+            Context::Crowd => measure == "teleport",
+            _ => false,
+        };
         let from = |size: usize| counts[context][size..].iter().sum::<u32>();
         std::array::from_fn(|size| match from(size) {
             0 if size < once_from as usize => SEEN,
-            0 if from(size.max(2) - 1) <= FEW => ONCE,
+            0 if is_undisturbed && from(size.max(2) - 1) <= FEW => ONCE,
+            // Here each thousand hours bring kinds of honest residual that no earlier ones had.
+            0 if size >= Size::Fourfold as usize && from(size - 1) == 0 => ONCE,
             0 => NEARLY_SEEN,
             bursts => {
                 let one_in = seconds[context] / BURST / f64::from(bursts);
-                ((INDEPENDENT * one_in.ln()).round() as u8).min(SEEN)
+                let share = if context == Context::Delayed as usize {
+                    INDEPENDENT_IF_DELAYED
+                } else {
+                    INDEPENDENT
+                };
+                ((share * one_in.ln()).round() as u8).min(SEEN)
             }
         })
     });
@@ -149,6 +185,8 @@ fn row(counts: &Counts, once_from: Size, seconds: [f64; CONTEXTS]) -> [[u8; 5]; 
     row[both] = std::array::from_fn(|size| {
         row[both][size].min(row[crowd][size]).min(row[correction][size])
     });
+    let delayed = Context::Delayed as usize;
+    row[delayed] = std::array::from_fn(|size| row[delayed][size].min(row[both][size]));
     row
 }
 
@@ -163,10 +201,10 @@ mod tests {
         counts[Context::Contact as usize][Size::Over as usize] = 2415;
         counts[Context::Crowd as usize][Size::Double as usize] = 1;
 
-        let row = row(&counts, Size::Over, [3.6e6; CONTEXTS]);
+        let row = row("speed", &counts, [3.6e6; CONTEXTS]);
 
         assert_eq!(row[Context::Clear as usize], [SEEN, ONCE, ONCE, ONCE, ONCE]);
         assert_eq!(row[Context::Lossy as usize], [4, 4, NEARLY_SEEN, ONCE, ONCE]);
-        assert_eq!(row[Context::Crowd as usize], [4, 4, SEEN, ONCE, ONCE]);
+        assert_eq!(row[Context::Crowd as usize], [4, 4, SEEN, NEARLY_SEEN, ONCE]);
     }
 }

@@ -106,10 +106,22 @@ impl Pawn {
             }
         }
         let is_near = taken.leap().is_none_or(|it| it.from_anchors <= limits.run_speed);
-        if taken == Taken::Exactly || is_near {
-            self.trail.vouch_for(anchor.location);
+        let helpers = [
+            Event::Ability,
+            Event::Pawn,
+            Event::Base,
+            Event::Effect,
+            Event::RootMotion,
+            Event::Parameters,
+        ];
+        let may_be_ahead = self.corrections.has_unseen()
+            || self.recent.has_any(&helpers, IN_FLIGHT + at.delays.correction);
+        match (is_near, may_be_ahead) {
+            (true, true) => self.trail.vouch_for(anchor.location),
+            (true, false) => self.trail.follow_anchor(anchor.location),
+            (false, _) => {}
         }
-        if taken.leap().is_some_and(|it| it.from_anchors <= 0.0) {
+        if may_be_ahead && taken.leap().is_some_and(|it| it.approaches || it.from_anchors <= 0.0) {
             self.trail.vouch_for(location);
         }
     }

@@ -1,8 +1,9 @@
 //! Holding a claim against the tracks and the level.
 
-use surefoot_sim::Mode;
+use surefoot_sim::{Body, BodyRole, DVec3, Mode};
 
 use super::{Answer, ClaimContext, Examined, JUST_BEFORE};
+use crate::decision::Context;
 use crate::pawn::modes::{Standing, is_described};
 use crate::pawn::recent::Event;
 use crate::pawn::stance::Before;
@@ -14,6 +15,9 @@ use crate::tolerance::IN_FLIGHT;
 /// taken to give, in seconds.
 const UNKNOWN_BASE_SPEED: f64 = 3000.0;
 const SHORTEST_RIDE: f64 = 0.25;
+
+/// Feet that are further from a base are not on it, in cm.
+const ON_BASE: f64 = 50.0;
 
 impl Pawn {
     /// Holds a claim against the tracks and the level, and carries the bounds on to it.
@@ -57,13 +61,21 @@ impl Pawn {
             recent,
             reach,
         );
-        if since.on_unknown_base > 0.0 {
+        if since.on_unknown_base >= SHORTEST_RIDE {
             recent.note(Event::Base);
-            reach.allow_any_way(if since.on_unknown_base < SHORTEST_RIDE {
-                0.0
-            } else {
-                UNKNOWN_BASE_SPEED
-            });
+            reach.allow_any_way(UNKNOWN_BASE_SPEED);
+        }
+
+        let moves = |it: Body| {
+            it.role == BodyRole::Pawn || [it.velocity, it.angular_velocity] != [DVec3::ZERO; 2]
+        };
+        if let Some(base) = at.received.base.filter(|&it| at.world.body(it).is_some_and(moves)) {
+            let within = f64::from(stance.capsule(character).half_height) + ON_BASE;
+            let is_on = at
+                .world
+                .bounds_of(base)
+                .is_some_and(|it| it.distance_to(stance.location) <= within);
+            recent.note_if(is_on, Event::Carried);
         }
 
         let input_speed = self.rights.take_input_speed(character, &stance, at.delays.deadline);
@@ -85,6 +97,10 @@ impl Pawn {
         let passage = comparison.passage;
         let has_touched = segment.is_rough || passage.collided || passage.depenetrated;
         self.recent.note_if(has_touched || passage.server_collided, Event::Contact);
+        // What a graze or a lost move did to an arc shows until it ends.
+        let is_same_arc =
+            self.rules.flight.is_adding_up() && self.recent.context(&at.delays) != Context::Clear;
+        self.recent.note_if(is_same_arc, Event::Contact);
         let pace = Pace {
             velocity: segment.mean_velocity(),
             seconds,

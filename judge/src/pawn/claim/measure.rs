@@ -91,7 +91,7 @@ impl Pawn {
         let is_lossy = recent.has(Event::Loss, IN_FLIGHT);
         // A lost move may have held anything that the game can do.
         let least = if is_lossy && !is_modelled { Context::Correction } else { Context::Clear };
-        out.context = Some(self.recent.context(delays.deadline).max(least));
+        out.context = Some(self.recent.context(&delays).max(least));
         let drives = [Event::RootMotion, Event::FreeMotion, Event::Unbounded];
         let disturbances = Disturbances {
             is_lossy,
@@ -102,6 +102,7 @@ impl Pawn {
                 && delays.queue < JUST_BEFORE,
             has_unseen_steps: self.corrections.has_unseen(),
             is_in_crowd: recent.has_any(&[Event::Pawn, Event::Base], IN_FLIGHT),
+            is_carried: recent.has(Event::Carried, JUST_BEFORE),
             has_effect: recent.has(Event::Effect, delays.deadline),
             has_root_motion: recent.has(Event::RootMotion, delays.deadline.max(IN_FLIGHT)),
             has_ability: recent.has(Event::Ability, IN_FLIGHT),
@@ -132,6 +133,7 @@ impl Pawn {
             is_adopted: answer.is_adopted,
             is_modelled,
             may_be_corrected: may_be_corrected && is_disputed,
+            is_perhaps_corrected: taken == Taken::Perhaps,
             is_at_anchor: taken == Taken::Exactly,
             leap: taken.leap(),
             disturbances,

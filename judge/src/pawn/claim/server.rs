@@ -1,6 +1,6 @@
 //! Bringing the server's track to an outcome.
 
-use surefoot_sim::{Mode, ServerOutcome};
+use surefoot_sim::{DVec3, Mode, ServerOutcome};
 
 use super::{Answer, Assessment, ClaimContext, JUST_BEFORE};
 use crate::Agreement;
@@ -23,6 +23,9 @@ impl Pawn {
     ) {
         let (Some(outcome), character) = (&at.received.outcome, at.character) else { return };
         let (residual, mode) = (self.tracks.server_residual(outcome), self.on_server().mode);
+        if answer.own.is_some() || self.adoption.shows_physics() {
+            self.fit_model(at, outcome, seconds);
+        }
         if answer.own.is_some() {
             self.model_fit.note_outcome();
             let (error, is_same_mode) = (residual.length(), mode == outcome.mode);
@@ -35,31 +38,43 @@ impl Pawn {
                 mode: outcome.mode,
                 is_off_level,
             });
-            // The height of a floor is the level's business.
-            let residual =
-                if outcome.mode == Mode::Walking { residual.with_z(0.0) } else { residual };
-            if ModelFit::differs(residual)
-                || !character.simulates(outcome.mode)
-                || (!is_same_mode && outcome.mode == Mode::Flying)
-            {
-                let has_envelope = |mode| envelope_of(character, mode).is_some();
-                let top_speed = at.limits.run_speed.max(self.on_server().velocity.length());
-                let is_faster =
-                    outcome.mode == Mode::Walking && outcome.velocity.length() > 1.02 * top_speed;
-                let is_explained = (self.tracks.passage().server_collided && !is_faster)
-                    || self.recent.has_any(&[Event::Pawn, Event::Base], JUST_BEFORE)
-                    || [outcome.mode, self.reach.last_mode()].into_iter().any(has_envelope)
-                    || self.knowledge != Knowledge::Motion;
-                if !is_explained && self.adoption.shows_physics() {
-                    self.model_fit.note_miss(residual, outcome.velocity);
-                }
-            } else if outcome.mode == Mode::Walking {
-                self.model_fit.note_match(seconds.min(LONGEST_SEGMENT) as f32, outcome.velocity);
-            }
             self.tracks.follow_outcome(character, at.world, outcome, answer.is_confirmed);
         }
         if answer.is_adopted || !self.model_fit.has_gap() {
             out.distances.server = beyond_rounding(residual);
+        }
+    }
+
+    /// Notes whether the server's own step of `seconds` was the reference's.
+    fn fit_model(&mut self, at: &ClaimContext<'_>, outcome: &ServerOutcome, seconds: f64) {
+        let (character, residual) = (at.character, self.tracks.server_residual(outcome));
+        let is_same_mode = self.on_server().mode == outcome.mode;
+        // The height of a floor is the level's business.
+        let residual = match outcome.mode {
+            Mode::Walking => residual.with_z(0.0),
+            Mode::Falling if is_same_mode => {
+                let faster = outcome.velocity.z - self.on_server().velocity.z;
+                residual + DVec3::Z * ModelFit::height_of(faster, seconds)
+            }
+            _ => residual,
+        };
+        if ModelFit::differs(residual)
+            || !character.simulates(outcome.mode)
+            || (!is_same_mode && outcome.mode == Mode::Flying)
+        {
+            let has_envelope = |mode| envelope_of(character, mode).is_some();
+            let top_speed = at.limits.run_speed.max(self.on_server().velocity.length());
+            let is_faster =
+                outcome.mode == Mode::Walking && outcome.velocity.length() > 1.02 * top_speed;
+            let is_explained = (self.tracks.passage().server_collided && !is_faster)
+                || self.recent.has_any(&[Event::Pawn, Event::Base], JUST_BEFORE)
+                || [outcome.mode, self.reach.last_mode()].into_iter().any(has_envelope)
+                || self.knowledge != Knowledge::Motion;
+            if !is_explained && self.adoption.shows_physics() {
+                self.model_fit.note_miss(residual, outcome.velocity);
+            }
+        } else if outcome.mode == Mode::Walking {
+            self.model_fit.note_match(seconds.min(LONGEST_SEGMENT) as f32, outcome.velocity);
         }
     }
 

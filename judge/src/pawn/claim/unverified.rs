@@ -3,10 +3,12 @@
 use surefoot_sim::DVec3;
 
 use super::{Assessment, ClaimContext, Examined};
+use crate::decision::Size;
 use crate::pawn::corrections::Reports;
 use crate::pawn::modes::{Standing, is_described};
 use crate::pawn::recent::Event;
 use crate::pawn::{Knowledge, Pawn};
+use crate::rules::Residual;
 use crate::tolerance::IN_FLIGHT;
 use crate::{Reason, Rule};
 
@@ -38,6 +40,10 @@ impl Pawn {
         let has_respawned = has_leapt
             && self.corrections.reports == Reports::Nothing
             && segment.from.location.z < bounds.min.z - FALLEN_OUT;
+        // Whatever its velocity was, it did not go through a wall, or that far.
+        let is_beyond_any_velocity =
+            |it: &Residual| it.rule == Rule::Noclip || it.size == Size::Impossible;
+        let is_joining = is_joining && !out.residuals.iter().any(is_beyond_any_velocity);
         let reason = at.missing.or(if is_joining || has_respawned {
             Some(Reason::Joining)
         } else if has_residuals && self.recent.has(Event::ProfileChange, IN_FLIGHT) {

@@ -27,7 +27,7 @@ pub(super) struct Build {
 pub(super) const STABLE: Build =
     Build { name: "demo-stable", physics: Physics::Reference, worst_loss: 0.03 };
 /// It has regressed in ways that correct honest players more often.
-const BETA: Build = Build { name: "demo-beta", physics: Physics::Borderline, worst_loss: 0.1 };
+const BETA: Build = Build { name: "demo-beta", physics: Physics::Borderline, worst_loss: 0.2 };
 
 /// With both kinds of server, some cheats are gained and some only attempted.
 const HISTORY: [(Build, Server); 4] = [

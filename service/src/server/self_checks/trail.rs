@@ -67,6 +67,14 @@ impl Trail {
             Some(Cell(cell))
         })
     }
+
+    /// The first cell of each run of cells that touch.
+    pub(in crate::server) fn starts(bytes: &[u8]) -> impl Iterator<Item = Cell> {
+        let mut last = None;
+        Self::read(bytes).filter(move |&cell| {
+            last.replace(cell).and_then(|last| step_between(last, cell)).is_none()
+        })
+    }
 }
 
 /// A digit in base 3 for each axis, if the cells touch.

@@ -117,7 +117,7 @@ impl Hearing {
         query.fetch_all(&mut *self.transaction).await
     }
 
-    /// Where a server's own pawn stood off the level. That accuses nobody, and so is no incident.
+    /// Where a server's own pawn stepped off the level. That accuses nobody, and so is no incident.
     pub(in crate::server) async fn steps_off_level(&mut self) -> sqlx::Result<Vec<Failure>> {
         // With a wrong capsule, a pawn is off the level everywhere.
         let query = self.venue.query(
@@ -134,7 +134,7 @@ impl Hearing {
         {
             let (player, match_key): (&str, _) =
                 (row.try_get("player")?, row.try_get("match_key")?);
-            let cells = BTreeSet::from_iter(Trail::read(row.try_get("off_level")?));
+            let cells = BTreeSet::from_iter(Trail::starts(row.try_get("off_level")?));
             failures.extend(cells.into_iter().map(|cell| Failure {
                 player: player.to_owned(),
                 match_key,
