@@ -15,6 +15,9 @@ use crate::tolerance::ROUNDING;
 /// A server's pawn whose velocity changes by less is keeping its pace, in cm/s².
 const STEADY: f64 = 300.0;
 
+/// A slower one may be held up by a slope that its client is beside, in cm/s.
+const SLOWEST: f64 = 100.0;
+
 /// Two directions that agree more than this are one: 11°.
 const ALIGNED: f64 = 0.98;
 
@@ -95,6 +98,7 @@ impl MovementRule for Dispute {
         let last_velocity = std::mem::replace(&mut sums.velocity, outcome.velocity);
         let [own, servers] = [now.velocity, outcome.velocity].map(|it| it.truncate());
         let is_settled = [seen.last_mode, seen.mode, outcome.mode] == [Mode::Walking; 3]
+            && servers.length() > SLOWEST
             && outcome.velocity.distance(last_velocity) <= STEADY * seconds
             && own.length() + STEADY * seconds >= before.velocity.truncate().length()
             && own.normalize_or_zero().dot(servers.normalize_or_zero()) > ALIGNED
