@@ -13,7 +13,7 @@ mod rights;
 mod stance;
 
 use serde::{Deserialize, Serialize};
-use surefoot_sim::{BodyRole, Character, DVec3, Mode, State, Surroundings};
+use surefoot_sim::{BodyId, BodyRole, Character, DVec3, Mode, State, Surroundings};
 
 pub(crate) use self::claim::{Assessment, ClaimContext};
 use self::corrections::{Corrections, Reports};
@@ -57,6 +57,8 @@ pub(crate) struct Pawn {
     trail: Trail,
     course: Course,
     rules: MovementRules,
+    /// That of the last claim that was measured.
+    base: Option<BodyId>,
     since_claim: SinceClaim,
     knowledge: Knowledge,
 }
@@ -108,6 +110,7 @@ impl Pawn {
             trail: Trail::default(),
             course: Course::default(),
             rules: MovementRules::default(),
+            base: None,
             since_claim: SinceClaim::default(),
             knowledge,
         }

@@ -90,8 +90,9 @@ impl Creep {
         self.settle(segment.seconds, walks && is_near && !seen.is_helped());
         let gain =
             comparison.residual.truncate().dot(segment.travel().truncate().normalize_or_zero());
-        let is_known =
-            seen.is_modelled || (comparison.is_against_server && !seen.disturbances.is_lossy);
+        let is_known = seen.is_modelled
+            || (comparison.is_against_server
+                && !(seen.disturbances.is_lossy || seen.disturbances.is_in_crowd));
         let counts = is_settled
             && self.unsettled_for <= 0.0
             && is_small

@@ -29,6 +29,8 @@ pub(crate) struct Flight {
     above: Cusum,
     /// The highest that it could have got from where the sum began, in cm, until it has a foothold.
     ceiling: Option<f64>,
+    /// Whether the sum began at an edge, where the game may have found a floor to jump from.
+    began_at_edge: bool,
 }
 
 /// A segment's rise, beside the most that was possible.
@@ -109,6 +111,11 @@ impl MovementRule for Flight {
         if is_sudden && (segment.is_rough || seen.may_be_corrected) {
             sample.taken = sample.taken.min(sample.allowed + limit / 2.0);
         }
+        self.began_at_edge = if self.above.is_raised() {
+            self.began_at_edge
+        } else {
+            segment.is_rough || seen.comparison.passage.collided
+        };
         let size = self.above.add(limit, sample);
         let has_help =
             segment.may_have_landed || segment.to.depth > CONTACT_SLACK || seen.is_helped();
@@ -143,6 +150,8 @@ impl MovementRule for Flight {
         {
             return None;
         }
+        let size =
+            if self.began_at_edge && falls_freely(seen) { size.min(Size::Double) } else { size };
         let (measure, size) =
             if beyond >= Size::Double { ("height", beyond) } else { ("flight", size) };
         let residual = Residual::new(Rule::Flight, size, origin, (measured, limit, "cm"), summary);

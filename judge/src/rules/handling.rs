@@ -138,6 +138,9 @@ impl Handling {
     }
 
     fn plunge(&mut self, seen: &Observation<'_>, earlier: Option<f64>) -> Option<Residual> {
+        if seen.segment.is_rough && seen.comparison.passage.depenetrated {
+            return None;
+        }
         let [now, before, _] = seen.paces;
         let measured = -now.velocity.z;
         let gained = seen.limits.most_gravity * (now.seconds + before.seconds);

@@ -207,7 +207,7 @@ fn fading(seen: &Observation<'_>, knockback: &Knockback, seconds: f64, blur: f64
 
 fn is_obstructed(seen: &Observation<'_>, world: &mut Surroundings, travel: DVec3) -> bool {
     // An upright wall that it touches is not in the way up.
-    let skin = if travel.truncate() == DVec2::ZERO { CONTACT_SLACK as f32 } else { 0.0 };
+    let skin = if travel.truncate() == DVec2::ZERO { 2.0 * ROUNDING as f32 } else { 0.0 };
     let capsule = seen.segment.from.capsule(seen.character).inflated(-skin);
     world.sweep(capsule, travel + travel.normalize_or_zero() * 2.0 * CONTACT_SLACK).is_some()
 }

@@ -37,7 +37,11 @@ fn too_far(seen: &Observation<'_>, leap: Leap) -> Option<Residual> {
     let lately = seen.disturbances;
     let is_replayable = seen.is_modelled
         && seen.sent.outcome.is_some()
-        && !(lately.is_lossy || lately.is_in_crowd || lately.has_unseen_steps || seen.is_helped())
+        && !(lately.is_lossy
+            || seen.delays.loses_packets
+            || lately.is_in_crowd
+            || lately.has_unseen_steps
+            || seen.is_helped())
         && seen.delays.queue < LONGEST_QUEUE;
     Some(residual.of_measure(match (is_in_the_open, is_ahead, is_replayable) {
         (true, ..) => "leap_in_open",

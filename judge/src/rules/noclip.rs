@@ -110,6 +110,7 @@ fn into_wall(seen: &Observation<'_>, world: &mut Surroundings) -> Option<Residua
             && seen.comparison.passage.server_collided;
     (is_held
         && seen.is_modelled
+        && !(seen.disturbances.is_in_crowd || seen.delays.are_long())
         && depth > DEEP.max(segment.from.depth)
         && segment.run() > segment.rise().abs()
         && has_wall_at_knees(seen, world))

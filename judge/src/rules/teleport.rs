@@ -19,11 +19,11 @@ pub(crate) struct Teleport {}
 /// The size of a claim that is `beyond` cm further than anything explains.
 pub(super) fn size_of(seen: &Observation<'_>, beyond: f64) -> Size {
     let ratio = beyond / f64::from(seen.rules().teleport.distance);
-    // A pawn under it may have been teleported, and a correction may be in that pawn's frame.
+    // A pawn under it may have been teleported, and a correction may be in that pawn's frame or very old.
     let lately = seen.disturbances;
     let is_refused = seen.own_outcome.is_some_and(|it| it.corrected);
-    let may_be_framed = (lately.is_carried && seen.sent.base.is_some())
-        || (lately.is_in_crowd && is_refused && seen.may_be_corrected);
+    let may_be_framed = lately.is_carried
+        || ((lately.is_in_crowd || seen.delays.are_long()) && is_refused && seen.may_be_corrected);
     if ratio >= IMPOSSIBLE && !may_be_framed { Size::Impossible } else { Size::of(ratio) }
 }
 

@@ -157,12 +157,14 @@ fn row(measure: &str, counts: &Counts, seconds: [f64; CONTEXTS]) -> [[u8; 5]; CO
             Context::Crowd => measure == "teleport",
             _ => false,
         };
+        let is_alone = matches!(Context::ALL[context], Context::Effect | Context::Correction);
+        let least_plain = if is_alone { Size::Fourfold } else { Size::Tenfold };
         let from = |size: usize| counts[context][size..].iter().sum::<u32>();
         std::array::from_fn(|size| match from(size) {
             0 if size < once_from as usize => SEEN,
             0 if is_undisturbed && from(size.max(2) - 1) <= FEW => ONCE,
             // Here each thousand hours bring kinds of honest residual that no earlier ones had.
-            0 if size >= Size::Fourfold as usize && from(size - 1) == 0 => ONCE,
+            0 if size >= least_plain as usize && from(size - 1) == 0 => ONCE,
             0 => NEARLY_SEEN,
             bursts => {
                 let one_in = seconds[context] / BURST / f64::from(bursts);

@@ -2,7 +2,7 @@
 
 use surefoot_sim::DVec3;
 
-use super::{Assessment, ClaimContext, Examined};
+use super::{Assessment, ClaimContext, Examined, JUST_BEFORE};
 use crate::decision::Size;
 use crate::pawn::corrections::Reports;
 use crate::pawn::modes::{Standing, is_described};
@@ -31,6 +31,17 @@ impl Pawn {
         let is_joining = std::mem::replace(&mut self.knowledge, Knowledge::Motion)
             == Knowledge::Location
             && !comparison.is_exact();
+        // A client sees a base late, so stepping on or off it skips what the base did meanwhile.
+        let has_changed_base =
+            std::mem::replace(&mut self.base, at.received.base) != at.received.base;
+        let skipped = self.nearby.speeds()[0] * f64::from(at.delays.deadline);
+        if has_changed_base
+            && self.recent.has(Event::Carried, JUST_BEFORE)
+            && segment.run() <= segment.allowed_run + skipped
+        {
+            out.residuals.retain(|it| !matches!(it.rule, Rule::Speed | Rule::Teleport));
+            self.rules.speed = Default::default();
+        }
         let is_unbounded = self.recent.has(Event::Unbounded, IN_FLIGHT + at.delays.queue)
             && comparison.anchor_error.min(comparison.error) < FURTHEST_UNBOUNDED;
         let has_residuals = !out.residuals.is_empty();
