@@ -79,7 +79,7 @@ pub(super) fn has_no_way_up(seen: &Observation<'_>, world: &mut Surroundings) ->
     is_too_high.then(|| {
         let summary = format!("Was {above:.0} cm higher than any way leads after {:.2} s with no claim; the limit is {limit:.0} cm.", segment.seconds);
         let figures = (above, limit, "cm");
-        Residual::new(Rule::Flight, Size::of(above / limit), segment.origin, figures, summary).of_measure("no_way_up")
+        Residual::new(Rule::Flight, Size::Tenfold, segment.origin, figures, summary).of_measure("no_way_up")
     })
 }
 

@@ -169,7 +169,7 @@ impl Entry {
             let summary =
                 format!("Went through a solid surface, and came out {measured:.0} cm behind it.");
             // Only another pawn or a body can push a capsule through a wall.
-            let size = if seen.disturbances.is_in_crowd { Size::Double } else { Size::Fourfold };
+            let size = if seen.disturbances.is_in_crowd { Size::Double } else { Size::Tenfold };
             Residual::new(Rule::Noclip, size, self.origin, (measured, 0.0, "cm"), summary)
         })
     }

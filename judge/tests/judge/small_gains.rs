@@ -124,3 +124,13 @@ fn full_air_control_is_handling_at_a_high_frame_rate_too() {
         assert_eq!(rules, if control > 0.05 { vec![Rule::Handling] } else { vec![] });
     }
 }
+
+#[test]
+fn a_silence_of_seconds_passes_no_sealed_wall() {
+    for seconds in [0.5, 1.2, 3.0] {
+        let wall = level(&[[[100.0, -9_000.0, 0.0], [110.0, 9_000.0, 900.0]]]);
+        let mut log = Log::new(Some(&wall), Settings::default(), Effects::Reported);
+        log.stand(3.0).lose(seconds).play(1.0, |_| Row::standing(200.0));
+        log.assert_caught(Rule::Noclip, 3.1);
+    }
+}
