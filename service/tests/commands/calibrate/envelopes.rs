@@ -39,7 +39,7 @@ fn an_unknown_mode_gets_an_envelope_with_a_margin_that_a_correction_does_not_wid
     assert!(envelope.min_slope < 90.0 && envelope.max_slope > 90.0, "{envelope:?}");
     assert!(envelope.starts_from(Mode::Walking) && !envelope.starts_from(Mode::Swimming));
 
-    desk.write("fast.csv", &scramble(1100.0));
+    desk.write("fast.csv", scramble(1100.0));
     let accused = ["moves.csv", "fast.csv"].map(|log| {
         let checked =
             desk.run(&format!("check --json --level floor.json --profile new.toml {log}")).json();
