@@ -54,7 +54,7 @@ cheats! {
     Timestamp = "timestamp";
     /// Sends three times the acceleration that it has.
     Input = "input";
-    /// Reverses in mid-air.
+    /// Drops from the top of a jump at 30 m/s.
     Handling = "handling";
 }
 
