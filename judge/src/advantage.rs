@@ -13,6 +13,7 @@ const NOISE: f64 = 0.1;
 
 /// A player's running totals, in cm. What an incident was worth is a difference between two of them.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub(crate) struct Distances {
     /// How far its claims have left the replay.
     pub(crate) client: f64,

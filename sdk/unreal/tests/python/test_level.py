@@ -92,14 +92,16 @@ def test_bounds(surefoot, write, report, shape, transform, low, high):
 
 @pytest.mark.parametrize(
     ("scale", "x", "floor"),
-    [((5, 5, 1), 250, 200), ((-5, 5, 1), -250, 200), ((5, 5, -1), 250, 0)],
+    [((5, 5, 1), 250, 200), ((-5, 5, 1), -250, 200), ((5, 5, -1), 250, None)],
     ids=["as built", "mirrored sideways", "upside down"],
 )
-def test_a_one_sided_mesh_holds_only_from_its_front(surefoot, write, scale, x, floor):
+def test_a_one_sided_mesh_is_a_floor_only_from_its_front(surefoot, write, scale, x, floor):
     square = mesh_from_sections([UPWARD_SQUARE], double_sided=False)
     level = write(FLOOR, solid(square, Transform((0, 0, 200), scale=scale)))
 
-    assert surefoot.floor_under(level, x, 250) == pytest.approx(floor, abs=HOVER_BAND)
+    # The back holds a character up too, but it never lands there.
+    expected = None if floor is None else pytest.approx(floor, abs=HOVER_BAND)
+    assert surefoot.floor_under(level, x, 250) == expected
 
 
 def test_sections_are_welded_and_collapsed_triangles_dropped():

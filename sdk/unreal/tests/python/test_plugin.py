@@ -48,22 +48,25 @@ def judge(surefoot, level, scene, effects):
 
 
 @pytest.mark.parametrize(
-    ("scene", "rule"),
+    ("scene", "untold_rules"),
     [
-        ("buff", "speed"),
-        ("set_location", "teleport"),
-        ("portal", "teleport"),
-        ("jump_pad", "flight"),
-        ("dash", "speed"),
+        ("set_location", ["teleport"]),
+        ("portal", ["teleport"]),
+        # The server's own velocity shows these, so its outcomes speak for the player.
+        ("buff", []),
+        ("jump_pad", []),
+        ("dash", []),
     ],
 )
-def test_an_effect_is_a_cheat_unless_the_plugin_reports_it(surefoot, level, scene, rule):
+def test_a_reported_effect_is_clean_and_an_unreported_leap_is_not(
+    surefoot, level, scene, untold_rules
+):
     told = judge(surefoot, level, scene, "told")
     untold = judge(surefoot, level, scene, "untold")
 
     assert told["incidents"] == []
     assert told["verdicts"]["clean"] >= told["moves"] - 1
-    assert rule in [incident["rule"] for incident in untold["incidents"]]
+    assert [incident["rule"] for incident in untold["incidents"]] == untold_rules
 
 
 def test_the_plugin_and_the_exporter_mean_the_same_lift(surefoot, level):
