@@ -39,7 +39,7 @@ async fn a_database_of_each_released_schema_opens_whole() {
         let service = restored(&database, schema, rows).await;
         assert_opens_whole(&service).await;
         if schema >= 7 {
-            assert_review_opens_whole(&service);
+            assert_review_opens_whole(&service, schema == 7);
         }
     }
 }
@@ -72,25 +72,26 @@ async fn assert_opens_whole(service: &Service) {
     assert_eq!(later.incident_count, 3);
 }
 
-fn assert_review_opens_whole(service: &Service) {
+fn assert_review_opens_whole(service: &Service, is_from_first_judge: bool) {
     let case = service.json(&["case", "show", "eve"]).to_string();
     assert!(case.contains("in_review") && case.contains(REASON), "{case}");
     let bundle = tempfile::NamedTempFile::new().unwrap();
     export(service, ("whole", "eve", 0), bundle.path());
-    assert_is_the_leap(bundle.path(), &key_of(service));
+    assert_is_the_leap(bundle.path(), &key_of(service), is_from_first_judge);
 }
 
 #[test]
 fn a_bundle_of_each_released_version_is_verified() {
     let key = folder().join("bundle-1.pub");
 
-    assert_is_the_leap(&folder().join("bundle-1.sfevidence"), key.to_str().unwrap());
+    assert_is_the_leap(&folder().join("bundle-1.sfevidence"), key.to_str().unwrap(), true);
 }
 
-fn assert_is_the_leap(bundle: &Path, key: &str) {
+fn assert_is_the_leap(bundle: &Path, key: &str, is_from_first_judge: bool) {
     let result = verified(bundle, key);
     assert_shows(&result, "eve", "teleport");
-    assert_is_from_the_first_judge(&result);
+    assert_eq!(result["cold_start"], is_from_first_judge, "{result:#}");
+    assert!(is_from_first_judge || result["same"] == true, "{result:#}");
     assert_eq!(result["moves"], 320);
 }
 
