@@ -75,6 +75,9 @@ pub(crate) struct Learnt {
 struct SinceClaim {
     /// On the client's clock.
     seconds: f64,
+    /// On the server's clock, or the client's if that is unknown.
+    #[serde(default)]
+    real_seconds: f64,
     moves: u8,
     has_missing_moves: bool,
     /// Whether the server ignored the last of them, having run that time by itself.
@@ -237,6 +240,8 @@ impl Pawn {
         self.model_fit.age(interval.delta);
         self.rights.age(interval.delta, delays.deadline);
         self.note_timing(character, interval, silence, delays);
+        self.since_claim.real_seconds +=
+            received.server_time.map_or(interval.elapsed.into(), |_| silence);
 
         let network = &character.settings().network;
         let deltas = Deltas {

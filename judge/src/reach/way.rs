@@ -56,7 +56,7 @@ pub(crate) struct Search<'a> {
     pub(crate) may_fly: bool,
     /// For a way that a correction made: the claims that it replaced, and how far from them it kept.
     pub(crate) corridor: Option<(&'a Trail, f64)>,
-    /// The seconds of play that pay for its rays.
+    /// The real seconds that pay for its rays.
     pub(crate) budget: f64,
 }
 

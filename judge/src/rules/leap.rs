@@ -15,8 +15,8 @@ const LONGEST_QUEUE: f32 = 0.3;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct UnexplainedLeap {
-    /// The timestamp of the last search for a way, in seconds.
-    searched: Option<f32>,
+    /// The time of the last search for a way, in seconds on the server's clock if that is known.
+    searched: Option<f64>,
 }
 
 fn too_far(seen: &Observation<'_>, leap: Leap) -> Option<Residual> {

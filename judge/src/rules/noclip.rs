@@ -76,11 +76,11 @@ fn sealing_wall(
 }
 
 /// A leap to a place that has no way to it, from the last claim or from where a correction leads.
-/// `searched` is the timestamp of the last search, since only the time since then pays for one.
+/// `searched` is the time of the last search, since only the time since then pays for one.
 pub(super) fn behind_wall(
     seen: &Observation<'_>,
     world: &mut Surroundings,
-    searched: &mut Option<f32>,
+    searched: &mut Option<f64>,
 ) -> Option<Residual> {
     let (segment, anchor) = (seen.segment, seen.character.capsule_of(seen.anchor));
     if !has_own_route(seen) || segment.to.is_buried() || !seen.is_modelled {
@@ -94,8 +94,8 @@ pub(super) fn behind_wall(
     // The same moves made both, so they were never much further apart than they are now.
     let width = segment.run() + segment.allowed_run + seen.comparison.anchor_error + CORRIDOR;
     let corridor = (!seen.disturbances.has_unseen_steps).then_some((seen.trail, width));
-    let now = segment.origin.timestamp;
-    let budget = searched.replace(now).map_or(f64::INFINITY, |then| (now - then).abs().into());
+    let now = seen.sent.server_time.unwrap_or(segment.origin.timestamp.into());
+    let budget = searched.replace(now).map_or(f64::INFINITY, |then| (now - then).abs());
     let wall =
         sealing_wall(seen, world, Search { seconds, length, corridor, budget, ..seen.search() })?;
     let residual = Entry::through(seen, &wall).exit(seen)?;

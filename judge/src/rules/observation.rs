@@ -24,6 +24,8 @@ pub(crate) struct Observation<'a> {
     /// This segment, and the two before it.
     pub(crate) paces: [Pace; 3],
     pub(crate) trail: &'a Trail,
+    /// Since the last claim arrived. Unlike a timestamp, a client cannot make this up.
+    pub(crate) real_seconds: f64,
     pub(crate) last_mode: Mode,
     /// The mode that the client claims or acts out, and the one that it really has.
     pub(crate) claimed_mode: Mode,
@@ -117,7 +119,7 @@ impl Observation<'_> {
             ceiling: self.ceiling(),
             may_fly: lately.is_driven || lately.is_pushed || lately.is_in_crowd,
             corridor: None,
-            budget: segment.seconds,
+            budget: self.real_seconds,
         }
     }
 

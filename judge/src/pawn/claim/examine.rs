@@ -109,7 +109,15 @@ impl Pawn {
             is_airborne: [last_mode, mode] == [Mode::Falling; 2],
             is_blurred: since.moves > 1 || since.has_missing_moves,
         };
-        Examined { answer, standing, comparison, segment, modes: [last_mode, claimed, mode], pace }
+        Examined {
+            answer,
+            standing,
+            comparison,
+            segment,
+            modes: [last_mode, claimed, mode],
+            pace,
+            real_seconds: since.real_seconds,
+        }
     }
 
     /// A false mode is taken out of the claim, which is then judged in the one that the pawn has.

@@ -48,7 +48,8 @@ impl Pawn {
         examined: &Examined<'_>,
         out: &mut Assessment,
     ) -> Taken {
-        let &Examined { answer, standing, ref comparison, ref segment, modes, pace } = examined;
+        let &Examined { answer, standing, ref comparison, ref segment, modes, pace, real_seconds } =
+            examined;
         let ClaimContext { character, limits, delays, .. } = *at;
         let recent = self.recent;
         let has_reason = self.corrections.have_reason(&recent, &delays);
@@ -125,6 +126,7 @@ impl Pawn {
                 self.course.paces[1],
             ],
             trail: &self.trail,
+            real_seconds,
             last_mode: modes[0],
             claimed_mode: modes[1],
             mode: modes[2],

@@ -89,6 +89,7 @@ struct Examined<'a> {
     /// The mode before it, the one that it claims or acts out, and the one that it really has.
     modes: [Mode; 3],
     pace: Pace,
+    real_seconds: f64,
 }
 
 impl Pawn {
