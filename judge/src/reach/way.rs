@@ -8,6 +8,7 @@ use std::collections::{BinaryHeap, HashMap};
 
 use surefoot_sim::{Capsule, Character, DVec2, DVec3, Hit, Surroundings};
 
+use super::footing::lower_cap;
 use super::{MovementLimits, STANDING_GAP, Trail};
 
 /// The side of a cell, in radii: a passage that a capsule fits through holds a row of them.
@@ -95,10 +96,6 @@ pub(crate) fn wall_between(world: &mut Surroundings, from: DVec3, to: DVec3) -> 
     hit.filter(|hit| hit.obstacle.body.is_none() && !hit.started_inside())
 }
 
-fn lower_cap(capsule: &Capsule) -> DVec3 {
-    capsule.centre - DVec3::Z * capsule.half_axis()
-}
-
 impl Search<'_> {
     #[cold]
     pub(crate) fn run(
@@ -107,8 +104,8 @@ impl Search<'_> {
         limits: &MovementLimits,
         world: &mut Surroundings,
     ) -> Way {
-        let (start, goal, radius) =
-            (lower_cap(&self.from), lower_cap(&self.to), f64::from(self.from.radius));
+        let [start, goal] = [self.from, self.to].map(|it| it.centre.with_z(lower_cap(&it)));
+        let radius = f64::from(self.from.radius);
         let side = (CELL * radius).max(1.0);
         let longest = GRID_DETOUR * self.length + 2.0 * side;
         let abilities = &character.settings().abilities;

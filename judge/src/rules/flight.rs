@@ -129,6 +129,13 @@ impl MovementRule for Flight {
         let Some(size) = size else { return (gain > limit).then(|| lifted(seen, gain, limit)) };
 
         let Cusum { origin, seconds, taken, allowed, .. } = self.above;
+        // One jump off a pawn is one vote, however long its arc is.
+        if (seen.disturbances.is_in_crowd || seen.delays.are_long())
+            && seconds > BURST
+            && falls_freely(seen)
+        {
+            return None;
+        }
         // An honest fall would have ended on the ground.
         let excess = (taken - allowed).min(DEEPEST_LOOK);
         let ground = world.sweep(segment.to.capsule(seen.character), DVec3::NEG_Z * excess);
@@ -143,13 +150,6 @@ impl MovementRule for Flight {
         });
         let beyond =
             ceiling.map_or(Size::Slight, |it| Size::of((segment.to.location.z - it) / limit));
-        // One jump off a pawn is one vote, however long its arc is.
-        if (seen.disturbances.is_in_crowd || seen.delays.are_long())
-            && seconds > BURST
-            && falls_freely(seen)
-        {
-            return None;
-        }
         let size =
             if self.began_at_edge && falls_freely(seen) { size.min(Size::Double) } else { size };
         let (measure, size) =

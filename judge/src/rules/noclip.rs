@@ -55,6 +55,15 @@ fn lines_between(seen: &Observation<'_>, capsules: [Capsule; 2]) -> [[DVec3; 2];
     [capsules.map(|capsule| capsule.centre), knees]
 }
 
+/// A face on either of the lines between two capsules.
+fn wall_on_lines(
+    seen: &Observation<'_>,
+    world: &mut Surroundings,
+    capsules: [Capsule; 2],
+) -> Option<Hit> {
+    lines_between(seen, capsules).into_iter().find_map(|[from, to]| wall_between(world, from, to))
+}
+
 /// Whether the client may have left the replay's route, in a mode that collides.
 fn has_own_route(seen: &Observation<'_>) -> bool {
     let collides = |mode| envelope_of(seen.character, mode).is_none_or(|(_, it)| it.clear_path);
@@ -70,8 +79,7 @@ fn sealing_wall(
     world: &mut Surroundings,
     search: Search<'_>,
 ) -> Option<Hit> {
-    let lines = lines_between(seen, [search.from, search.to]);
-    let wall = lines.into_iter().find_map(|[from, to]| wall_between(world, from, to))?;
+    let wall = wall_on_lines(seen, world, [search.from, search.to])?;
     (search.run(seen.character, seen.limits, world) == Way::None).then_some(wall)
 }
 
@@ -86,8 +94,7 @@ pub(super) fn behind_wall(
     if !has_own_route(seen) || segment.to.is_buried() || !seen.is_modelled {
         return None;
     }
-    let lines = lines_between(seen, [anchor, segment.to.capsule(seen.character)]);
-    lines.into_iter().find_map(|[from, to]| wall_between(world, from, to))?;
+    wall_on_lines(seen, world, [anchor, segment.to.capsule(seen.character)])?;
     // The corrected past parted from the old one up to a correction's time ago.
     let seconds = segment.seconds + 2.0 * f64::from(seen.delays.correction.min(IN_FLIGHT));
     let length = segment.allowed_run.max(seen.limits.run_speed * seconds).max(2.0 * segment.run());

@@ -24,7 +24,7 @@ impl Pawn {
         let (Some(outcome), character) = (&at.received.outcome, at.character) else { return };
         let (residual, mode) = (self.tracks.server_residual(outcome), self.on_server().mode);
         if answer.own.is_some() || self.adoption.shows_physics() {
-            self.fit_model(at, outcome, seconds);
+            self.fit_model(at, outcome, residual, seconds);
         }
         if answer.own.is_some() {
             self.model_fit.note_outcome();
@@ -45,9 +45,16 @@ impl Pawn {
         }
     }
 
-    /// Notes whether the server's own step of `seconds` was the reference's.
-    fn fit_model(&mut self, at: &ClaimContext<'_>, outcome: &ServerOutcome, seconds: f64) {
-        let (character, residual) = (at.character, self.tracks.server_residual(outcome));
+    /// Notes whether the server's own step of `seconds` was the reference's, from which it
+    /// ended `residual` cm away.
+    fn fit_model(
+        &mut self,
+        at: &ClaimContext<'_>,
+        outcome: &ServerOutcome,
+        residual: DVec3,
+        seconds: f64,
+    ) {
+        let character = at.character;
         let is_same_mode = self.on_server().mode == outcome.mode;
         // The height of a floor is the level's business.
         let residual = match outcome.mode {
