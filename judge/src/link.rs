@@ -41,7 +41,7 @@ pub(crate) struct Delays {
 }
 
 impl Link {
-    /// `queue` is how long its moves have lately waited, in seconds.
+    /// `queue` is how long its moves are waiting, in seconds.
     pub(crate) fn observe(&mut self, interval: &Interval, queue: f32) {
         let is_congested = queue > CONGESTED_FROM[0] || self.round_trip > Some(CONGESTED_FROM[1]);
         let change = if is_congested { interval.delta } else { -interval.delta };

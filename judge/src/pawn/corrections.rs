@@ -145,10 +145,13 @@ impl Corrections {
         let missing = if segment.has_missing_moves { 2.0 * segment.allowed_run } else { 0.0 };
         let apart = DVec2::new(from_anchor.truncate().length(), from_anchor.z.abs());
         let from_anchors = (apart - unseen).max(DVec2::ZERO).length() - missing;
+        // Whichever anchor it took, it had only the time since its last claim to go on from there.
+        let outran = segment.run() - segment.allowed_run - comparison.last_anchor_range - unseen.x;
+        let further = from_anchors - comparison.last_anchor_error;
         Taken::Leap(Leap {
             approaches,
             from_anchors,
-            further: from_anchors - comparison.last_anchor_error,
+            further: if segment.is_gap() { further.max(outran) } else { further },
             lead: lead().min(from_anchors),
         })
     }

@@ -97,7 +97,7 @@ impl Pawn {
     ) {
         let seconds = seconds.min(LONGEST_DELTA);
         let input = self.forced_updates.begin(last, seconds);
-        character.force_step(world, self.tracks.displace_server(false), &input, seconds);
+        character.force_step(world, self.tracks.force_server(), &input, seconds);
         if let Some(outcome) = outcome {
             self.tracks.follow_outcome(character, world, outcome, false);
         } else if self.recent.has(Event::RootMotion, IN_FLIGHT) {

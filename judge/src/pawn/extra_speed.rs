@@ -20,7 +20,7 @@ const HIDES_ABILITY: f32 = 0.06;
 /// These could have held all of one, so that no claim names its mode, in seconds.
 const HIDES_WHOLE_ABILITY: f32 = 0.18;
 
-/// For how long flight or water may still show where no moves are lost, in seconds.
+/// For how long flight or water may still show where no correction or effect is on its way, in seconds.
 const FREE_MOTION_LINGERS: f32 = 0.2;
 
 /// Speed that gravity adds to a grapple's between two of its pulls, in cm/s.
@@ -182,14 +182,15 @@ impl ExtraSpeed {
     pub(super) fn widen_for_free_motion(
         &mut self,
         at: &ClaimContext<'_>,
-        mode: Mode,
+        (mode, may_be_corrected): (Mode, bool),
         tracks: &Tracks,
         recent: &mut Recent,
         reach: &mut Reach,
     ) {
         let is_free = |mode| matches!(mode, Mode::Flying | Mode::Swimming);
         let is_wet = |world: &Surroundings| world.level().medium_at(at.claim.location).is_water;
-        let is_late = recent.has_any(&[Event::Loss, Event::Effect], IN_FLIGHT);
+        let is_late = recent.has(Event::Effect, IN_FLIGHT)
+            || (may_be_corrected && recent.has(Event::Loss, IN_FLIGHT));
         let lingers = if is_late { IN_FLIGHT } else { FREE_MOTION_LINGERS };
         if is_free(mode) || tracks.both().any(|track| is_free(track.mode)) || is_wet(at.world) {
             if !recent.has(Event::FreeMotion, lingers) {

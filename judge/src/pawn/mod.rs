@@ -13,7 +13,7 @@ mod rights;
 mod stance;
 
 use serde::{Deserialize, Serialize};
-use surefoot_sim::{BodyId, BodyRole, Character, DVec3, Mode, State, Surroundings};
+use surefoot_sim::{BodyId, BodyRole, Character, DVec3, Input, Mode, State, Surroundings};
 
 pub(crate) use self::claim::{Assessment, ClaimContext};
 use self::corrections::{Corrections, Reports};
@@ -27,16 +27,22 @@ use self::nearby_bodies::NearbyBodies;
 use self::recent::{Event, Recent};
 use self::rights::Rights;
 use crate::ClientMove;
+use crate::decision::Context;
 use crate::link::Delays;
 use crate::reach::{MovementLimits, Posture, Reach, Stance, Trail};
 use crate::rules::MovementRules;
 use crate::timeline::Interval;
-use crate::tolerance::{IN_FLIGHT, NEAR_BODY};
+use crate::tolerance::IN_FLIGHT;
 use crate::tracks::{Adoption, Deltas, ForcedUpdates, Surrounded, Tracks};
 
 /// Silence after which the engine moves a pawn on by itself, and the longest that it does so, in
 /// seconds.
 const FORCED_UPDATES: std::ops::Range<f64> = 0.25..1.25;
+
+/// The fastest that a base with no pose is taken to move, in cm/s, and the shortest ride that it is
+/// taken to give, in seconds.
+const UNKNOWN_BASE_SPEED: f64 = 3000.0;
+const SHORTEST_RIDE: f64 = 0.25;
 
 /// The longest that a correction is replayed across lost moves, in seconds. It bounds the work.
 const LONGEST_REPLAYED: f32 = 0.5;
@@ -80,6 +86,9 @@ struct SinceClaim {
     real_seconds: f64,
     moves: u8,
     has_missing_moves: bool,
+    /// Whether one of them asked for a jump.
+    #[serde(default)]
+    has_jump: bool,
     /// Whether the server ignored the last of them, having run that time by itself.
     is_ignored: bool,
     /// The part of `seconds` on a base whose pose is unknown.
@@ -210,10 +219,35 @@ impl Pawn {
         self.since_claim.on_unknown_base = self.since_claim.seconds;
     }
 
+    /// Whether a base could have carried it to `location` since its last claim.
+    pub(crate) fn could_ride_to(&self, location: DVec3) -> bool {
+        let seconds = self.since_claim.seconds.max(SHORTEST_RIDE);
+        self.location().distance(location) <= UNKNOWN_BASE_SPEED * seconds
+    }
+
+    /// The top speed of a move on the ground, in cm/s, as far as it is known.
+    pub(crate) fn top_speed(&mut self, character: &Character, delays: &Delays) -> f64 {
+        let limits = self.limits(character, delays.deadline);
+        if self.recent.has_any(&[Event::AbilityRequest, Event::Ability], IN_FLIGHT) {
+            return limits.burst_speed;
+        }
+        let switches = self.on_client().switches;
+        self.rights.take_input_speed(character, switches, delays.deadline).min(limits.burst_speed)
+    }
+
     /// Whether the server has lately done something to it that may move it.
     pub(crate) fn is_helped(&self, delays: &Delays) -> bool {
         self.recent
             .has_any(&[Event::Effect, Event::RootMotion], delays.deadline + delays.correction)
+    }
+
+    /// Whether a correction may be on its way to the client.
+    fn may_be_corrected(&self, delays: &Delays) -> bool {
+        self.corrections.are_in_flight(&self.recent, delays, self.adoption.is_trusted())
+    }
+
+    fn context(&self, delays: &Delays) -> Context {
+        self.recent.context(delays, self.may_be_corrected(delays))
     }
 
     /// The client has played for `seconds` in moves that the server ignored.
@@ -255,8 +289,9 @@ impl Pawn {
         };
         self.since_claim.is_ignored = deltas.server == 0.0;
         self.tracks.step(character, world, received, deltas, delays.correction);
+        self.since_claim.has_jump |= received.input.has(Input::JUMP);
         self.rights.note_input(character, &self.tracks, &received.input);
-        self.note_surroundings(world, received);
+        self.note_surroundings(world, received, delays);
         self.note_outcome(character, received, deltas.server, delays);
 
         self.extra_speed.observe(character, &self.tracks, &mut self.recent, received, interval);
@@ -297,13 +332,19 @@ impl Pawn {
         }
     }
 
-    fn note_surroundings(&mut self, world: &Surroundings, received: &ClientMove<'_>) {
+    fn note_surroundings(
+        &mut self,
+        world: &Surroundings,
+        received: &ClientMove<'_>,
+        delays: &Delays,
+    ) {
         let base = received.base.and_then(|id| world.body(id));
         // The claim is then in the frame of something that the client may see elsewhere.
         self.recent.note_if(base.is_some_and(|it| it.role == BodyRole::Pawn), Event::Pawn);
         self.recent.note_if(self.tracks.client().base().is_some(), Event::Base);
         for track in self.tracks.both() {
-            if let Some(top) = world.top_of_pawns_near(track.location, NEAR_BODY) {
+            if let Some(top) = world.top_of_pawns_near(track.location, NearbyBodies::range(delays))
+            {
                 self.nearby.note_top(top);
                 self.recent.note(Event::Pawn);
             }

@@ -70,6 +70,11 @@ impl ModelFit {
         residual.length_squared() > OTHER_PHYSICS * OTHER_PHYSICS
     }
 
+    /// Of two velocities in cm/s.
+    pub(super) fn is_same_velocity(one: DVec3, other: DVec3) -> bool {
+        one.distance(other) <= 5.0 * VELOCITY_ROUNDING
+    }
+
     /// What rising `faster` cm/s than the reference after `seconds` would make of a long step, in cm.
     /// A short one shows another jump or gravity in its velocity alone.
     pub(super) fn height_of(faster: f64, seconds: f64) -> f64 {

@@ -4,6 +4,7 @@
 use serde::{Deserialize, Serialize};
 use surefoot_sim::{Body, Bounds, DVec3};
 
+use crate::link::Delays;
 use crate::reach::STANDING_GAP;
 use crate::tolerance::{IN_FLIGHT, NEAR_BODY};
 
@@ -13,6 +14,9 @@ const UPDATE_RATE: f64 = 60.0;
 
 /// A body this near may be touched, in cm, if it is at rest.
 const TOUCHING: f64 = 150.0;
+
+/// The most that another pawn is taken to cover in a second, in cm.
+const PAWN_SPEED: f64 = 800.0;
 
 /// How fast a height that held something up is forgotten, in cm/s.
 const SINKING: f64 = 200.0;
@@ -30,6 +34,11 @@ pub(super) struct NearbyBodies {
 }
 
 impl NearbyBodies {
+    /// How near another pawn must be for the client to meet it where it was a round trip ago, in cm.
+    pub(super) fn range(delays: &Delays) -> f64 {
+        (TOUCHING + PAWN_SPEED * f64::from(delays.deadline) / 2.0).min(NEAR_BODY)
+    }
+
     pub(super) fn age(&mut self, seconds: f32) {
         if let Some((_, age)) = &mut self.top {
             *age += seconds;

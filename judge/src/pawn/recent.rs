@@ -94,10 +94,12 @@ impl Recent {
         events.iter().any(|&event| self.has(event, seconds))
     }
 
-    pub(super) fn context(&self, delays: &Delays) -> Context {
+    pub(super) fn context(&self, delays: &Delays, may_be_corrected: bool) -> Context {
         use Event::*;
         let deadline = delays.deadline;
-        if delays.are_long() {
+        // A delay changes nothing for a client that has nothing to hear of.
+        let news = [Pawn, Base, Effect, RootMotion, Parameters, CorrectionTaken];
+        if delays.are_long() && (may_be_corrected || self.has_any(&news, deadline)) {
             Context::Delayed
         } else if self.now - self.latest > deadline.max(CORRECTION_SHOWS_FOR).into() {
             Context::Clear

@@ -3,14 +3,16 @@
 use serde::{Deserialize, Serialize};
 use surefoot_sim::{Character, Input, State};
 
-use crate::reach::{MovementLimits, Stance};
+use crate::reach::MovementLimits;
 use crate::tracks::Tracks;
 
 /// Changes within this long of each other are kept as one, in seconds, which bounds their number.
 const MERGED_WITHIN: f32 = 0.25;
 
-/// For how long after its deadline a lost right is still named as the cause of a residual, in seconds.
-const REMEMBERED: f32 = 5.0;
+/// For how long after its deadline a lost right is kept apart, since a deadline can grow, and for how
+/// much longer it is named as the cause of a residual, in seconds.
+const KEPT_APART: f32 = 5.0;
+const REMEMBERED: f32 = 120.0;
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(super) struct Rights {
@@ -22,13 +24,17 @@ pub(super) struct Rights {
     widened: MovementLimits,
     /// From the oldest.
     lapsed: Vec<Lapse>,
+    /// Those before them as one, and the seconds since the last joined it.
+    #[serde(default)]
+    former: Option<(MovementLimits, f32)>,
     /// The top speed that the moves' flags and data ask for, since the last claim and before it, in cm/s.
     input_speeds: [f64; 2],
 }
 
 impl PartialEq for Rights {
     fn eq(&self, other: &Self) -> bool {
-        (&self.lapsed, self.input_speeds) == (&other.lapsed, other.input_speeds)
+        (&self.lapsed, self.former, self.input_speeds)
+            == (&other.lapsed, other.former, other.input_speeds)
     }
 }
 
@@ -53,7 +59,16 @@ impl Rights {
     pub(super) fn age(&mut self, seconds: f32, deadline: f32) {
         self.lapsed.retain_mut(|lapse| {
             (lapse.opened, lapse.age) = (lapse.opened + seconds, lapse.age + seconds);
-            lapse.age <= deadline + REMEMBERED
+            let stays = lapse.age <= deadline + KEPT_APART;
+            if !stays {
+                let all = self.former.map_or(lapse.limits, |(all, _)| all.or(lapse.limits));
+                self.former = Some((all, 0.0));
+            }
+            stays
+        });
+        self.former.take_if(|(_, age)| {
+            *age += seconds;
+            *age > REMEMBERED
         });
     }
 
@@ -82,17 +97,17 @@ impl Rights {
         self.input_speeds[0] = self.input_speeds[0].max(speed);
     }
 
-    /// The top speed that the input allowed on the way to a claim with this stance, in cm/s. There
+    /// The top speed that the input allowed on the way to a claim with these switches, in cm/s. There
     /// is none while the client may have other grants or settings than the server.
     pub(super) fn take_input_speed(
         &mut self,
         character: &Character,
-        to: &Stance,
+        switches: u8,
         deadline: f32,
     ) -> f64 {
         let [now, before] = self.input_speeds;
         self.input_speeds = [0.0, now];
-        let by_input = now.max(before).max(walk_speed(character, to.posture.switches));
+        let by_input = now.max(before).max(walk_speed(character, switches));
         if self.are_in_flight(deadline) { f64::INFINITY } else { by_input }
     }
 
@@ -101,7 +116,8 @@ impl Rights {
     }
 
     pub(super) fn lost(&self) -> Option<MovementLimits> {
-        self.lapsed.iter().map(|lapse| lapse.limits).reduce(MovementLimits::or)
+        let lapsed = self.lapsed.iter().map(|lapse| lapse.limits);
+        lapsed.chain(self.former.map(|(limits, _)| limits)).reduce(MovementLimits::or)
     }
 }
 

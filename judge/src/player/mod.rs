@@ -2,6 +2,7 @@
 
 mod moves;
 mod released;
+mod unknown_base;
 
 use std::sync::Arc;
 
@@ -11,6 +12,7 @@ use surefoot_sim::{
 };
 
 use self::released::PawnV1;
+use self::unknown_base::ShownPose;
 use crate::advantage::Distances;
 use crate::link::Link;
 use crate::pawn::{BodyChange, Learnt, Pawn};
@@ -37,6 +39,7 @@ pub(crate) struct Tracking {
     #[serde(rename = "pawn", skip_serializing_if = "Option::is_none")]
     pawn_v1: Option<Box<PawnV1>>,
     unknown_base: UnknownBase,
+    shown_pose: Option<ShownPose>,
     /// The last timestamp that a clock could show, in seconds.
     timestamp: f32,
     /// Why the last claim was unverified. Moves that claim nothing share its standing.
@@ -90,6 +93,7 @@ impl Default for Tracking {
             pawn: None,
             pawn_v1: None,
             unknown_base: UnknownBase::default(),
+            shown_pose: None,
             timestamp: 0.0,
             standing: Some(Reason::Joining),
             suspended: false,

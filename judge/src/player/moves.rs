@@ -1,6 +1,6 @@
 //! One move's way to its verdict.
 
-use surefoot_sim::{DVec3, Mode, RuleState, is_in_world};
+use surefoot_sim::{DVec3, RuleState, is_in_world};
 
 use super::Session;
 use crate::cusum::Origin;
@@ -229,7 +229,7 @@ impl Session {
     ) {
         let silence = self.tracking.clock.silence(received.server_time);
         self.check_clock(origin, received, interval, residuals);
-        self.tracking.link.observe(interval, self.tracking.clock.queue());
+        self.tracking.link.observe(interval, self.tracking.clock.lateness());
         let (delays, tracking, character) =
             (self.delays(), &mut self.tracking, self.profile.character());
         tracking.unseen_event =
@@ -291,35 +291,20 @@ impl Session {
         if received.kind != MoveKind::New {
             return None;
         }
-        let Some(claimed) = received.location else {
+        if received.location.is_none() {
             tracking.standing = Some(Reason::NoClaim);
             return None;
-        };
+        }
         let suspended = tracking.suspended.then_some(Reason::Suspended);
         let missing = (suspended.or(tracking.unseen_event.map(|(reason, _)| reason)))
             .or(tracking.unseen_gravity.then_some(Reason::NoEnvelope));
-        // A pawn leaves its base as it falls.
-        let may_be_based =
-            received.mode != Some(Mode::Falling) || character.settings().movement.stay_based_in_air;
-        let location = received.world_location(world).filter(|&it| is_in_world(it)).or_else(|| {
-            // A pawn that the server has on the level's own floor is on no base that matters.
-            let location = received.outcome.filter(|it| !it.corrected)?.location;
-            let is_crouched = tracking.pawn.as_ref()?.on_client().crouched;
-            let floor = character.floor_at(world, location, is_crouched);
-            (!may_be_based || floor.is_some_and(|it| it.walkable)).then_some(location)
-        });
-        let Some(location) = location else {
+        let location = received.world_location(world).filter(|&it| is_in_world(it));
+        let Some(location) =
+            location.or_else(|| tracking.locate_by_outcome(character, world, received))
+        else {
             tracking.standing = Some(Reason::UnknownBase);
-            let (pawn, base) = tracking.pawn.as_mut().zip(received.base)?;
-            if may_be_based {
-                pawn.note_unknown_base();
-            }
-            let (limits, rules) =
-                (pawn.limits(character, delays.deadline), &character.settings().rules);
-            let residual = tracking.unknown_base.measure(*origin, (base, claimed), &limits, rules);
-            assessment
-                .residuals
-                .extend(residual.filter(|_| missing.is_none() && !pawn.is_helped(&delays)));
+            let residual = tracking.measure_on_unknown_base(character, (origin, received), &delays);
+            assessment.residuals.extend(residual.filter(|_| missing.is_none()));
             return None;
         };
         let pawn = tracking

@@ -25,10 +25,13 @@ pub(crate) use self::segment::{Arrival, MoveSegment};
 pub(crate) use self::trail::Trail;
 pub(crate) use self::way::{Search, Way, wall_between};
 use crate::cusum::Origin;
-use crate::tracks::Fit;
+use crate::tracks::{Comparison, Fit};
 
 /// After exact agreement for this long, the replay's velocity is the client's, in seconds.
 const PROVEN_AFTER: f64 = 0.1;
+
+/// A step that is further from the replay's may be a correction's, in cm.
+const STEADY_WITHIN: f64 = 1.0;
 
 /// A walker can drop by a step's height about this often, in 1/s.
 const STEPS_DOWN_RATE: f64 = 60.0;
@@ -38,6 +41,9 @@ pub(crate) const ESTIMATE_SLACK: f64 = 30.0;
 
 /// Moves a second that are assumed where their number matters and some were lost.
 const ASSUMED_MOVE_RATE: f64 = 120.0;
+
+/// A longer segment may be several moves, in seconds.
+pub(crate) const SEVERAL_MOVES: f64 = 3.0 / ASSUMED_MOVE_RATE;
 
 /// Speeds are upper bounds in cm/s, and times are in seconds.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -197,14 +203,17 @@ impl Reach {
             self.allow(DVec3::new(driven, 0.0, driven));
             self.fall_speed = self.fall_speed.max(driven);
         }
+        let rise_speed = self.rise_speed;
+        let free_rise = self.fly(limits, gravity, seconds);
         let mut segment = MoveSegment {
             origin: Origin { location: Some(self.last.location), ..arrival.origin },
-            rise_speed: self.rise_speed,
+            rise_speed,
             seconds,
             from: self.last,
             to: stance,
             allowed_run: 0.0,
-            allowed_rise: self.fly(limits, gravity, seconds),
+            allowed_rise: free_rise,
+            free_rise,
             allowed_drop: 0.0,
             ledge: None,
             is_rough: false,
@@ -235,6 +244,7 @@ impl Reach {
         segment.allowed_run = segment.allowed_run.max(self.run_speed * seconds);
         segment.allowed_drop = ((self.fall_speed + self.run_speed) * seconds + steps_down)
             .max(-comparison.passage.travel.z);
+        self.tighten(limits, arrival, &segment);
         self.settle(limits, arrival, segment.may_have_landed);
         segment
     }
@@ -263,6 +273,20 @@ impl Reach {
         self.rise_speed = self.rise_speed.max(speed);
         self.spare_energy = self.spare_energy.max(speed * speed);
         (self.hold_left, self.air_jumps) = (limits.jump_hold, limits.air_jumps);
+    }
+
+    /// A claim that touched nothing shows the speed, however much more was possible.
+    fn tighten(&mut self, limits: &MovementLimits, arrival: &Arrival<'_>, segment: &MoveSegment) {
+        let Comparison { passage, residual, .. } = arrival.comparison;
+        let is_free = !(segment.is_rough || passage.collided || passage.depenetrated)
+            && [self.last_mode, arrival.mode] == [Mode::Falling; 2]
+            && residual.length() < STEADY_WITHIN
+            && !segment.is_gap();
+        if is_free && self.run_speed > limits.run_speed {
+            let gained = limits.acceleration * segment.seconds + ESTIMATE_SLACK;
+            let shown = (segment.run() / segment.seconds + gained).max(limits.run_speed);
+            self.run_speed = self.run_speed.min(shown);
+        }
     }
 
     /// Takes the claim as the next segment's start, and tightens the bounds where that is safe.

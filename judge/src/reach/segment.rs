@@ -2,7 +2,7 @@
 
 use surefoot_sim::{Character, DVec3, Mode, RuleSettings, State};
 
-use super::{ASSUMED_MOVE_RATE, Stance};
+use super::{SEVERAL_MOVES, Stance};
 use crate::cusum::Origin;
 use crate::tolerance::{LONGEST_SEGMENT, rounding_speed};
 use crate::tracks::{Comparison, Passage};
@@ -17,6 +17,8 @@ pub(crate) struct MoveSegment {
     pub(crate) allowed_run: f64,
     /// Negative if the character had to fall.
     pub(crate) allowed_rise: f64,
+    /// The same without a floor, a step or a new jump.
+    pub(crate) free_rise: f64,
     pub(crate) allowed_drop: f64,
     /// The height of a ledge beside the route that is too high to step onto.
     pub(crate) ledge: Option<f64>,
@@ -88,7 +90,7 @@ impl MoveSegment {
 
     /// Whether it is long enough to be several moves, as in a log that keeps only some.
     pub(crate) fn could_hide_moves(&self) -> bool {
-        self.seconds > 3.0 / ASSUMED_MOVE_RATE
+        self.seconds > SEVERAL_MOVES
     }
 
     /// Whether so much is missing that any route might have been taken.
@@ -113,6 +115,8 @@ pub(crate) struct Arrival<'a> {
     /// Whether moves seem to have been lost since the last claim, and lately.
     pub(crate) has_missing_moves: bool,
     pub(crate) follows_loss: bool,
+    /// Whether any move on the way, seen or not, may have asked for a jump.
+    pub(crate) may_have_jumped: bool,
     /// How long news takes to show in its moves, in seconds.
     pub(crate) deadline: f64,
     /// Whether it may be in a slide.

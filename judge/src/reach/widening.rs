@@ -71,10 +71,13 @@ impl Reach {
         if let Some(height) = route.take_off.map(|standing| segment.to.location.z - standing)
             && height <= jump
         {
-            self.allow_jump(limits, limits.jump_speed_at(height));
+            if arrival.may_have_jumped {
+                self.allow_jump(limits, limits.jump_speed_at(height));
+            }
             segment.may_have_landed = true;
         }
         if let Some(climb) = route.climb(character, limits, &segment.from, segment.allowed_rise) {
+            let jump = if arrival.may_have_jumped { jump } else { 0.0 };
             let rise = climb.standing + jump - segment.from.location.z;
             (segment.allowed_rise, segment.ledge) = (segment.allowed_rise.max(rise), climb.ledge);
         }

@@ -17,12 +17,15 @@ use crate::tolerance::CONTACT_SLACK;
 /// A run counts as a sprint from this multiple of the walking speed on.
 const SPRINTING: f64 = 1.05;
 
-/// The stamina that a client's claims show it to have spent.
+/// A sprint that the replay has ended leaves it by more than this in each move, in cm.
+const OUTRUNS_REPLAY: f64 = 0.5;
+
+/// A sprint that goes on with no stamina. Times are in seconds.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Stamina {
-    /// In seconds.
+    /// What the claims alone show it to have spent.
     spent: f64,
-    /// Where it ran out, and for how many seconds the sprint has gone on since.
+    /// Where it ran out, by that or by the replay, and for how long it has sprinted since.
     exhausted: Option<(Origin, f64)>,
 }
 
@@ -38,7 +41,7 @@ pub(super) fn spends_stamina(
 
 impl MovementRule for Stamina {
     fn is_at_rest(&self) -> bool {
-        self.spent == 0.0
+        self.spent == 0.0 && self.exhausted.is_none()
     }
 
     fn scope(&self) -> Scope {
@@ -52,35 +55,32 @@ impl MovementRule for Stamina {
         let (speed, limit) = (segment.run() / segment.seconds, seen.limits.walk_speed);
         let sprints = [seen.last_mode, seen.mode] == [Mode::Walking; 2]
             && !segment.to.posture.crouched
-            && speed > SPRINTING * limit;
+            && speed > SPRINTING * limit
+            && seen.is_modelled
+            && !(seen.is_helped() || segment.is_gap());
         let is_replayed =
             seen.character.active_abilities(seen.replayed).any(|(name, _)| name == "sprint");
-        if !sprints || seen.is_helped() || !seen.is_modelled || segment.is_gap() {
-            self.spent =
-                (self.spent - f64::from(sprint.stamina_recovery) * segment.seconds).max(0.0);
-        } else {
-            // The replay has the stamina exactly, unless a lost move has let go of the key.
-            let is_spent = seen.sent.input.has(sprint.flag)
-                && !is_replayed
-                && !(seen.delays.loses_packets
-                    || seen.delays.are_long()
-                    || seen.disturbances.is_lossy
-                    || seen.disturbances.is_in_crowd)
-                && speed + ESTIMATE_SLACK >= sprint.speed.into();
-            self.spent = self.spent.max(if is_spent { stamina } else { 0.0 }) + segment.seconds;
+        let rate = if sprints { 1.0 } else { -f64::from(sprint.stamina_recovery) };
+        let most = if is_replayed { stamina } else { stamina + 2.0 * segment.seconds };
+        self.spent = (self.spent + rate * segment.seconds).clamp(0.0, most);
+
+        // Once the stamina is gone, the key must be let go. Until then the replay does not sprint.
+        let is_spent = self.spent > stamina;
+        let is_denied = seen.sent.input.has(sprint.flag) && !is_replayed;
+        self.exhausted = self.exhausted.filter(|_| is_spent || is_denied);
+        let outruns = speed + ESTIMATE_SLACK >= sprint.speed.into()
+            && seen.comparison.residual.dot(segment.travel().normalize_or_zero()) > OUTRUNS_REPLAY;
+        if !(sprints && (is_spent || (is_denied && outruns))) {
+            return None;
         }
-        if is_replayed {
-            self.spent = self.spent.min(stamina);
-        }
-        let grace = 2.0 * f64::from(seen.rules().ability.grace);
-        self.exhausted =
-            self.exhausted.or(Some((segment.origin, 0.0))).filter(|_| self.spent > stamina);
-        let (origin, seconds) = self.exhausted.as_mut()?;
+        let grace = f64::from(seen.rules().ability.grace);
+        let (origin, seconds) = self.exhausted.get_or_insert((segment.origin, 0.0));
         *seconds += segment.seconds;
-        (self.spent > stamina + grace).then(|| {
-            self.spent = stamina + grace;
+        (*seconds > grace).then(|| {
             let summary = format!("Sprinted at {speed:.0} cm/s for {seconds:.1} s with no stamina; the limit is {limit:.0} cm/s.");
-            Residual::new(Rule::Ability, Size::of(*seconds / grace), *origin, (speed, limit, "cm/s"), summary).of_measure("stamina")
+            // A lost move may have let go of the key.
+            let measure = if is_spent || !seen.delays.loses_packets { "stamina" } else { "sprint_key" };
+            Residual::new(Rule::Ability, Size::of(*seconds / grace), *origin, (speed, limit, "cm/s"), summary).of_measure(measure)
         })
     }
 }
@@ -149,11 +149,16 @@ pub(crate) fn is_real_anchor(
 /// Gives a residual of speed or height to this rule, if a right that the player lacks explains it.
 pub(super) fn attribute(residual: &mut Residual, seen: &Observation<'_>, world: &mut Surroundings) {
     let abilities = &seen.character.settings().abilities;
-    let (is_fast, is_high) =
-        (residual.rule == Rule::Speed && residual.unit == "cm/s", residual.rule == Rule::Flight);
-    let explains = |speed: f64| {
-        is_fast && speed > seen.limits.run_speed && residual.measured <= SPRINTING * speed
+    let (is_fast, is_high) = (residual.rule == Rule::Speed, residual.rule == Rule::Flight);
+    // One claim may be a correction's, so it goes by the pace around it.
+    let paces = seen.paces.iter().map(|it| it.velocity.truncate().length());
+    let pace = if residual.unit == "cm/s" {
+        residual.measured
+    } else {
+        paces.fold(f64::INFINITY, f64::min)
     };
+    let explains =
+        |speed: f64| is_fast && speed > seen.limits.run_speed && pace <= SPRINTING * speed;
     let false_anchor =
         abilities.grapple.as_ref().filter(|_| is_fast || is_high).is_some_and(|grapple| {
             CustomData::find_vector(seen.sent.custom, &grapple.anchor_data).is_some_and(|anchor| {

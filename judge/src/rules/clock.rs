@@ -53,6 +53,8 @@ pub(crate) struct Clock {
     /// How much later than usual its moves arrive, and the most that they lately did.
     lateness: f64,
     queue: f64,
+    /// `lateness` before the last stall and after it, until it shows whether its moves are waiting.
+    stall: Option<(f64, f64)>,
 }
 
 /// The queue that a client's first moves may have waited in. Times are in seconds.
@@ -96,7 +98,9 @@ impl FirstQueue {
         }
         let most = if self.watched <= Self::BURST {
             f64::INFINITY
-        } else if self.watched <= Self::DRAINS_WITHIN + self.drained / Self::SLOWEST_DRAIN {
+        } else if self.watched
+            <= Self::DRAINS_WITHIN + (self.drained - STALL).max(0.0) / Self::SLOWEST_DRAIN
+        {
             // What came in a burst is no part of it.
             (self.longest - self.drained.min(self.watched)).max(0.0)
         } else {
@@ -173,6 +177,11 @@ impl Clock {
         self.queue as f32
     }
 
+    /// How much later than usual its moves arrive now.
+    pub(crate) fn lateness(&self) -> f32 {
+        self.lateness as f32
+    }
+
     /// Real time since the last move arrived.
     pub(crate) fn silence(&self, arrival: Option<f64>) -> f64 {
         let last = self.last_arrival.filter(|_| !self.is_restarting);
@@ -219,7 +228,7 @@ impl Clock {
         self.lead -=
             self.first_queue.take(self.lead, if is_queued { 0.0 } else { real }, tick.round_trip);
 
-        self.lateness = (self.lateness - gain - LATENESS_FADES * real).clamp(0.0, bank);
+        self.note_lateness(gain, real, bank);
         // A server that has run a silent pawn on by itself corrects nothing until it has caught up.
         let catching_up = if real > STALL { real.min(bank) } else { 0.0 };
         self.queue = (self.queue - QUEUE_FADES * real).max(self.lateness).max(catching_up);
@@ -232,6 +241,21 @@ impl Clock {
             self.lead = most_lead;
             self.residual(most_lead)
         })
+    }
+
+    /// A move has come `gain` seconds sooner than the one before it, and `real` seconds after it.
+    fn note_lateness(&mut self, gain: f64, real: f64, bank: f64) {
+        let before = self.stall.map_or(self.lateness, |(before, _)| before);
+        self.lateness = (self.lateness - gain - LATENESS_FADES * real).clamp(0.0, bank);
+        if real > STALL {
+            self.stall = Some((before, self.lateness));
+        }
+        // Time that does not begin to come back was lost in a hitch, and is in no queue.
+        if let Some((before, after)) = self.stall.take_if(|_| self.since_stall > FirstQueue::BURST)
+            && (self.lateness - after).abs() < 2.0 * LATENESS_FADES + FirstQueue::SLOWEST_DRAIN
+        {
+            self.lateness = self.lateness.min(before);
+        }
     }
 
     /// Game seconds that the client may run for each real one.

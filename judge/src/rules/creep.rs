@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use surefoot_sim::{Mode, Surroundings};
 
 use super::speed::too_fast;
-use super::{MovementRule, Observation, Residual, Scope};
+use super::{Disturbances, MovementRule, Observation, Residual, Scope};
 use crate::Rule;
 use crate::cusum::{Cusum, Origin, Sample};
 use crate::decision::Size;
@@ -20,8 +20,8 @@ const HELD_UP: f64 = 0.1;
 /// A slower character may only be trembling on an edge, in cm/s.
 const SLOWEST: f64 = 100.0;
 
-/// The share of its slack that a step brings whose error is not counted.
-const UNCOUNTED: f64 = 0.3;
+/// The share of the threshold that is enough where the server's own steps show the errors.
+const AGAINST_SERVER: f64 = 0.5;
 
 /// On a steeper gradient, a step can be cut short by differences too small to replay.
 const STEEPEST: f64 = 0.4;
@@ -36,8 +36,9 @@ pub(crate) struct Creep {
     unsettled_for: f64,
     /// The lead over the best legal run that has been reported, in cm.
     reported_lead: f64,
-    /// Whether the last error that was counted was plain speed by itself.
-    was_plain: bool,
+    /// Whether anything may have added to its speed since it last walked.
+    #[serde(default)]
+    is_thrown: bool,
 }
 
 fn crept(size: Size, origin: Origin, measured: f64, seconds: f64, limit: f64) -> Residual {
@@ -75,6 +76,7 @@ impl Creep {
     /// Lets the time of a segment pass, which was a plain walk or not.
     pub(crate) fn settle(&mut self, seconds: f64, is_plain: bool) {
         self.unsettled_for = if is_plain { self.unsettled_for - seconds } else { SETTLES_IN };
+        self.is_thrown &= !is_plain;
     }
 
     /// Sums the small errors of free steps on the ground, where the replay knows the velocity.
@@ -82,12 +84,21 @@ impl Creep {
         let (segment, comparison, rules) = (seen.segment, seen.comparison, seen.rules());
         let threshold = f64::from(seen.character.settings().network.max_position_error_squared);
         let is_small = comparison.residual.length_squared() <= threshold;
-        let is_own = seen.paces[0].is_own && !seen.is_helped();
+        let Disturbances { is_driven, is_pushed, is_in_ability, rights_in_flight, .. } =
+            seen.disturbances;
+        let is_helped = is_driven || is_pushed || is_in_ability || rights_in_flight;
+        let is_own = seen.paces[0].is_own && !is_helped;
         let walks = [seen.last_mode, seen.mode, seen.replayed.mode] == [Mode::Walking; 3];
         let is_settled = self.unsettled_for <= 0.0;
         let is_near =
             is_small || !seen.paces[0].is_own || comparison.server_error < comparison.error;
-        self.settle(segment.seconds, walks && is_near && !seen.is_helped());
+        self.settle(segment.seconds, walks && is_near && !is_helped);
+        self.is_thrown |= is_helped
+            || segment.is_rough
+            || comparison.passage.collided
+            || comparison.residual.z.abs() > 2.0 * HELD_UP
+            || seen.disturbances.is_in_crowd;
+        let flies = seen.paces[0].is_airborne && !self.is_thrown;
         let gain =
             comparison.residual.truncate().dot(segment.travel().truncate().normalize_or_zero());
         let is_known = seen.is_modelled
@@ -105,28 +116,24 @@ impl Creep {
             && comparison.passage.travel.length() > SLOWEST * segment.seconds;
 
         // Elsewhere only what no run could have covered is counted.
-        let excess = Some(segment.run() - segment.allowed_run).filter(|&excess| {
-            excess > ROUNDING / 2.0 && walks && is_small && is_own && seen.is_modelled
-        });
-        let gain = if counts { Some(gain.min(most_gained(seen))) } else { excess };
-        let share = f64::from(rules.creep.margin) * if gain.is_some() { 1.0 } else { UNCOUNTED };
+        let excess = Some(segment.run() - segment.allowed_run)
+            .filter(|&excess| excess > -ROUNDING && (walks || flies))
+            .filter(|_| is_small && is_own && seen.is_modelled)
+            .map(|excess| if excess > ROUNDING / 2.0 { excess } else { 0.0 });
+        let gain = if counts { Some(gain.min(most_gained(seen))) } else { excess }?;
         let sample = Sample {
             origin: segment.origin,
             seconds: segment.seconds,
             taken: segment.run(),
-            allowed: segment.run() - gain.unwrap_or(0.0),
-            slack: segment.run().min(segment.allowed_run) * share + segment.rounding(rules),
+            allowed: segment.run() - gain,
+            slack: segment.run().min(segment.allowed_run) * f64::from(rules.creep.margin)
+                + segment.rounding(rules),
         };
-        let limit = f64::from(rules.creep.ahead);
-        // Corrections leave few steps to count, and a pulse is a single one.
-        let is_plain_step = gain > Some(PLAIN_SPEED * segment.run());
-        let is_steady = is_plain_step && self.was_plain;
-        self.was_plain = if gain.is_some() { is_plain_step } else { self.was_plain };
+        let share = if seen.own_outcome.is_some() { AGAINST_SERVER } else { 1.0 };
+        let limit = share * f64::from(rules.creep.ahead);
         let size = self.errors.add(limit, sample)?;
         let Cusum { origin, seconds, taken, allowed, .. } = self.errors;
-        let is_plain = is_steady
-            || taken - allowed >= PLAIN_SPEED * allowed
-            || gain > Some(segment.run() / 4.0);
+        let is_plain = taken - allowed >= PLAIN_SPEED * allowed;
         Some(if is_plain {
             too_fast(&self.errors, size).of_measure("creep")
         } else {

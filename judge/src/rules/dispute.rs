@@ -77,7 +77,7 @@ impl MovementRule for Dispute {
         let has_reason = segment.to.location.distance(outcome.location) > 2.0 * segment.allowed_run;
         let lately = seen.disturbances;
         let has_reason = has_reason
-            || lately.is_lossy
+            || lately.has_lost_moves
             || lately.is_in_crowd
             || lately.has_effect
             || lately.rights_in_flight;

@@ -101,6 +101,9 @@ impl MovementRule for Flight {
         if is_airborne && !seen.disturbances.is_lossy && !seen.comparison.agrees() {
             // Being put back by the server pays nothing back.
             sample.taken = sample.taken.max(sample.allowed - CONTACT_SLACK);
+        } else if is_airborne {
+            // Neither does a step or a jump that it could have taken, and did not.
+            sample.allowed = sample.allowed.min(sample.taken.max(segment.free_rise));
         }
         if slope_under(seen).is_some() {
             return None;

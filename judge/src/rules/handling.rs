@@ -27,13 +27,25 @@ const TURNS_FALL: f64 = 0.999;
 /// one claim, and a real change of velocity at two in a row.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Handling {
-    /// The change of velocity.
+    /// The change of velocity over three segments, and that from one to the next.
     turn: Option<DVec2>,
+    #[serde(default)]
+    sudden: Option<Turn>,
     /// The limit that the fall was over.
     plunge: Option<f64>,
     /// An earlier segment of this fall, and the seconds since its end. At a high frame rate, air
     /// control changes less in three segments than rounding does.
     earlier: Option<(Pace, f64)>,
+}
+
+/// A change of velocity over the ground that is `ratio` thresholds beyond its limit, in cm/s.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+struct Turn {
+    change: DVec2,
+    limit: f64,
+    seconds: f64,
+    ratio: f64,
+    is_airborne: bool,
 }
 
 /// The most that input, friction and braking change the velocity at `speed` cm/s, in cm/s².
@@ -72,24 +84,21 @@ fn is_corrected(seen: &Observation<'_>, before: DVec3) -> bool {
     seen.may_be_corrected && now < before / 2.0
 }
 
-impl Handling {
-    fn turn(
-        &mut self,
+impl Turn {
+    /// The change from `before` to this segment, with `between` seconds between them, if it is too great.
+    fn since(
         seen: &Observation<'_>,
         world: &mut Surroundings,
-        earlier: &Self,
-    ) -> Option<Residual> {
-        let [now, mut between, mut before] = seen.paces;
-        let is_airborne = seen.paces.iter().all(|pace| pace.is_airborne);
-        if is_airborne && before.is_own && now.seconds < SHORT_MOVE {
-            let kept = earlier.earlier.filter(|it| it.1 < LONGEST_COMPARED);
-            (before, between.seconds) = kept.unwrap_or((before, between.seconds));
-            self.earlier = Some((before, between.seconds + now.seconds));
-        }
+        before: Pace,
+        between: f64,
+    ) -> Option<Self> {
+        let now = seen.paces[0];
+        let span = if between > 0.0 { &seen.paces[..] } else { &seen.paces[..2] };
+        let is_airborne = span.iter().all(|pace| pace.is_airborne);
         let [from, to] = [before, now].map(|pace| pace.velocity.truncate());
         // A move of several frames has the mean velocity of some time within it.
         let seconds = now.seconds
-            + between.seconds
+            + between
             + if before.is_blurred { before.seconds } else { before.seconds / 2.0 };
         let speed = from.length().max(to.length());
         let rates = seen.character.all_movements().iter().flat_map(|movement| {
@@ -100,41 +109,85 @@ impl Handling {
         let error = ROUNDING / 2.0 / now.seconds.min(before.seconds)
             + 2.0 * rounding_speed(seen.rules().positions, seen.segment.to.location);
         let (change, threshold) = (to - from, if is_airborne { AIR_TURN } else { TURN });
-        let ratio = (change.length() - limit - error) / threshold;
-        let normal_z =
-            if seen.paces.iter().any(|pace| pace.is_airborne) { TURNS_FALL } else { TURNS_WALKER };
-        let unreplayed = now.residual.truncate().length().max(between.residual.truncate().length());
-        let is_replayed = unreplayed < error + (change.length() - limit) / 4.0;
+        let residuals = span[..span.len() - 1].iter().map(|it| it.residual.truncate().length());
+        let is_replayed = residuals.fold(0.0, f64::max) < error + (change.length() - limit) / 4.0;
         // A jump in the air may point anywhere, and its move may have been lost.
         let may_have_jumped = seen.limits.air_jumps > 0 && now.velocity.z > before.velocity.z;
-        let is_corrected = is_corrected(seen, before.velocity);
-        if ratio < 1.0
+        if change.length() < limit + error + threshold
             || !before.is_own
-            || is_corrected
+            || is_corrected(seen, before.velocity)
             || is_replayed
             || may_have_jumped
-            || is_near_obstacle(seen, world, speed * seconds, normal_z)
         {
-            // A change that has another cause must not count later.
-            self.earlier =
-                self.earlier.filter(|_| ratio < 1.0 && !seen.comparison.passage.collided);
             return None;
         }
-        self.turn = Some(change);
-        earlier.turn.filter(|earlier| earlier.dot(change) > 0.0)?;
+        let normal_z =
+            if span.iter().any(|pace| pace.is_airborne) { TURNS_FALL } else { TURNS_WALKER };
+        // Whatever it slides along leaves it a velocity in the ball whose diameter is the old one.
+        let is_touching = seen.disturbances.is_in_crowd
+            || is_near_obstacle(seen, world, speed * seconds, normal_z);
+        let (unexplained, threshold) = if is_touching {
+            ((to - from / 2.0).length() - before.velocity.length() / 2.0, TURN)
+        } else {
+            (change.length(), threshold)
+        };
+        let ratio = (unexplained - limit - error) / threshold;
+        (ratio >= 1.0).then_some(Self { change, limit, seconds, ratio, is_airborne })
+    }
+
+    /// Whether most of it is in the change from `before` to `after`.
+    fn shows_between(&self, before: Pace, after: Pace) -> bool {
+        (after.velocity - before.velocity).truncate().dot(self.change)
+            > self.change.length_squared() / 2.0
+    }
+
+    fn residual(self, seen: &Observation<'_>) -> Residual {
+        let Self { change, limit, seconds, ratio, is_airborne } = self;
         let (measured, place) =
             (change.length(), if is_airborne { "in the air" } else { "on the ground" });
         let summary = format!(
             "Changed its velocity by {measured:.0} cm/s in {seconds:.3} s {place}; the limit is {limit:.0} cm/s."
         );
-        let residual = Residual::new(
+        Residual::new(
             Rule::Handling,
             Size::of(ratio),
             seen.segment.origin,
             (measured, limit, "cm/s"),
             summary,
-        );
-        Some(residual.of_measure(if is_airborne { "air_turn" } else { "turn" }))
+        )
+        .of_measure(if is_airborne { "air_turn" } else { "turn" })
+    }
+}
+
+impl Handling {
+    fn turn(
+        &mut self,
+        seen: &Observation<'_>,
+        world: &mut Surroundings,
+        earlier: &Self,
+    ) -> Option<Residual> {
+        let [now, last, first] = seen.paces;
+        let (mut before, mut between) = (first, last.seconds);
+        if seen.paces.iter().all(|pace| pace.is_airborne)
+            && before.is_own
+            && now.seconds < SHORT_MOVE
+        {
+            let kept = earlier.earlier.filter(|it| it.1 < LONGEST_COMPARED);
+            (before, between) = kept.unwrap_or((before, between));
+            // A change that has another cause must not count later.
+            let is_free = !(seen.comparison.passage.collided
+                || seen.segment.is_rough
+                || seen.is_perhaps_corrected);
+            self.earlier = is_free.then_some((before, between + now.seconds));
+        }
+        self.sudden = Turn::since(seen, world, last, 0.0)
+            .filter(|it| first.is_own && it.shows_between(first, now));
+        let gradual = Turn::since(seen, world, before, between);
+        self.turn = gradual.map(|it| it.change);
+        let sudden = earlier.sudden.filter(|it| it.shows_between(first, now));
+        let gradual =
+            gradual.filter(|it| earlier.turn.is_some_and(|turn| turn.dot(it.change) > 0.0));
+        Some(sudden.or(gradual)?.residual(seen))
     }
 
     fn plunge(&mut self, seen: &Observation<'_>, earlier: Option<f64>) -> Option<Residual> {
@@ -154,15 +207,26 @@ impl Handling {
         if ratio < 1.0 || !before.is_airborne || is_corrected(seen, before.velocity) {
             return None;
         }
-        if seen.may_be_corrected && earlier.is_none() {
+        // One claim may be a correction's, and says little unless it leaves every anchor.
+        let is_single = seen.may_be_corrected && earlier.is_none();
+        if is_single {
             self.plunge = Some(limit);
-            return None;
+            let further = seen.comparison.anchor_error - seen.comparison.last_anchor_error;
+            if further < -seen.comparison.residual.z / 2.0 {
+                return None;
+            }
         }
         let summary = format!("Dropped at {measured:.0} cm/s; the limit is {limit:.0} cm/s.");
         let figures = (measured, limit, "cm/s");
         Some(
-            Residual::new(Rule::Handling, Size::of(ratio), seen.segment.origin, figures, summary)
-                .of_measure("plunge"),
+            Residual::new(
+                Rule::Handling,
+                if is_single { Size::Slight } else { Size::of(ratio) },
+                seen.segment.origin,
+                figures,
+                summary,
+            )
+            .of_measure("plunge"),
         )
     }
 }

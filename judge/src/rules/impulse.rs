@@ -35,6 +35,9 @@ const LATER_MOVES: f64 = 0.75;
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Impulse {
     owed: Option<Knockback>,
+    /// A launch before that, which is owed too unless the later one overtakes it.
+    #[serde(default)]
+    earlier: Option<Knockback>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -52,7 +55,7 @@ struct Knockback {
     adopted: bool,
     /// Whether the client has taken a part of it, so that walls further on are no excuse.
     is_begun: bool,
-    /// Whether lost moves or pawns may have put the server's pawn where it met something.
+    /// Whether the server's pawn may have been elsewhere, and met something there.
     is_doubtful: bool,
     /// Whether the last claim was a correction along it, and how often the client has then stopped.
     is_carried: bool,
@@ -61,8 +64,10 @@ struct Knockback {
 
 impl Impulse {
     pub(crate) fn expect(&mut self, velocity: DVec3, is_launch: bool) {
-        // Two in a row may arrive together, and then neither shows by itself.
-        let is_clear = self.owed.is_none() && velocity.length() >= WEAKEST;
+        // Two pushes may arrive together, and then neither shows by itself.
+        let is_clear =
+            velocity.length() >= WEAKEST && self.owed.is_none_or(|it| it.is_launch && is_launch);
+        self.earlier = self.owed.filter(|_| is_clear);
         self.owed = is_clear.then_some(Knockback {
             velocity,
             is_launch,
@@ -82,7 +87,7 @@ impl Impulse {
     }
 
     pub(crate) fn call_off(&mut self) {
-        self.owed = None;
+        *self = Self::default();
     }
 }
 
@@ -96,11 +101,24 @@ impl MovementRule for Impulse {
     }
 
     fn measure(&mut self, seen: &Observation<'_>, world: &mut Surroundings) -> Option<Residual> {
+        let residual = Knockback::follow(&mut self.owed, seen, world);
+        self.earlier = self.earlier.filter(|_| self.owed.is_some());
+        residual.or_else(|| Knockback::follow(&mut self.earlier, seen, world))
+    }
+}
+
+impl Knockback {
+    /// Holds a claim against the one in `slot`, and leaves it there while it is still owed.
+    fn follow(
+        slot: &mut Option<Self>,
+        seen: &Observation<'_>,
+        world: &mut Surroundings,
+    ) -> Option<Residual> {
         let (segment, comparison, lately) = (seen.segment, seen.comparison, seen.disturbances);
         let [now, last, _] = seen.paces;
         let earlier = [last.velocity, seen.paces[2].velocity];
         let blur = if last.is_blurred { last.seconds } else { 0.0 };
-        let mut owed = self.owed.take()?;
+        let mut owed = slot.take()?;
         let origin = *owed.origin.get_or_insert(segment.origin);
         let seconds = segment.seconds + blur;
         if lately.is_in_crowd
@@ -120,11 +138,13 @@ impl MovementRule for Impulse {
             || comparison.residual.length()
                 > LEAST_LEAP + (speed + earlier[0].length()) * segment.seconds;
         // A correction brings the knockback's velocity with its distance.
-        let is_carried = seen.leap.is_some_and(|it| it.further < -LEAST_LEAP / 4.0)
-            && comparison.residual.dot(way) > 0.0;
+        let is_carried =
+            seen.leap.is_some_and(|it| it.approaches || it.further < -LEAST_LEAP / 4.0)
+                && comparison.residual.dot(way) > 0.0;
         let is_carried = is_carried || (owed.is_carried && seen.leap.is_some());
         let was_carried = std::mem::replace(&mut owed.is_carried, is_carried);
-        let lacking = (seen.anchor.velocity - now.velocity).dot(way);
+        // The replay has gone on at the velocity that the correction brought.
+        let lacking = -now.residual.dot(way);
         let is_swallowed = owed.age == 0.0
             && !now.is_blurred
             && comparison.server_error < SWALLOWED * speed * segment.seconds;
@@ -137,22 +157,26 @@ impl MovementRule for Impulse {
             || is_stuck
             || is_swallowed
             || (has_leapt && !seen.may_be_corrected)
-            || (was_carried && !has_leapt && lacking < (1.0 - least) * speed + faded)
+            || (was_carried && !has_leapt && lacking < (1.0 - least) * speed)
             || seen.is_at_anchor
-            || (lately.is_driven || lately.has_ability || !seen.is_modelled)
+            || (lately.is_driven || lately.is_in_ability || !seen.is_modelled)
             || !(seen.mode.is_ground() || seen.mode == Mode::Falling)
             || segment.is_gap()
             || (!owed.is_begun && is_obstructed(seen, world, owed.velocity * seconds))
         {
             return None;
         }
+        owed.is_doubtful |= owed.age == 0.0
+            && (lately.has_unseen_steps
+                || lately.is_in_crowd
+                || comparison.last_anchor_error > CAUGHT_UP);
         owed.age += segment.seconds;
         if !is_carried {
             owed.share = owed.share.max(share(0.0));
             owed.undone += u8::from(was_carried);
         }
         owed.adopted |= seen.is_adopted;
-        owed.is_doubtful |= (lately.is_lossy || lately.is_in_crowd) && !owed.adopted;
+
         let change = segment.mean_velocity() - earlier[0];
         // A jump could pass for one that is straight up.
         owed.is_begun |= way.z < STEEPEST
@@ -171,14 +195,14 @@ impl MovementRule for Impulse {
                     DRIFTS_WITHIN
                 }
         {
-            self.owed = Some(owed);
+            *slot = Some(owed);
             return None;
         }
         (has_escaped || is_undone).then(|| {
             let (taken, limit) = (owed.share * speed, least * speed);
             let summary = format!("Took {taken:.0} cm/s of a knockback of {speed:.0} cm/s within {:.1} s; the least is {limit:.0} cm/s.", owed.age);
             let escaped = speed - taken;
-            let size = if owed.is_doubtful && !is_undone { Size::Slight } else if lately.is_in_crowd || seen.delays.are_long() { Size::Over } else { Size::Fourfold };
+            let size = if owed.is_doubtful && !owed.adopted && !is_undone { Size::Slight }  else { Size::Fourfold };
             Residual::new(Rule::Impulse, size, origin, (taken, limit, "cm/s"), summary).of_measure(if is_undone { "undone" } else { "impulse" }).worth(escaped, Some(if owed.adopted { escaped } else { 0.0 }))
         })
     }

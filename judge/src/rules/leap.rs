@@ -47,6 +47,7 @@ fn too_far(seen: &Observation<'_>, leap: Leap) -> Option<Residual> {
         (true, ..) => "leap_in_open",
         (_, true, _) => "leap_ahead",
         (.., true) => "leap_without_loss",
+        _ if segment.is_gap() => "leap_in_gap",
         _ => "leap",
     }))
 }

@@ -54,8 +54,10 @@ impl Forgery {
 
 fn is_falling_on_floor(seen: &Observation<'_>, world: &mut Surroundings) -> bool {
     let (&Observation { character, segment, sent, .. }, lately) = (seen, seen.disturbances);
-    // The engine itself can go on falling along a floor while it rubs against something.
-    let is_rubbing = seen.comparison.passage.collided && seen.replayed.mode == Mode::Falling;
+    // The engine itself can go on falling along a floor, as it rubs a wall or skims a slope.
+    let is_replayed = seen.replayed.mode == Mode::Falling
+        && seen.comparison.residual.z.abs() <= ROUNDING
+        && (seen.comparison.passage.collided || segment.rise().abs() > ROUNDING);
     // The edge of a level ledge, touched from the side, need not end a fall.
     let capsule = segment.to.capsule(character);
     let cap = capsule.centre - DVec3::Z * capsule.half_axis();
@@ -65,18 +67,13 @@ fn is_falling_on_floor(seen: &Observation<'_>, world: &mut Surroundings) -> bool
             && (cap - floor.impact_point).normalize_or_zero().dot(floor.impact_normal) > ON_FACE
             && (0.0..=STANDING_GAP).contains(&floor.gap.into())
     };
-    let skims_slope = segment.rise().abs() > ROUNDING
-        && seen.replayed.mode == Mode::Falling
-        && seen.comparison.residual.z.abs() <= ROUNDING;
+
     sent.mode == Some(Mode::Falling)
         && segment.rise().abs() < segment.run()
         && segment.run() > SKIMMING_SPEED * segment.seconds
         && segment.to.depth <= ROUNDING
-        && !(sent.input.has(Input::JUMP)
-            || seen.comparison.is_confirmed
-            || is_rubbing
-            || skims_slope)
-        && !(lately.is_driven || lately.is_in_crowd || lately.has_ability)
+        && !(sent.input.has(Input::JUMP) || seen.comparison.is_confirmed || is_replayed)
+        && !(lately.has_root_motion || lately.is_in_ability)
         && character
             .floor_at(world, segment.to.location, segment.to.posture.crouched)
             .is_some_and(is_level)

@@ -62,7 +62,9 @@ pub(crate) struct Leap {
 /// What has lately happened that the replay may not show as the client saw it.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Disturbances {
+    /// Whether moves may have been lost within a correction's time, and surely were just now.
     pub(crate) is_lossy: bool,
+    pub(crate) has_lost_moves: bool,
     /// By root motion, flight, water, or physics with no bounds.
     pub(crate) is_driven: bool,
     /// By a launch, a push or a moving base.

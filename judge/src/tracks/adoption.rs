@@ -72,6 +72,11 @@ impl Adoption {
         self.unexplained <= ROUNDING && self.unsettled_for <= 0.0
     }
 
+    /// The server has adopted a claim that its own step did not lead to.
+    pub(crate) fn unsettle(&mut self) {
+        self.unsettled_for = SETTLES_IN;
+    }
+
     /// Takes note of the outcome of a move of `seconds`. `surrounded` is asked only if need be.
     pub(crate) fn observe(
         &mut self,
@@ -100,7 +105,11 @@ impl Adoption {
             }
             if aside > ROUNDING {
                 let longest = start.truncate().length().max(end.truncate().length());
-                self.unexplained = match surrounded() {
+                let surrounded = surrounded();
+                if surrounded == Surrounded::Moved || self.unsettled_for > 0.0 {
+                    self.unsettle();
+                }
+                self.unexplained = match surrounded {
                     Surrounded::Free => aside,
                     Surrounded::Touching => (travel.truncate().length() - longest).max(0.0),
                     Surrounded::Moved => 0.0,
@@ -143,7 +152,7 @@ impl Adoption {
                 || self.unexplained > ROUNDING
                 || !is_on_foot(outcome.mode))
         {
-            self.unsettled_for = SETTLES_IN;
+            self.unsettle();
         }
         is_adopted
     }

@@ -63,6 +63,11 @@ impl Anchors {
         states.min_by(|a, b| distance(a.1).total_cmp(&distance(b.1)))
     }
 
+    /// The distance from `location` to the furthest, in cm.
+    pub(super) fn range_from(&self, location: DVec3) -> f64 {
+        self.0.iter().map(|it| it.state.location.distance(location)).fold(0.0, f64::max)
+    }
+
     /// The client has taken the correction in this place, and ignores those before it from now on.
     pub(super) fn drop_before(&mut self, place: usize) {
         self.0.drain(..place);

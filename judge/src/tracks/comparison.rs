@@ -48,8 +48,9 @@ pub(crate) struct Comparison {
     pub(crate) server_error: f64,
     /// Distance to the nearest of that track and the corrections in flight, in cm.
     pub(crate) anchor_error: f64,
-    /// The same of the claim before.
+    /// The same of the claim before, and its distance to the furthest of them.
     pub(crate) last_anchor_error: f64,
+    pub(crate) last_anchor_range: f64,
     /// How the way from the last claim differs from the way that the replay went, in cm.
     pub(crate) residual: DVec3,
     /// Whether `residual` is against the game server's own step, which needs no model of the game.

@@ -41,6 +41,12 @@ pub(crate) struct Tracks {
     dispute_age: f32,
     /// Whether it has done something to its pawn, or sent a correction, since it last adopted a claim.
     has_news: bool,
+    /// Whether it has run on by itself since the last move that it ran, and so has none to answer.
+    #[serde(default)]
+    is_forced: bool,
+    /// Between the last claim and the furthest anchor, in cm.
+    #[serde(default)]
+    anchor_range: f64,
 }
 
 /// For how many seconds each side ran a move.
@@ -64,6 +70,8 @@ impl Tracks {
             anchor_error: 0.0,
             dispute_age: 0.0,
             has_news: false,
+            is_forced: false,
+            anchor_range: 0.0,
         }
     }
 
@@ -110,6 +118,7 @@ impl Tracks {
         if deltas.server != deltas.client || (deltas.server != deltas.replayed && self.is_split()) {
             self.displace_server(false);
         }
+        self.is_forced &= deltas.server == 0.0;
         let (start, was_walking) = (self.client.location, self.client.mode == Mode::Walking);
         let moved = character.step_with_data(world, &mut self.client, input, custom, deltas.client);
         let on_server = self.server.as_mut().map_or(moved, |server| {
@@ -192,6 +201,7 @@ impl Tracks {
             server_error: error,
             anchor_error: error,
             last_anchor_error: self.anchor_error,
+            last_anchor_range: self.anchor_range,
             residual: against_server
                 .unwrap_or(claim.location - self.client.location - self.offsets[0]),
             is_against_server: against_server.is_some(),
@@ -246,21 +256,31 @@ impl Tracks {
 
     pub(crate) fn note_claim(&mut self, location: DVec3) {
         self.offsets[0] = location - self.client.location;
-        self.anchor_error = if self.has_anchors() {
-            location.distance(self.nearest_anchor(location).location)
+        (self.anchor_error, self.anchor_range) = if self.has_anchors() {
+            let furthest =
+                self.anchors.range_from(location).max(location.distance(self.server().location));
+            (location.distance(self.nearest_anchor(location).location), furthest)
         } else {
-            0.0
+            (0.0, 0.0)
         };
     }
 
     /// The server's track, to do something to it that the client has yet to hear of. A correction
-    /// from before that is kept, if one was due or `is_forced`.
-    pub(crate) fn displace_server(&mut self, is_forced: bool) -> &mut State {
-        if let Some(server) = self.server.as_ref().filter(|_| is_forced || self.anchors.is_due()) {
+    /// from before that is kept, if one was due or `is_urgent`.
+    pub(crate) fn displace_server(&mut self, is_urgent: bool) -> &mut State {
+        let is_sent = is_urgent || (self.anchors.is_due() && !self.is_forced);
+        if let Some(server) = self.server.as_ref().filter(|_| is_sent) {
             self.anchors.push(server.clone());
         }
         (self.dispute_age, self.has_news) = (0.0, true);
         self.server.get_or_insert_with(|| self.client.clone())
+    }
+
+    /// The server's track, to run it on without a move.
+    pub(crate) fn force_server(&mut self) -> &mut State {
+        self.displace_server(false);
+        self.is_forced = true;
+        self.displace_server(false)
     }
 
     /// Keeps a correction that went out, unless it is just what the server's track has.
@@ -285,7 +305,21 @@ impl Tracks {
     /// Makes the client's track carry on from `state`, while the server's keeps to its own course.
     pub(crate) fn follow_client(&mut self, state: State) {
         let before = std::mem::replace(&mut self.client, state);
-        self.server.get_or_insert(before);
+        if self.server.is_none() {
+            (self.server, self.dispute_age) = (Some(before), 0.0);
+        }
+    }
+
+    /// The client is leaving its track. A server that is not heard of may have been with it until
+    /// now, whatever became of the server's track.
+    pub(crate) fn branch(&mut self) {
+        if self.is_split() && self.anchors.is_due() {
+            self.anchors.push(self.client.clone());
+        }
+    }
+
+    /// The client has shown that the server is where its track is.
+    pub(crate) fn renew_dispute(&mut self) {
         self.dispute_age = 0.0;
     }
 

@@ -130,7 +130,7 @@ rule_tables! {
         /// Share by which it may run fast for good.
         drift: f32 = 0.001, in 0.0..=10.0;
         /// Time that it can bank in a stall, in seconds.
-        bank: f32 = 5.5, in 0.0..=1e6;
+        bank: f32 = 5.25, in 0.0..=1e6;
     }
     timestamp, "rules.timestamp" => TimestampRule {
         /// Most moves in a second.

@@ -5,7 +5,7 @@ use surefoot_sim::Mode;
 use super::{Assessment, ClaimContext, Examined};
 use crate::episodes::Mismatch;
 use crate::pawn::Pawn;
-use crate::pawn::corrections::Taken;
+use crate::pawn::corrections::{Reports, Taken};
 use crate::pawn::recent::Event;
 use crate::reach::MoveSegment;
 use crate::tolerance::IN_FLIGHT;
@@ -28,6 +28,9 @@ impl Pawn {
         if out.is_corrected || (is_honest_break && taken.leap().is_some()) {
             self.widen_for_correction(at, segment, taken, is_honest_break);
         }
+        if out.is_corrected {
+            self.tracks.renew_dispute();
+        }
         let has_teleported = out.residuals.iter().any(|it| it.rule == Rule::Teleport);
         // A lead that has been measured once must not count again.
         let is_measured =
@@ -47,6 +50,13 @@ impl Pawn {
             (state.crouched, state.switches) =
                 (segment.to.posture.crouched, segment.to.posture.switches);
             character.place(at.world, &mut state, location, mode);
+            if self.corrections.reports == Reports::Nothing
+                && segment.has_missing_moves
+                && taken.leap().is_none()
+                && !self.adoption.is_trusted()
+            {
+                self.tracks.branch();
+            }
             if is_joining {
                 self.tracks.restart_client(state)
             } else {

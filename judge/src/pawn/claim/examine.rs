@@ -7,14 +7,9 @@ use crate::decision::Context;
 use crate::pawn::modes::{Standing, is_described};
 use crate::pawn::recent::Event;
 use crate::pawn::stance::Before;
-use crate::pawn::{Pace, Pawn, SinceClaim};
-use crate::reach::{Arrival, envelope_of};
+use crate::pawn::{Pace, Pawn, SHORTEST_RIDE, SinceClaim, UNKNOWN_BASE_SPEED};
+use crate::reach::{Arrival, SEVERAL_MOVES, envelope_of};
 use crate::tolerance::IN_FLIGHT;
-
-/// The fastest that a base with no pose is taken to move, in cm/s, and the shortest ride that it is
-/// taken to give, in seconds.
-const UNKNOWN_BASE_SPEED: f64 = 3000.0;
-const SHORTEST_RIDE: f64 = 0.25;
 
 /// Feet that are further from a base are not on it, in cm.
 const ON_BASE: f64 = 50.0;
@@ -48,9 +43,10 @@ impl Pawn {
         let claimed = before.claimed_mode(at, &stance, seconds);
         let mode = before.real_mode(at, &stance, claimed);
 
+        let may_be_corrected = self.may_be_corrected(&at.delays);
         let Self { extra_speed, tracks, recent, reach, .. } = self;
         recent.note_if(envelope_of(character, mode).is_some(), Event::Ability);
-        extra_speed.widen_for_free_motion(at, mode, tracks, recent, reach);
+        extra_speed.widen_for_free_motion(at, (mode, may_be_corrected), tracks, recent, reach);
         let grant =
             character.settings().abilities.grapple.as_ref().and_then(|it| it.grant.as_deref());
         let may_grapple =
@@ -78,7 +74,8 @@ impl Pawn {
             recent.note_if(is_on, Event::Carried);
         }
 
-        let input_speed = self.rights.take_input_speed(character, &stance, at.delays.deadline);
+        let input_speed =
+            self.rights.take_input_speed(character, stance.posture.switches, at.delays.deadline);
         let arrival = Arrival {
             origin: at.origin,
             seconds,
@@ -88,6 +85,11 @@ impl Pawn {
             replayed: self.tracks.client(),
             top_speed: (input_speed + self.nearby.speeds()[0]).min(at.limits.run_speed),
             has_missing_moves: since.has_missing_moves,
+            // A log that keeps only some moves has no outcomes.
+            may_have_jumped: since.has_jump
+                || since.has_missing_moves
+                || may_be_corrected
+                || (at.received.outcome.is_none() && seconds > SEVERAL_MOVES),
             follows_loss: self.recent.has(Event::Loss, IN_FLIGHT),
             deadline: at.delays.deadline.into(),
             may_slide: self.extra_speed.take_slide(),
@@ -99,7 +101,7 @@ impl Pawn {
         self.recent.note_if(has_touched || passage.server_collided, Event::Contact);
         // What a graze or a lost move did to an arc shows until it ends.
         let is_same_arc =
-            self.rules.flight.is_adding_up() && self.recent.context(&at.delays) != Context::Clear;
+            self.rules.flight.is_adding_up() && self.context(&at.delays) != Context::Clear;
         self.recent.note_if(is_same_arc, Event::Contact);
         let pace = Pace {
             velocity: segment.mean_velocity(),

@@ -32,6 +32,7 @@ impl Pawn {
             && *standing == Standing::Open
             && modes.iter().all(|mode| matches!(mode, Mode::Walking | Mode::Falling))
             && at.received.base.is_none()
+            && (at.received.custom.is_empty() || !comparison.passage.is_overruled)
             && at.missing.is_none()
             && bounds.covers(segment.from.location)
             && bounds.covers(segment.to.location)
@@ -53,8 +54,7 @@ impl Pawn {
         let ClaimContext { character, limits, delays, .. } = *at;
         let recent = self.recent;
         let has_reason = self.corrections.have_reason(&recent, &delays);
-        let may_be_corrected =
-            self.corrections.are_in_flight(&recent, &delays, self.adoption.is_trusted());
+        let may_be_corrected = self.may_be_corrected(&delays);
         // A server corrects only in answer to a move, so none can be on its way in a first silence.
         let is_disputed = comparison.last_anchor_error > ROUNDING
             || comparison.anchor_error < comparison.error
@@ -92,21 +92,26 @@ impl Pawn {
         let is_lossy = recent.has(Event::Loss, IN_FLIGHT);
         // A lost move may have held anything that the game can do.
         let least = if is_lossy && !is_modelled { Context::Correction } else { Context::Clear };
-        out.context = Some(self.recent.context(&delays).max(least));
-        let drives = [Event::RootMotion, Event::FreeMotion, Event::Unbounded];
+        out.context = Some(self.context(&delays).max(least));
+        // What a client did not do by itself just now, it can only have from a correction.
+        let lately = if may_be_corrected { IN_FLIGHT } else { JUST_BEFORE };
+        let drives = [Event::RootMotion, Event::Unbounded];
         let disturbances = Disturbances {
             is_lossy,
-            is_driven: recent.has_any(&drives, delays.deadline.max(IN_FLIGHT)),
+            has_lost_moves: recent.has(Event::SureLoss, JUST_BEFORE),
+            is_driven: recent.has_any(&drives, delays.deadline.max(IN_FLIGHT))
+                || recent.has(Event::FreeMotion, delays.deadline.max(lately)),
             is_pushed: self.reach.expects_push() || self.nearby.speeds()[0] > 0.0,
             is_in_the_open: !recent.has_any(&TURNS_ASIDE, IN_FLIGHT + delays.correction)
                 && !self.corrections.has_unseen()
                 && delays.queue < JUST_BEFORE,
             has_unseen_steps: self.corrections.has_unseen(),
-            is_in_crowd: recent.has_any(&[Event::Pawn, Event::Base], IN_FLIGHT),
+            is_in_crowd: recent
+                .has_any(&[Event::Pawn, Event::Base], delays.deadline.min(IN_FLIGHT).max(lately)),
             is_carried: recent.has(Event::Carried, JUST_BEFORE),
             has_effect: recent.has(Event::Effect, delays.deadline),
             has_root_motion: recent.has(Event::RootMotion, delays.deadline.max(IN_FLIGHT)),
-            has_ability: recent.has(Event::Ability, IN_FLIGHT),
+            has_ability: recent.has(Event::Ability, lately),
             is_in_ability: recent.has(Event::Ability, JUST_BEFORE),
             rights_in_flight: self.rights.are_in_flight(delays.deadline),
         };

@@ -23,6 +23,13 @@ impl Pawn {
     ) {
         let (Some(outcome), character) = (&at.received.outcome, at.character) else { return };
         let (residual, mode) = (self.tracks.server_residual(outcome), self.on_server().mode);
+        // An adopted place is the client's word. Only the velocity beside it is the server's own.
+        if answer.is_adopted
+            && ModelFit::differs(residual)
+            && ModelFit::is_same_velocity(outcome.velocity, self.on_server().velocity)
+        {
+            self.adoption.unsettle();
+        }
         if answer.own.is_some() || self.adoption.shows_physics() {
             self.fit_model(at, outcome, residual, seconds);
         }

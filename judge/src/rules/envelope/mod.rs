@@ -125,11 +125,14 @@ impl Envelopes {
         }
         let Envelope { custom_mode, cooldown, charges, .. } = *limits.envelope;
         // A correction can put the client back into a stay that it had left.
-        if cooldown > 0.0 && !self.corrected {
+        if cooldown > 0.0
+            && !(self.corrected && (seen.is_at_anchor || seen.anchor.mode == seen.claimed_mode))
+        {
             let (cooldown, left) =
                 (f64::from(cooldown), self.recharging.entry(custom_mode).or_default());
             let early = *left - cooldown * f64::from(charges - 1);
-            if early > limits.grace && !seen.is_as_replayed() {
+            let is_refused = seen.own_outcome.is_some_and(|it| it.mode != seen.claimed_mode);
+            if early > limits.grace && (is_refused || !seen.is_as_replayed()) {
                 stay.short_wait = Some((cooldown - early).max(0.0));
             }
             *left = (*left + cooldown - seen.segment.seconds).min(cooldown * f64::from(charges));
