@@ -45,6 +45,9 @@ pub(super) struct Corrections {
     /// How far the game server's pawn may be from its track, over the ground and in height in cm,
     /// and since how many seconds.
     unseen: Option<(DVec2, f32)>,
+    /// Seconds since a disagreement began in a move that may have hidden a lost one.
+    #[serde(default)]
+    suspected: Option<f32>,
 }
 
 /// What a claim shows of a correction.
@@ -80,6 +83,8 @@ impl Taken {
 
 impl Corrections {
     pub(super) fn age(&mut self, seconds: f32, delays: &Delays) {
+        let lasts = |age: &f32| *age <= IN_FLIGHT + delays.correction;
+        self.suspected = self.suspected.map(|age| age + seconds).filter(lasts);
         if let Some((distance, age)) = self.unseen {
             self.unseen =
                 (age <= UNSEEN_SHOWS_FOR + delays.queue).then_some((distance, age + seconds));
@@ -92,6 +97,10 @@ impl Corrections {
 
     pub(super) fn note_loss(&mut self) {
         self.has_lost_moves = true;
+    }
+
+    pub(super) fn suspect_loss(&mut self) {
+        self.suspected = Some(0.0);
     }
 
     /// The server may have moved the pawn up to `distance` cm in steps that were not reported.
@@ -110,10 +119,13 @@ impl Corrections {
     pub(super) fn have_reason(&self, recent: &Recent, delays: &Delays) -> bool {
         use Event::*;
         // An ability's memory is no part of a correction, and so can differ for a long time.
-        let reasons = [Loss, Ability, Pawn, Base, Effect, RootMotion, Parameters];
+        let reasons = [SureLoss, Ability, Pawn, Base, Effect, RootMotion, Parameters];
+        let lately = IN_FLIGHT + delays.correction;
         (self.has_lost_moves && self.reports == Reports::Nothing)
             || self.unseen.is_some()
-            || recent.has_any(&reasons, IN_FLIGHT + delays.correction)
+            || self.suspected.is_some()
+            || recent.has_any(&reasons, lately)
+            || (delays.loses_packets && recent.has(Loss, lately))
     }
 
     /// Looks at a claim that may be the first after a correction. `kink` is how far it is from where

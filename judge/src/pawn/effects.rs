@@ -131,7 +131,10 @@ impl Pawn {
             self.recent.note_if(self.course.paces[0].seconds > 0.0, Event::CorrectionSent);
         }
         // Meanwhile the server's pawn has kept a velocity of its own, which now shows.
-        self.recent.note_if(was_trusted && !is_trusted, Event::Loss);
+        if was_trusted && !is_trusted {
+            self.recent.note(Event::Loss);
+            self.corrections.suspect_loss();
+        }
         self.adoption = Adoption::trusting(is_trusted);
     }
 

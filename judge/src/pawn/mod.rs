@@ -86,6 +86,9 @@ struct SinceClaim {
     real_seconds: f64,
     moves: u8,
     has_missing_moves: bool,
+    /// Whether one of them was unusually long or short.
+    #[serde(default)]
+    may_hide_loss: bool,
     /// Whether one of them asked for a jump.
     #[serde(default)]
     has_jump: bool,
@@ -319,9 +322,13 @@ impl Pawn {
         let is_withheld = interval.delta < interval.on_client;
         self.recent.note_if(interval.lossy || is_silent || is_withheld, Event::Loss);
         self.recent.note_if(interval.surely_lossy || is_silent, Event::SureLoss);
-        if interval.lossy || interval.is_short || is_silent || delays.loses_packets {
+        if is_silent || delays.loses_packets {
             self.corrections.note_loss();
         }
+        if is_withheld {
+            self.corrections.suspect_loss();
+        }
+        self.since_claim.may_hide_loss |= interval.lossy || interval.is_short;
         let is_seen =
             self.corrections.reports != Reports::Nothing || self.forced_updates.are_reported();
         if is_silent && !is_seen {

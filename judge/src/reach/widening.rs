@@ -45,7 +45,9 @@ impl Reach {
                 self.turn_fall_sideways();
             }
             // No jump adds speed over the ground for long enough to matter here.
-            self.allow_jump(limits, limits.jump_speed);
+            let take_off = route.take_off.filter(|_| is_seen && !route.slanted);
+            let height = take_off.map_or(0.0, |standing| segment.to.location.z - standing);
+            self.allow_jump(limits, limits.jump_speed_at(height));
             if route.runnable || !is_seen {
                 self.run_speed = self.run_speed.max(limits.wall_speed);
             }

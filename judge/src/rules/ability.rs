@@ -53,10 +53,13 @@ impl MovementRule for Stamina {
             seen.character.settings().abilities.sprint.as_ref().filter(|it| it.stamina > 0.0)?;
         let (segment, stamina) = (seen.segment, f64::from(sprint.stamina));
         let (speed, limit) = (segment.run() / segment.seconds, seen.limits.walk_speed);
+        // A server that believes the key runs the sprint too, and then differs from the profile.
+        let is_asked_for = seen.sent.input.has(sprint.flag)
+            && (speed - f64::from(sprint.speed)).abs() <= ESTIMATE_SLACK;
         let sprints = [seen.last_mode, seen.mode] == [Mode::Walking; 2]
             && !segment.to.posture.crouched
             && speed > SPRINTING * limit
-            && seen.is_modelled
+            && (seen.is_modelled || is_asked_for)
             && !(seen.is_helped() || segment.is_gap());
         let is_replayed =
             seen.character.active_abilities(seen.replayed).any(|(name, _)| name == "sprint");
@@ -151,14 +154,13 @@ pub(super) fn attribute(residual: &mut Residual, seen: &Observation<'_>, world: 
     let abilities = &seen.character.settings().abilities;
     let (is_fast, is_high) = (residual.rule == Rule::Speed, residual.rule == Rule::Flight);
     // One claim may be a correction's, so it goes by the pace around it.
-    let paces = seen.paces.iter().map(|it| it.velocity.truncate().length());
-    let pace = if residual.unit == "cm/s" {
-        residual.measured
-    } else {
-        paces.fold(f64::INFINITY, f64::min)
+    let mut paces = seen.paces.map(|it| it.velocity.truncate().length());
+    paces.sort_by(f64::total_cmp);
+    let explains = |speed: f64| {
+        is_fast
+            && speed > SPRINTING * seen.limits.run_speed
+            && (speed / SPRINTING..=speed * SPRINTING).contains(&paces[1])
     };
-    let explains =
-        |speed: f64| is_fast && speed > seen.limits.run_speed && pace <= SPRINTING * speed;
     let false_anchor =
         abilities.grapple.as_ref().filter(|_| is_fast || is_high).is_some_and(|grapple| {
             CustomData::find_vector(seen.sent.custom, &grapple.anchor_data).is_some_and(|anchor| {

@@ -81,13 +81,15 @@ impl FirstQueue {
     /// One that has not begun to drain by this time, at this rate, is only as long as the round
     /// trips were beyond a usual one.
     const DRAINS_WITHIN: f64 = 10.0;
+    /// The same where round trips are reported: the engine's ping is a mean over 4 s.
+    const SHOWS_WITHIN: f64 = 5.0;
     const SLOWEST_DRAIN: f64 = 0.05;
     const USUAL_ROUND_TRIP: f64 = 0.15;
 
     /// The part of a `lead` that is only this queue draining, `real` seconds after the last move.
     fn take(&mut self, lead: f64, real: f64, round_trip: Option<f32>) -> f64 {
         self.watched += real;
-        if self.watched <= Self::LONGEST {
+        if self.watched <= Self::SHOWS_WITHIN {
             let round_trip = self.round_trip.max(round_trip.unwrap_or(0.0).into());
             // The server has seen for itself that the link is full, and a stall may come on top.
             if self.round_trip < Self::LONGEST && round_trip >= Self::LONGEST {
@@ -96,11 +98,10 @@ impl FirstQueue {
             }
             self.round_trip = round_trip;
         }
+        let within = if self.round_trip > 0.0 { Self::SHOWS_WITHIN } else { Self::DRAINS_WITHIN };
         let most = if self.watched <= Self::BURST {
             f64::INFINITY
-        } else if self.watched
-            <= Self::DRAINS_WITHIN + (self.drained - STALL).max(0.0) / Self::SLOWEST_DRAIN
-        {
+        } else if self.watched <= within + (self.drained - STALL).max(0.0) / Self::SLOWEST_DRAIN {
             // What came in a burst is no part of it.
             (self.longest - self.drained.min(self.watched)).max(0.0)
         } else {
@@ -228,7 +229,7 @@ impl Clock {
         self.lead -=
             self.first_queue.take(self.lead, if is_queued { 0.0 } else { real }, tick.round_trip);
 
-        self.note_lateness(gain, real, bank);
+        self.note_lateness(elapsed - skipped - real * f64::from(tick.dilation), real, bank);
         // A server that has run a silent pawn on by itself corrects nothing until it has caught up.
         let catching_up = if real > STALL { real.min(bank) } else { 0.0 };
         self.queue = (self.queue - QUEUE_FADES * real).max(self.lateness).max(catching_up);

@@ -162,7 +162,12 @@ impl MovementRule for Flight {
     }
 
     fn skip(&mut self, seen: &Observation<'_>) {
-        if seen.is_at_anchor || seen.comparison.is_confirmed || !seen.is_modelled {
+        // A correction within one fall takes back the height, but not that it was tried.
+        let is_with_server = seen.is_at_anchor || seen.comparison.is_confirmed;
+        if is_with_server {
+            self.ceiling = None;
+        }
+        if (is_with_server && !seen.paces[0].is_airborne) || !seen.is_modelled {
             *self = Self::default();
         }
     }

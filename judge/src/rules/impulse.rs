@@ -138,13 +138,13 @@ impl Knockback {
             || comparison.residual.length()
                 > LEAST_LEAP + (speed + earlier[0].length()) * segment.seconds;
         // A correction brings the knockback's velocity with its distance.
-        let is_carried =
-            seen.leap.is_some_and(|it| it.approaches || it.further < -LEAST_LEAP / 4.0)
-                && comparison.residual.dot(way) > 0.0;
+        let is_carried = (seen.leap.is_some() || seen.is_perhaps_corrected)
+            && comparison.residual.dot(way) > 0.0
+            && comparison.anchor_error < comparison.last_anchor_error + LEAST_LEAP / 4.0;
         let is_carried = is_carried || (owed.is_carried && seen.leap.is_some());
         let was_carried = std::mem::replace(&mut owed.is_carried, is_carried);
-        // The replay has gone on at the velocity that the correction brought.
-        let lacking = -now.residual.dot(way);
+        let lacking = (seen.anchor.velocity - now.velocity).dot(way) - faded;
+        let is_kept = lacking < (1.0 - least) * speed || comparison.passage.collided;
         let is_swallowed = owed.age == 0.0
             && !now.is_blurred
             && comparison.server_error < SWALLOWED * speed * segment.seconds;
@@ -157,7 +157,7 @@ impl Knockback {
             || is_stuck
             || is_swallowed
             || (has_leapt && !seen.may_be_corrected)
-            || (was_carried && !has_leapt && lacking < (1.0 - least) * speed)
+            || (was_carried && !is_carried && !has_leapt && is_kept)
             || seen.is_at_anchor
             || (lately.is_driven || lately.is_in_ability || !seen.is_modelled)
             || !(seen.mode.is_ground() || seen.mode == Mode::Falling)
@@ -233,5 +233,10 @@ fn is_obstructed(seen: &Observation<'_>, world: &mut Surroundings, travel: DVec3
     // An upright wall that it touches is not in the way up.
     let skin = if travel.truncate() == DVec2::ZERO { 2.0 * ROUNDING as f32 } else { 0.0 };
     let capsule = seen.segment.from.capsule(seen.character).inflated(-skin);
-    world.sweep(capsule, travel + travel.normalize_or_zero() * 2.0 * CONTACT_SLACK).is_some()
+    let travel = travel + travel.normalize_or_zero() * 2.0 * CONTACT_SLACK;
+    // One that it is pressed into, in this copy of the level, may be behind it.
+    world.sweep(capsule, travel).is_some_and(|hit| {
+        !hit.started_inside()
+            || world.sweep(capsule.inflated(-CONTACT_SLACK as f32), travel).is_some()
+    })
 }

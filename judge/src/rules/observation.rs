@@ -93,6 +93,11 @@ impl Observation<'_> {
             && self.replayed.mode == self.claimed_mode
     }
 
+    /// Whether the server, running the same move by itself, is in another mode than the client claims.
+    pub(super) fn is_mode_refused(&self) -> bool {
+        self.own_outcome.is_some_and(|it| it.mode != self.claimed_mode)
+    }
+
     /// Whether the client may have been put here, so that its last claim is not where it came from.
     pub(super) fn is_displaced(&self) -> bool {
         self.is_at_anchor || self.leap.is_some()

@@ -20,7 +20,7 @@ use crate::link::Delays;
 use crate::reach::{MoveSegment, MovementLimits, Posture, Reach, Stance};
 use crate::rules::Residual;
 use crate::solo::Headway;
-use crate::tolerance::LONGEST_SEGMENT;
+use crate::tolerance::{LONGEST_SEGMENT, ROUNDING};
 use crate::tracks::{Claim, Comparison};
 use crate::{Agreement, ClientMove, Effects, Reason};
 
@@ -196,6 +196,14 @@ impl Pawn {
         } else {
             let taken = self.measure(at, &examined, out);
             self.follow_client(at, &examined, taken, out);
+            let [last, _] = self.course.paces;
+            let is_off = |residual: DVec3| residual.length() > ROUNDING;
+            if since.may_hide_loss
+                && is_off(comparison.residual)
+                && !is_off(last.residual * last.seconds)
+            {
+                self.corrections.suspect_loss();
+            }
             taken
         };
 

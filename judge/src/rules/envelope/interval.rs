@@ -233,7 +233,8 @@ impl ModeInterval {
                 &rest,
             ));
         }
-        if seconds <= brief_grace {
+        // A server that refuses the mode may have corrected it before the grace is over.
+        if seconds <= brief_grace && !seen.is_mode_refused() {
             return None;
         }
         let size = Size::of(seconds / brief_grace);

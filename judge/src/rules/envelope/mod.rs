@@ -131,8 +131,8 @@ impl Envelopes {
             let (cooldown, left) =
                 (f64::from(cooldown), self.recharging.entry(custom_mode).or_default());
             let early = *left - cooldown * f64::from(charges - 1);
-            let is_refused = seen.own_outcome.is_some_and(|it| it.mode != seen.claimed_mode);
-            if early > limits.grace && (is_refused || !seen.is_as_replayed()) {
+
+            if early > limits.grace && (seen.is_mode_refused() || !seen.is_as_replayed()) {
                 stay.short_wait = Some((cooldown - early).max(0.0));
             }
             *left = (*left + cooldown - seen.segment.seconds).min(cooldown * f64::from(charges));
