@@ -55,6 +55,10 @@ impl Cusum {
         self.excess <= 0.0
     }
 
+    pub(crate) fn has_passed_threshold(&self) -> bool {
+        self.is_raised() && self.since_report.is_some()
+    }
+
     /// Lowers the sum for a time in which nothing was over the limit.
     pub(crate) fn drain(&mut self, slack: f64) {
         self.excess -= slack;

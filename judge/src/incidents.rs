@@ -50,21 +50,24 @@ const SLIGHT_CLOSES_AFTER: f32 = 90.0;
 
 impl Open {
     fn is_slight(&self) -> bool {
-        self.is_accumulated || matches!(self.incident.rule, Rule::Clock | Rule::Creep | Rule::Speed)
+        self.is_accumulated || matches!(self.incident.rule, Rule::Ability | Rule::Clock | Rule::Creep | Rule::Mode | Rule::Speed)
     }
 
     /// Whether a breach of `rule` is the same cause, or another side of it.
     fn has_cause_of(&self, rule: Rule, is_accumulated: bool) -> bool {
-        use Rule::{Ability, Clock, Creep, Handling, Input, Noclip, Speed, Teleport, Timestamp};
+        use Rule::{Ability, Clock, Creep, Handling, Input, Mode, Noclip, Speed, Teleport, Timestamp};
         match (self.incident.rule, rule) {
             (open, rule) if open == rule => true,
             (Timestamp | Clock, Timestamp | Clock) => true,
-            // The corrections of a fast clock cannot be replayed, and look like leaps.
-            (Clock, Speed | Teleport) => is_accumulated,
+// A false mode or base is there to hide something.
+(Mode, rule) if !matches!(rule, Timestamp | Clock | Input) => true,
+            // Each cheat leads to corrections that cannot be replayed, and those add up under any rule.
+            
+            _ if is_accumulated => true,
             (Timestamp | Clock, _) | (_, Timestamp | Clock | Input) => false,
             // The plainest cheats must not be lost in the slightest.
             (Creep | Handling | Input, Teleport | Noclip) => false,
-            (Handling, Speed) if is_accumulated => true,
+            
             (_, Creep | Handling) | (Creep, Speed) | (Ability, Speed) | (Speed, Ability) => true,
             // Flying brushes slopes and ledges, a correction throws a fast runner a long way back,
             // and a false mode or ability is there to gain speed or height.
@@ -78,12 +81,7 @@ impl Incidents {
         self.open.is_empty()
     }
 
-    /// Whether a cheat is in progress.
-    pub(crate) fn is_cheating(&self) -> bool {
-        self.open
-            .iter()
-            .any(|open| open.quiet <= PAUSE || (open.is_slight() && open.quiet <= CLOSES_AFTER))
-    }
+    
 
     /// Books a breach, and returns the rule of the incident that took it.
     pub(crate) fn record(&mut self, booking: Booking<'_>, breach: Breach) -> Rule {

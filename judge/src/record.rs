@@ -75,7 +75,6 @@ impl Record {
         if assessment.is_adding_up
             || !assessment.residuals.is_empty()
             || !self.scores.are_zero()
-            || !self.incidents.are_closed()
         {
             self.episodes.hold();
         }

@@ -122,7 +122,7 @@ impl Session {
             of_move.append(&mut assessment.residuals);
             self.decide(record, of_move, &mut judgement);
         }
-        if record.incidents.is_cheating() {
+        if !record.incidents.are_closed() {
             record.episodes.discard();
         }
         judgement.score = record.scores.highest();

@@ -10,8 +10,10 @@ use crate::tolerance::IN_FLIGHT;
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub(super) struct Launch {
     velocity: DVec3,
-    /// In seconds.
+    /// In seconds: its age, and the longest that the link has meanwhile taken.
     age: f64,
+    #[serde(default)]
+    deadline: f64,
 }
 
 impl Reach {
@@ -24,7 +26,7 @@ impl Reach {
             0.0,
             if earlier.z > 0.0 { earlier.z.max(velocity.z) } else { velocity.z },
         );
-        self.launch = Some(Launch { velocity, age: 0.0 });
+        self.launch = Some(Launch { velocity, age: 0.0, deadline: IN_FLIGHT.into() });
     }
 
     /// The client may add `change` to whatever velocity it has by then, in cm/s.
@@ -46,11 +48,10 @@ impl Reach {
     }
 
     pub(super) fn allow_launch(&mut self, seconds: f64, deadline: f64) {
-        if let Some(Launch { velocity, age }) = self.launch {
+        if let Some(Launch { velocity, age, deadline: longest }) = self.launch {
             self.allow(velocity);
-            let age = age + seconds;
-            self.launch =
-                (age < deadline.max(IN_FLIGHT.into())).then_some(Launch { velocity, age });
+            let (age, deadline) = (age + seconds, deadline.max(longest));
+            self.launch = (age < deadline).then_some(Launch { velocity, age, deadline });
         }
     }
 }

@@ -154,7 +154,13 @@ impl MovementLimits {
         self.jump_speed * (held + rising) - self.gravity * rising * rising / 2.0
     }
 
-    /// The fastest that a jump can be rising at `height` cm above where it began.
+    /// The same if it began just `seconds` ago, and has had nothing to land on.
+    pub(crate) fn jump_arc(&self, seconds: f64) -> f64 {
+        let falling = (seconds - self.jump_hold - self.jump_speed / self.gravity).max(0.0);
+        self.jump_height(seconds) - self.gravity * falling * falling / 2.0
+    }
+
+/// The fastest that a jump can be rising at `height` cm above where it began.
     pub(super) fn jump_speed_at(&self, height: f64) -> f64 {
         let coasted = (height - self.jump_speed * self.jump_hold).max(0.0);
         (self.jump_speed * self.jump_speed - 2.0 * self.gravity * coasted).max(0.0).sqrt()

@@ -72,7 +72,7 @@ impl MovementRule for Stamina {
         let is_denied = seen.sent.input.has(sprint.flag) && !is_replayed;
         self.exhausted = self.exhausted.filter(|_| is_spent || is_denied);
         let outruns = speed + ESTIMATE_SLACK >= sprint.speed.into()
-            && seen.comparison.residual.dot(segment.travel().normalize_or_zero()) > OUTRUNS_REPLAY;
+            && (seen.comparison.passage.is_overruled || seen.comparison.residual.dot(segment.travel().normalize_or_zero()) > OUTRUNS_REPLAY);
         if !(sprints && (is_spent || (is_denied && outruns))) {
             return None;
         }
@@ -157,9 +157,7 @@ pub(super) fn attribute(residual: &mut Residual, seen: &Observation<'_>, world: 
     let mut paces = seen.paces.map(|it| it.velocity.truncate().length());
     paces.sort_by(f64::total_cmp);
     let explains = |speed: f64| {
-        is_fast
-            && speed > SPRINTING * seen.limits.run_speed
-            && (speed / SPRINTING..=speed * SPRINTING).contains(&paces[1])
+        is_fast && speed > SPRINTING * seen.limits.run_speed && paces[1] <= SPRINTING * speed
     };
     let false_anchor =
         abilities.grapple.as_ref().filter(|_| is_fast || is_high).is_some_and(|grapple| {

@@ -24,13 +24,18 @@ const RISE_SLACK: f64 = 5.0;
 /// ours for the rest of the way down.
 const FALL_SLACK: f64 = 0.05;
 
+/// A jump that is held up for longer, as it takes off or grazes something, is none, in seconds.
+const LONGEST_GRAZE: f64 = 0.15;
+
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Flight {
     above: Cusum,
     /// The highest that it could have got from where the sum began, in cm, until it has a foothold.
     ceiling: Option<f64>,
-    /// Whether the sum began at an edge, where the game may have found a floor to jump from.
-    began_at_edge: bool,
+    /// If the sum began at an edge or a pawn, where the game may have found something to jump from:
+    /// the seconds since in which it has not fallen freely.
+    #[serde(default)]
+    edge_jump: Option<f64>,
 }
 
 /// A segment's rise, beside the most that was possible.
@@ -87,6 +92,18 @@ impl Flight {
     pub(crate) fn is_adding_up(&self) -> bool {
         self.above.is_raised()
     }
+
+    fn follow_edge_jump(&mut self, seen: &Observation<'_>) {
+        if !self.above.is_raised() {
+            self.edge_jump = None;
+        }
+        let is_beside = seen.segment.is_rough || seen.disturbances.is_in_crowd || seen.delays.are_long();
+        if is_beside && !self.above.has_passed_threshold() {
+            self.edge_jump.get_or_insert(0.0);
+        } else if !falls_freely(seen) {
+            self.edge_jump = self.edge_jump.map(|held| held + seen.segment.seconds.min(LONGEST_GRAZE / 3.0)).filter(|&held| held < LONGEST_GRAZE);
+        }
+    }
 }
 
 impl MovementRule for Flight {
@@ -114,11 +131,7 @@ impl MovementRule for Flight {
         if is_sudden && (segment.is_rough || seen.may_be_corrected) {
             sample.taken = sample.taken.min(sample.allowed + limit / 2.0);
         }
-        self.began_at_edge = if self.above.is_raised() {
-            self.began_at_edge
-        } else {
-            segment.is_rough || seen.comparison.passage.collided
-        };
+        self.follow_edge_jump(seen);
         let size = self.above.add(limit, sample);
         let has_help =
             segment.may_have_landed || segment.to.depth > CONTACT_SLACK || seen.is_helped();
@@ -132,11 +145,9 @@ impl MovementRule for Flight {
         let Some(size) = size else { return (gain > limit).then(|| lifted(seen, gain, limit)) };
 
         let Cusum { origin, seconds, taken, allowed, .. } = self.above;
-        // One jump off a pawn is one vote, however long its arc is.
-        if (seen.disturbances.is_in_crowd || seen.delays.are_long())
-            && seconds > BURST
-            && falls_freely(seen)
-        {
+        let is_one_jump = self.edge_jump.is_some() && taken <= seen.limits.jump_arc(seconds) + 2.0 * limit;
+        // One jump is one vote, however long its arc is.
+        if is_one_jump && seconds > BURST {
             return None;
         }
         // An honest fall would have ended on the ground.
@@ -153,10 +164,11 @@ impl MovementRule for Flight {
         });
         let beyond =
             ceiling.map_or(Size::Slight, |it| Size::of((segment.to.location.z - it) / limit));
-        let size =
-            if self.began_at_edge && falls_freely(seen) { size.min(Size::Double) } else { size };
-        let (measure, size) =
-            if beyond >= Size::Double { ("height", beyond) } else { ("flight", size) };
+        let (measure, size) = match beyond {
+            _ if is_one_jump => ("edge_jump", Size::Over),
+            _ if beyond >= Size::Double => ("height", beyond),
+            _ => ("flight", size),
+        };
         let residual = Residual::new(Rule::Flight, size, origin, (measured, limit, "cm"), summary);
         Some(residual.of_measure(measure).worth(measured, None))
     }

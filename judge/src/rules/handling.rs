@@ -46,6 +46,7 @@ struct Turn {
     seconds: f64,
     ratio: f64,
     is_airborne: bool,
+    is_touching: bool,
 }
 
 /// The most that input, friction and braking change the velocity at `speed` cm/s, in cm/s².
@@ -123,16 +124,21 @@ impl Turn {
         }
         let normal_z =
             if span.iter().any(|pace| pace.is_airborne) { TURNS_FALL } else { TURNS_WALKER };
+        let is_near = is_near_obstacle(seen, world, speed * seconds, normal_z);
+        let is_inside = seen.segment.to.depth > ROUNDING || seen.comparison.passage.depenetrated;
+        if is_near && (seen.disturbances.is_in_crowd || is_inside) {
+            // What it is pushed out of can send it any way.
+            return None;
+        }
         // Whatever it slides along leaves it a velocity in the ball whose diameter is the old one.
-        let is_touching = seen.disturbances.is_in_crowd
-            || is_near_obstacle(seen, world, speed * seconds, normal_z);
+        let is_touching = is_near || seen.disturbances.is_in_crowd;
         let (unexplained, threshold) = if is_touching {
             ((to - from / 2.0).length() - before.velocity.length() / 2.0, TURN)
         } else {
             (change.length(), threshold)
         };
         let ratio = (unexplained - limit - error) / threshold;
-        (ratio >= 1.0).then_some(Self { change, limit, seconds, ratio, is_airborne })
+        (ratio >= 1.0).then_some(Self { change, limit, seconds, ratio, is_airborne, is_touching })
     }
 
     /// Whether most of it is in the change from `before` to `after`.
@@ -142,7 +148,7 @@ impl Turn {
     }
 
     fn residual(self, seen: &Observation<'_>) -> Residual {
-        let Self { change, limit, seconds, ratio, is_airborne } = self;
+        let Self { change, limit, seconds, ratio, is_airborne, is_touching } = self;
         let (measured, place) =
             (change.length(), if is_airborne { "in the air" } else { "on the ground" });
         let summary = format!(
@@ -155,7 +161,7 @@ impl Turn {
             (measured, limit, "cm/s"),
             summary,
         )
-        .of_measure(if is_airborne { "air_turn" } else { "turn" })
+        .of_measure(match (is_touching, is_airborne) { (true, _) => "turn_at_contact", (_, true) => "air_turn", _ => "turn" })
     }
 }
 

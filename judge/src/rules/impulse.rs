@@ -47,8 +47,10 @@ struct Knockback {
     /// Whether it replaces the character's velocity and lifts it, rather than adding to it.
     is_launch: bool,
     origin: Option<Origin>,
-    /// In seconds.
+    /// In seconds. The news left when the link was at its slowest, for all that is known.
     age: f64,
+    #[serde(default)]
+    deadline: f32,
     /// The most of it that has been seen.
     share: f64,
     /// Whether the server has taken the client's word since, so that its track says nothing.
@@ -72,8 +74,7 @@ impl Impulse {
             velocity,
             is_launch,
             origin: None,
-            age: 0.0,
-            share: 0.0,
+            age: 0.0, deadline: 0.0, share: 0.0,
             adopted: false,
             is_begun: false,
             is_doubtful: false,
@@ -143,8 +144,8 @@ impl Knockback {
             && comparison.anchor_error < comparison.last_anchor_error + LEAST_LEAP / 4.0;
         let is_carried = is_carried || (owed.is_carried && seen.leap.is_some());
         let was_carried = std::mem::replace(&mut owed.is_carried, is_carried);
-        let lacking = (seen.anchor.velocity - now.velocity).dot(way) - faded;
-        let is_kept = lacking < (1.0 - least) * speed || comparison.passage.collided;
+        let lacking = (comparison.anchor_error - comparison.last_anchor_error) / segment.seconds;
+        let is_kept = lacking < (1.0 - least) * speed || comparison.passage.collided || lately.is_in_crowd || seen.delays.are_long();
         let is_swallowed = owed.age == 0.0
             && !now.is_blurred
             && comparison.server_error < SWALLOWED * speed * segment.seconds;
@@ -159,7 +160,7 @@ impl Knockback {
             || (has_leapt && !seen.may_be_corrected)
             || (was_carried && !is_carried && !has_leapt && is_kept)
             || seen.is_at_anchor
-            || (lately.is_driven || lately.is_in_ability || !seen.is_modelled)
+            || (lately.is_driven || lately.is_in_ability || lately.is_carried || !seen.is_modelled)
             || !(seen.mode.is_ground() || seen.mode == Mode::Falling)
             || segment.is_gap()
             || (!owed.is_begun && is_obstructed(seen, world, owed.velocity * seconds))
@@ -175,7 +176,7 @@ impl Knockback {
             owed.share = owed.share.max(share(0.0));
             owed.undone += u8::from(was_carried);
         }
-        owed.adopted |= seen.is_adopted;
+        owed.adopted = (owed.adopted || seen.is_adopted) && !seen.is_refused();
 
         let change = segment.mean_velocity() - earlier[0];
         // A jump could pass for one that is straight up.
@@ -185,16 +186,11 @@ impl Knockback {
             && now.is_own;
         let has_escaped = owed.adopted || comparison.server_error > CAUGHT_UP;
         let is_undone = owed.undone >= UNDONE;
-        if !is_undone
-            && owed.age
-                <= f64::from(
-                    seen.delays.deadline + if owed.adopted { 0.0 } else { seen.delays.queue },
-                ) + if has_escaped || comparison.server_error < CONTACT_SLACK {
-                    0.0
-                } else {
-                    DRIFTS_WITHIN
-                }
-        {
+        let queue = if owed.adopted { 0.0 } else { seen.delays.queue };
+        owed.deadline = owed.deadline.max(seen.delays.deadline + queue);
+        let is_settled = !is_carried && (has_escaped || comparison.server_error < CONTACT_SLACK);
+        let watched = if is_settled { 0.0 } else { DRIFTS_WITHIN };
+        if !is_undone && owed.age <= f64::from(owed.deadline) + watched {
             *slot = Some(owed);
             return None;
         }

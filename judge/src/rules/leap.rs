@@ -33,7 +33,9 @@ fn too_far(seen: &Observation<'_>, leap: Leap) -> Option<Residual> {
         && leap.from_anchors > segment.run() / 2.0
         && seen.is_modelled
         && !seen.disturbances.has_unseen_steps;
-    let is_in_the_open = seen.disturbances.is_in_the_open && seen.is_modelled;
+    // With no outcomes, each lost packet takes the server's track further from its pawn.
+    let is_tracked = seen.sent.outcome.is_some() || !seen.delays.loses_packets;
+    let is_in_the_open = seen.disturbances.is_in_the_open && seen.is_modelled && is_tracked;
     let lately = seen.disturbances;
     let is_replayable = seen.is_modelled
         && seen.sent.outcome.is_some()
@@ -54,12 +56,12 @@ fn too_far(seen: &Observation<'_>, leap: Leap) -> Option<Residual> {
 
 fn too_high(seen: &Observation<'_>) -> Option<Residual> {
     let (segment, limit) = (seen.segment, f64::from(seen.rules().flight.height));
-    let above = (segment.to.location.z - seen.ceiling() - seen.limits.step_height)
+    let lately = seen.disturbances;
+let above = (segment.to.location.z - seen.ceiling() - seen.limits.step_height)
         .min(segment.rise() - segment.allowed_rise);
     (above > limit
         && seen.is_modelled
-        && !seen.disturbances.has_unseen_steps
-        && !segment.to.is_on_floor())
+        && !(lately.has_unseen_steps || lately.is_pushed || lately.is_driven) && !segment.to.is_on_floor())
     .then(|| {
         let summary =
             format!("Leapt to {above:.0} cm higher than it could get; the limit is {limit:.0} cm.");
@@ -76,7 +78,9 @@ fn too_high(seen: &Observation<'_>) -> Option<Residual> {
 
 impl MovementRule for UnexplainedLeap {
     fn measure(&mut self, seen: &Observation<'_>, world: &mut Surroundings) -> Option<Residual> {
-        let leap = seen.leap.filter(|_| !seen.comparison.is_confirmed)?;
+        // Behind a long queue a client takes corrections that are older than any anchor.
+        let is_harmless = seen.comparison.is_confirmed || (seen.delays.are_long() && seen.is_refused());
+        let leap = seen.leap.filter(|_| !is_harmless)?;
         let far = too_far(seen, leap);
         let is_teleport = far.as_ref().is_some_and(|it| it.size >= Size::Fourfold);
         // Steps that the server ran unseen may have begun elsewhere, unless they were in this gap.

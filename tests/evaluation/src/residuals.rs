@@ -24,26 +24,26 @@ const FEW: u32 = 3;
 /// Honest residuals come in clusters, so only this share of a log-likelihood ratio is counted.
 const INDEPENDENT: f64 = 0.5;
 
-/// The same behind a queue, where one cause lasts for seconds.
-const INDEPENDENT_IF_DELAYED: f64 = 0.33;
+/// The same behind a queue or in a crowd, where one cause lasts for seconds.
+const INDEPENDENT_IF_LASTING: f64 = 0.33;
 
 /// The measures that a game's own small bug or its solver's contacts could give, each with the size
 /// from which one may be an incident by itself. The bots have too few of those to show it.
-const SLIGHT_CHEATS: [(&str, Size); 14] = [
+const SLIGHT_CHEATS: [(&str, Size); 18] = [
     ("above_server", Size::Impossible),
     ("ahead_of_server", Size::Impossible),
     ("air_turn", Size::Impossible),
     ("blink", Size::Impossible),
-    ("flight", Size::Fourfold),
+    ("edge_jump", Size::Impossible),("flight", Size::Fourfold),
     ("into_wall", Size::Impossible),
     ("jump", Size::Impossible),
     ("leap", Size::Impossible),
-    ("leap_on_base", Size::Impossible),
+    ("leap_in_gap", Size::Impossible),("leap_on_base", Size::Impossible),
     ("lift", Size::Tenfold),
     ("nudge", Size::Impossible),
     ("plunge", Size::Fourfold),
     ("speed_on_base", Size::Impossible),
-    ("turn", Size::Impossible),
+    ("sprint_key", Size::Impossible),("turn", Size::Impossible),("turn_at_contact", Size::Impossible),
 ];
 
 /// Measures that allow for corrections and effects by themselves, so that those are no disturbance.
@@ -168,10 +168,9 @@ fn row(measure: &str, counts: &Counts, seconds: [f64; CONTEXTS]) -> [[u8; 5]; CO
             0 => NEARLY_SEEN,
             bursts => {
                 let one_in = seconds[context] / BURST / f64::from(bursts);
-                let share = if context == Context::Delayed as usize {
-                    INDEPENDENT_IF_DELAYED
-                } else {
-                    INDEPENDENT
+                let share = match Context::ALL[context] {
+                    Context::Crowd | Context::CrowdCorrection | Context::Delayed => INDEPENDENT_IF_LASTING,
+                    _ => INDEPENDENT,
                 };
                 ((share * one_in.ln()).round() as u8).min(SEEN)
             }
@@ -207,6 +206,6 @@ mod tests {
 
         assert_eq!(row[Context::Clear as usize], [SEEN, ONCE, ONCE, ONCE, ONCE]);
         assert_eq!(row[Context::Lossy as usize], [4, 4, NEARLY_SEEN, ONCE, ONCE]);
-        assert_eq!(row[Context::Crowd as usize], [4, 4, SEEN, NEARLY_SEEN, ONCE]);
+        assert_eq!(row[Context::Crowd as usize], [4, 4, 5, NEARLY_SEEN, ONCE]);
     }
 }

@@ -87,8 +87,7 @@ impl Pawn {
             has_missing_moves: since.has_missing_moves,
             // A log that keeps only some moves has no outcomes.
             may_have_jumped: since.has_jump
-                || since.has_missing_moves
-                || may_be_corrected
+                || since.has_missing_moves || at.delays.loses_packets || may_be_corrected
                 || (at.received.outcome.is_none() && seconds > SEVERAL_MOVES),
             follows_loss: self.recent.has(Event::Loss, IN_FLIGHT),
             deadline: at.delays.deadline.into(),

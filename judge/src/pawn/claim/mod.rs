@@ -25,7 +25,7 @@ use crate::tracks::{Claim, Comparison};
 use crate::{Agreement, ClientMove, Effects, Reason};
 
 /// A client that is first seen later on its clock was heard before, by its server, in seconds.
-const LATEST_START: f64 = 6.0;
+const LATEST_START: f64 = 12.0;
 
 /// For how long an ability or a lost move can explain a change of course, in seconds.
 const JUST_BEFORE: f32 = 0.3;
