@@ -244,7 +244,12 @@ impl Pawn {
             .has_any(&[Event::Effect, Event::RootMotion], delays.deadline + delays.correction)
     }
 
-    /// Whether a correction may be on its way to the client.
+    /// Whether the server adopts every claim for now.
+    pub(crate) fn is_trusted(&self) -> bool {
+        self.adoption.is_trusted()
+    }
+
+/// Whether a correction may be on its way to the client.
     fn may_be_corrected(&self, delays: &Delays) -> bool {
         self.corrections.are_in_flight(&self.recent, delays, self.adoption.is_trusted())
     }

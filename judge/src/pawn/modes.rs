@@ -8,6 +8,9 @@ use crate::reach::envelope_of;
 /// For how long a client that is first seen in a mode that nothing describes may stay in it, in seconds.
 const LONGEST_INHERITED: f32 = 30.0;
 
+/// For how long one that has left the water may still claim to swim, in seconds.
+const LONGEST_DRY: f32 = 0.3;
+
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 pub(super) struct Modes {
     /// The mode that the game's code last set, and the one before it.
@@ -16,6 +19,9 @@ pub(super) struct Modes {
     age: f32,
     /// The mode that the client was first seen in, for as long as it keeps to that.
     inherited: Option<Mode>,
+    /// For how many seconds it has claimed to swim since it was last in water.
+    #[serde(default)]
+    swum_dry: f32,
 }
 
 /// What a claimed mode is.
@@ -55,19 +61,24 @@ impl Modes {
         }
     }
 
-    /// `is_wet` says that the replay has lately been in water.
+    /// `is_wet` says that the replay has lately been in water, and `seconds` is the time since the last claim.
     pub(super) fn standing(
-        &self,
+        &mut self,
         character: &Character,
         world: &Surroundings,
         (location, mode): (DVec3, Mode),
-        is_wet: bool,
+        (is_wet, seconds): (bool, f32),
     ) -> Standing {
         let is_open = match mode {
             Mode::Walking | Mode::Falling => true,
             _ if self.given.contains(&Some(mode)) => true,
             Mode::Custom(_) => is_described(character, mode),
-            Mode::Swimming => is_wet || world.level().medium_at(location).is_water,
+            Mode::Swimming => {
+                // The replay follows the client, and so would go on swimming with it.
+                let is_in_water = world.level().medium_at(location).is_water;
+                self.swum_dry = if is_in_water { 0.0 } else { self.swum_dry + seconds };
+                is_in_water || (is_wet && self.swum_dry <= LONGEST_DRY)
+            }
             Mode::NavWalking | Mode::Flying | Mode::None => false,
         };
         match (is_open, self.inherited == Some(mode)) {

@@ -69,7 +69,8 @@ impl MovementRule for Stamina {
 
         // Once the stamina is gone, the key must be let go. Until then the replay does not sprint.
         let is_spent = self.spent > stamina;
-        let is_denied = seen.sent.input.has(sprint.flag) && !is_replayed;
+        // But a lost move may have let go of it, and no correction tells the client of its stamina.
+        let is_denied = seen.sent.input.has(sprint.flag) && !is_replayed && !seen.delays.loses_packets;
         self.exhausted = self.exhausted.filter(|_| is_spent || is_denied);
         let outruns = speed + ESTIMATE_SLACK >= sprint.speed.into()
             && (seen.comparison.passage.is_overruled || seen.comparison.residual.dot(segment.travel().normalize_or_zero()) > OUTRUNS_REPLAY);
@@ -81,9 +82,8 @@ impl MovementRule for Stamina {
         *seconds += segment.seconds;
         (*seconds > grace).then(|| {
             let summary = format!("Sprinted at {speed:.0} cm/s for {seconds:.1} s with no stamina; the limit is {limit:.0} cm/s.");
-            // A lost move may have let go of the key.
-            let measure = if is_spent || !seen.delays.loses_packets { "stamina" } else { "sprint_key" };
-            Residual::new(Rule::Ability, Size::of(*seconds / grace), *origin, (speed, limit, "cm/s"), summary).of_measure(measure)
+            
+            Residual::new(Rule::Ability, Size::of(*seconds / grace), *origin, (speed, limit, "cm/s"), summary).of_measure("stamina")
         })
     }
 }
@@ -157,7 +157,7 @@ pub(super) fn attribute(residual: &mut Residual, seen: &Observation<'_>, world: 
     let mut paces = seen.paces.map(|it| it.velocity.truncate().length());
     paces.sort_by(f64::total_cmp);
     let explains = |speed: f64| {
-        is_fast && speed > SPRINTING * seen.limits.run_speed && paces[1] <= SPRINTING * speed
+        is_fast && speed > SPRINTING * seen.limits.run_speed && (speed.midpoint(seen.limits.run_speed)..=SPRINTING * speed).contains(&paces[1])
     };
     let false_anchor =
         abilities.grapple.as_ref().filter(|_| is_fast || is_high).is_some_and(|grapple| {

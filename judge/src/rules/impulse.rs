@@ -145,7 +145,7 @@ impl Knockback {
         let is_carried = is_carried || (owed.is_carried && seen.leap.is_some());
         let was_carried = std::mem::replace(&mut owed.is_carried, is_carried);
         let lacking = (comparison.anchor_error - comparison.last_anchor_error) / segment.seconds;
-        let is_kept = lacking < (1.0 - least) * speed || comparison.passage.collided || lately.is_in_crowd || seen.delays.are_long();
+        let is_kept = lacking < (1.0 - least) * speed || comparison.passage.collided;
         let is_swallowed = owed.age == 0.0
             && !now.is_blurred
             && comparison.server_error < SWALLOWED * speed * segment.seconds;

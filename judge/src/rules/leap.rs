@@ -35,7 +35,7 @@ fn too_far(seen: &Observation<'_>, leap: Leap) -> Option<Residual> {
         && !seen.disturbances.has_unseen_steps;
     // With no outcomes, each lost packet takes the server's track further from its pawn.
     let is_tracked = seen.sent.outcome.is_some() || !seen.delays.loses_packets;
-    let is_in_the_open = seen.disturbances.is_in_the_open && seen.is_modelled && is_tracked;
+    let is_in_the_open = seen.disturbances.is_in_the_open && seen.is_modelled;
     let lately = seen.disturbances;
     let is_replayable = seen.is_modelled
         && seen.sent.outcome.is_some()
@@ -45,9 +45,9 @@ fn too_far(seen: &Observation<'_>, leap: Leap) -> Option<Residual> {
             || lately.has_unseen_steps
             || seen.is_helped())
         && seen.delays.queue < LONGEST_QUEUE;
-    Some(residual.of_measure(match (is_in_the_open, is_ahead, is_replayable) {
-        (true, ..) => "leap_in_open",
-        (_, true, _) => "leap_ahead",
+    let size = if is_in_the_open && !is_tracked && !is_ahead && residual.size < Size::Tenfold { Size::Slight } else { residual.size };
+    Some(Residual { size, ..residual }.of_measure(match (is_in_the_open, is_ahead, is_replayable) {
+        (true, ..) => "leap_in_open", (_, true, _) => "leap_ahead",
         (.., true) => "leap_without_loss",
         _ if segment.is_gap() => "leap_in_gap",
         _ => "leap",

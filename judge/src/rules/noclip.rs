@@ -8,7 +8,7 @@ use crate::Rule;
 use crate::cusum::Origin;
 use crate::decision::Size;
 use crate::reach::{Search, Way, envelope_of, wall_between};
-use crate::tolerance::{IN_FLIGHT, ROUNDING};
+use crate::tolerance::{CONTACT_SLACK, IN_FLIGHT, ROUNDING};
 
 /// A second line is tried this far above the highest step, for walls below the waist, in cm.
 const ABOVE_STEP: f64 = 10.0;
@@ -33,6 +33,9 @@ struct Entry {
     point: DVec3,
     /// Towards the side that it came from.
     normal: DVec3,
+    /// Whether another pawn or a body may have put it there.
+    #[serde(default)]
+    is_pushed: bool,
 }
 
 /// Whether a route of at most `length` cm could bend round whatever is between two points.
@@ -167,7 +170,13 @@ impl Entry {
     fn through(seen: &Observation<'_>, wall: &Hit) -> Self {
         let is_back = wall.impact_normal.dot(seen.segment.travel()) > 0.0;
         let normal = if is_back { -wall.impact_normal } else { wall.impact_normal };
-        Self { origin: seen.segment.origin, point: wall.impact_point, normal }
+        let (segment, lately) = (seen.segment, seen.disturbances);
+        // A push is sudden, and at most as long as two capsules can overlap.
+        let width = 2.0 * f64::from(segment.to.capsule(seen.character).radius);
+        let is_sudden = (CONTACT_SLACK..width).contains(&(segment.run() - segment.allowed_run));
+        let is_moved = is_sudden || segment.is_gap() || lately.is_carried || seen.is_helped() || seen.may_be_corrected;
+        let is_pushed = lately.is_in_crowd && is_moved;
+        Self { origin: segment.origin, point: wall.impact_point, normal, is_pushed }
     }
 
     fn exit(self, seen: &Observation<'_>) -> Option<Residual> {
@@ -175,8 +184,7 @@ impl Entry {
         (measured > 0.0).then(|| {
             let summary =
                 format!("Went through a solid surface, and came out {measured:.0} cm behind it.");
-            // Only another pawn or a body can push a capsule through a wall.
-            let size = if seen.disturbances.is_in_crowd { Size::Double } else { Size::Tenfold };
+            let size = if self.is_pushed { Size::Double } else { Size::Tenfold };
             Residual::new(Rule::Noclip, size, self.origin, (measured, 0.0, "cm"), summary)
         })
     }

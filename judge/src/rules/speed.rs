@@ -5,6 +5,7 @@ use surefoot_sim::Surroundings;
 
 use super::{MovementRule, Observation, Residual};
 use crate::Rule;
+use crate::tolerance::ROUNDING;
 use crate::cusum::{Cusum, Sample};
 use crate::decision::Size;
 use crate::reach::MoveSegment;
@@ -15,6 +16,9 @@ const LONGEST_STEP: f64 = 2.5;
 
 /// One claim that is less far out of reach is a creep, which the engine does not correct, in cm.
 const LEAST_NUDGE: f64 = 1.73;
+
+/// Two directions that agree more than this are one: 8°.
+const STRAIGHT_ON: f64 = 0.99;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Speed {
@@ -34,6 +38,13 @@ pub(super) fn in_one_move(segment: &MoveSegment, size: Size) -> Residual {
     let (run, limit, seconds) = (segment.run(), segment.allowed_run, segment.seconds);
     let summary = format!("Moved {run:.0} cm in {seconds:.3} s; the limit is {limit:.0} cm.");
     Residual::new(Rule::Speed, size, segment.origin, (run, limit, "cm"), summary)
+}
+
+/// Whether it has left the replay along its own way. A pawn that pushes it is seldom just behind it.
+fn is_straight_on(seen: &Observation<'_>) -> bool {
+    let [now, before, _] = seen.paces;
+    let way = before.velocity.normalize_or_zero();
+    before.residual.length() * before.seconds <= ROUNDING && now.residual.normalize_or_zero().dot(way) > STRAIGHT_ON
 }
 
 impl MovementRule for Speed {
@@ -59,7 +70,7 @@ impl MovementRule for Speed {
                 _ if is_first
                     && !(seen.is_perhaps_corrected
                         || is_nearer
-                        || seen.disturbances.is_in_crowd
+                        || (seen.disturbances.is_in_crowd && !is_straight_on(seen))
                         || seen.is_helped()) =>
                 {
                     ("nudge", beyond / LEAST_NUDGE)

@@ -141,7 +141,7 @@ impl Pawn {
         let standing = if answer.own.is_some_and(|it| it.mode == mode) {
             Standing::Open
         } else {
-            self.modes.standing(at.character, at.world, (at.claim.location, mode), is_wet)
+            self.modes.standing(at.character, at.world, (at.claim.location, mode), (is_wet, seconds as f32))
         };
         if standing == Standing::False {
             at.claim.mode = None;
