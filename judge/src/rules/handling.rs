@@ -126,8 +126,9 @@ impl Turn {
             if span.iter().any(|pace| pace.is_airborne) { TURNS_FALL } else { TURNS_WALKER };
         let is_near = is_near_obstacle(seen, world, speed * seconds, normal_z);
         let is_inside = seen.segment.to.depth > ROUNDING || seen.comparison.passage.depenetrated;
-        if is_near && (seen.disturbances.is_in_crowd || is_inside) {
-            // What it is pushed out of can send it any way.
+        // A push out of something is no velocity, and a fall that is stuck has one that does not show.
+        let is_shown = before.residual.length() < TURN && !(before.is_airborne && from.length() < TURN);
+        if is_near && (seen.disturbances.is_in_crowd || is_inside || !is_shown) {
             return None;
         }
         // Whatever it slides along leaves it a velocity in the ball whose diameter is the old one.

@@ -144,7 +144,8 @@ impl Knockback {
             && comparison.anchor_error < comparison.last_anchor_error + LEAST_LEAP / 4.0;
         let is_carried = is_carried || (owed.is_carried && seen.leap.is_some());
         let was_carried = std::mem::replace(&mut owed.is_carried, is_carried);
-        let lacking = (comparison.anchor_error - comparison.last_anchor_error) / segment.seconds;
+        let on_server = seen.anchor.velocity + DVec3::Z * seen.limits.most_gravity * segment.seconds / 2.0;
+        let lacking = ((comparison.anchor_error - comparison.last_anchor_error) / segment.seconds).min((on_server - now.velocity).dot(way));
         let is_kept = lacking < (1.0 - least) * speed || comparison.passage.collided;
         let is_swallowed = owed.age == 0.0
             && !now.is_blurred
