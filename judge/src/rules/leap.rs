@@ -33,8 +33,8 @@ fn too_far(seen: &Observation<'_>, leap: Leap) -> Option<Residual> {
         && leap.from_anchors > segment.run() / 2.0
         && seen.is_modelled
         && !seen.disturbances.has_unseen_steps;
-    // With no outcomes, each lost packet takes the server's track further from its pawn.
-    let is_tracked = seen.sent.outcome.is_some() || !seen.delays.loses_packets;
+    // With no outcomes, a server's track that has strayed says little of where its pawn is.
+    let is_tracked = seen.sent.outcome.is_some() || seen.comparison.last_anchor_range < rules.teleport.distance.into();
     let is_in_the_open = seen.disturbances.is_in_the_open && seen.is_modelled;
     let lately = seen.disturbances;
     let is_replayable = seen.is_modelled
