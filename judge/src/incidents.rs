@@ -50,24 +50,29 @@ const SLIGHT_CLOSES_AFTER: f32 = 90.0;
 
 impl Open {
     fn is_slight(&self) -> bool {
-        self.is_accumulated || matches!(self.incident.rule, Rule::Ability | Rule::Clock | Rule::Creep | Rule::Mode | Rule::Speed)
+        self.is_accumulated
+            || matches!(
+                self.incident.rule,
+                Rule::Ability | Rule::Clock | Rule::Creep | Rule::Mode | Rule::Speed
+            )
     }
 
     /// Whether a breach of `rule` is the same cause, or another side of it.
     fn has_cause_of(&self, rule: Rule, is_accumulated: bool) -> bool {
-        use Rule::{Ability, Clock, Creep, Handling, Input, Mode, Noclip, Speed, Teleport, Timestamp};
+        use Rule::{
+            Ability, Clock, Creep, Handling, Input, Mode, Noclip, Speed, Teleport, Timestamp,
+        };
         match (self.incident.rule, rule) {
             (open, rule) if open == rule => true,
             (Timestamp | Clock, Timestamp | Clock) => true,
-// A false mode or base is there to hide something.
-(Mode, rule) if !matches!(rule, Timestamp | Clock | Input) => true,
+            // A false mode or base is there to hide something.
+            (Mode, rule) if !matches!(rule, Timestamp | Clock | Input) => true,
             // Each cheat leads to corrections that cannot be replayed, and those add up under any rule.
-            
             _ if is_accumulated => true,
             (Timestamp | Clock, _) | (_, Timestamp | Clock | Input) => false,
             // The plainest cheats must not be lost in the slightest.
             (Creep | Handling | Input, Teleport | Noclip) => false,
-            
+
             (_, Creep | Handling) | (Creep, Speed) | (Ability, Speed) | (Speed, Ability) => true,
             // Flying brushes slopes and ledges, a correction throws a fast runner a long way back,
             // and a false mode or ability is there to gain speed or height.
@@ -80,8 +85,6 @@ impl Incidents {
     pub(crate) fn are_closed(&self) -> bool {
         self.open.is_empty()
     }
-
-    
 
     /// Books a breach, and returns the rule of the incident that took it.
     pub(crate) fn record(&mut self, booking: Booking<'_>, breach: Breach) -> Rule {

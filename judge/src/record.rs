@@ -72,10 +72,7 @@ impl Record {
         if let Some(distance) = assessment.separation.or(mismatch.map(|it| it.error)) {
             self.episodes.note_separation(timestamp, distance);
         }
-        if assessment.is_adding_up
-            || !assessment.residuals.is_empty()
-            || !self.scores.are_zero()
-        {
+        if assessment.is_adding_up || !assessment.residuals.is_empty() || !self.scores.are_zero() {
             self.episodes.hold();
         }
         if assessment.separation.is_none() {

@@ -249,7 +249,7 @@ impl Pawn {
         self.adoption.is_trusted()
     }
 
-/// Whether a correction may be on its way to the client.
+    /// Whether a correction may be on its way to the client.
     fn may_be_corrected(&self, delays: &Delays) -> bool {
         self.corrections.are_in_flight(&self.recent, delays, self.adoption.is_trusted())
     }

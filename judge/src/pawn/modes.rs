@@ -77,6 +77,7 @@ impl Modes {
                 // The replay follows the client, and so would go on swimming with it.
                 let is_in_water = world.level().medium_at(location).is_water;
                 self.swum_dry = if is_in_water { 0.0 } else { self.swum_dry + seconds };
+                self.inherited.take_if(|_| is_in_water);
                 is_in_water || (is_wet && self.swum_dry <= LONGEST_DRY)
             }
             Mode::NavWalking | Mode::Flying | Mode::None => false,

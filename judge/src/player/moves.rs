@@ -32,7 +32,8 @@ impl Session {
         out: &mut Findings,
     ) -> Judgement {
         let location = self.tracking.pawn.as_ref().map(Pawn::location);
-        let distance = location.zip(received.location).map(|(last, claimed)| last.distance(claimed));
+        let distance =
+            location.zip(received.location).map(|(last, claimed)| last.distance(claimed));
         let last = self.tracking.timeline.last();
         let timing = self.tracking.timeline.admit(
             received,

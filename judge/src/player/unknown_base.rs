@@ -78,7 +78,8 @@ impl Tracking {
         }
         let (top_speed, rules) = (pawn.top_speed(character, delays), &character.settings().rules);
         let residual = self.unknown_base.measure(*origin, claim, (top_speed, is_based), rules);
-        let is_servers_own = received.outcome.is_some_and(|it| !it.corrected && it.adopted != Some(true));
+        let is_servers_own =
+            received.outcome.is_some_and(|it| !it.corrected && it.adopted != Some(true));
         residual.filter(|_| !pawn.is_helped(delays) && (pawn.is_trusted() || !is_servers_own))
     }
 }

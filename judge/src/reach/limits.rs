@@ -160,7 +160,7 @@ impl MovementLimits {
         self.jump_height(seconds) - self.gravity * falling * falling / 2.0
     }
 
-/// The fastest that a jump can be rising at `height` cm above where it began.
+    /// The fastest that a jump can be rising at `height` cm above where it began.
     pub(super) fn jump_speed_at(&self, height: f64) -> f64 {
         let coasted = (height - self.jump_speed * self.jump_hold).max(0.0);
         (self.jump_speed * self.jump_speed - 2.0 * self.gravity * coasted).max(0.0).sqrt()

@@ -70,10 +70,13 @@ impl MovementRule for Stamina {
         // Once the stamina is gone, the key must be let go. Until then the replay does not sprint.
         let is_spent = self.spent > stamina;
         // But a lost move may have let go of it, and no correction tells the client of its stamina.
-        let is_denied = seen.sent.input.has(sprint.flag) && !is_replayed && !seen.delays.loses_packets;
+        let is_denied =
+            seen.sent.input.has(sprint.flag) && !is_replayed && !seen.delays.loses_packets;
         self.exhausted = self.exhausted.filter(|_| is_spent || is_denied);
         let outruns = speed + ESTIMATE_SLACK >= sprint.speed.into()
-            && (seen.comparison.passage.is_overruled || seen.comparison.residual.dot(segment.travel().normalize_or_zero()) > OUTRUNS_REPLAY);
+            && (seen.comparison.passage.is_overruled
+                || seen.comparison.residual.dot(segment.travel().normalize_or_zero())
+                    > OUTRUNS_REPLAY);
         if !(sprints && (is_spent || (is_denied && outruns))) {
             return None;
         }
@@ -157,7 +160,9 @@ pub(super) fn attribute(residual: &mut Residual, seen: &Observation<'_>, world: 
     let mut paces = seen.paces.map(|it| it.velocity.truncate().length());
     paces.sort_by(f64::total_cmp);
     let explains = |speed: f64| {
-        is_fast && speed > SPRINTING * seen.limits.run_speed && (speed.midpoint(seen.limits.run_speed)..=SPRINTING * speed).contains(&paces[1])
+        is_fast
+            && speed > SPRINTING * seen.limits.run_speed
+            && (speed.midpoint(seen.limits.run_speed)..=SPRINTING * speed).contains(&paces[1])
     };
     let false_anchor =
         abilities.grapple.as_ref().filter(|_| is_fast || is_high).is_some_and(|grapple| {

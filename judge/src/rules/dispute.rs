@@ -77,7 +77,10 @@ impl MovementRule for Dispute {
         let has_reason = segment.to.location.distance(outcome.location) > 2.0 * segment.allowed_run;
         let lately = seen.disturbances;
         let has_reason = has_reason
-            || lately.has_lost_moves || seen.delays.are_long() || (lately.is_lossy && seen.delays.loses_packets) || lately.is_in_crowd
+            || lately.has_lost_moves
+            || seen.delays.are_long()
+            || (lately.is_lossy && seen.delays.loses_packets)
+            || lately.is_in_crowd
             || lately.has_effect
             || lately.rights_in_flight;
         let offset = segment.to.location - outcome.location;

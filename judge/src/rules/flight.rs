@@ -97,11 +97,15 @@ impl Flight {
         if !self.above.is_raised() {
             self.edge_jump = None;
         }
-        let is_beside = seen.segment.is_rough || seen.disturbances.is_in_crowd || seen.delays.are_long();
+        let is_beside =
+            seen.segment.is_rough || seen.disturbances.is_in_crowd || seen.delays.are_long();
         if is_beside && !self.above.has_passed_threshold() {
             self.edge_jump.get_or_insert(0.0);
         } else if !falls_freely(seen) {
-            self.edge_jump = self.edge_jump.map(|held| held + seen.segment.seconds.min(LONGEST_GRAZE / 3.0)).filter(|&held| held < LONGEST_GRAZE);
+            self.edge_jump = self
+                .edge_jump
+                .map(|held| held + seen.segment.seconds.min(LONGEST_GRAZE / 3.0))
+                .filter(|&held| held < LONGEST_GRAZE);
         }
     }
 }
@@ -145,7 +149,8 @@ impl MovementRule for Flight {
         let Some(size) = size else { return (gain > limit).then(|| lifted(seen, gain, limit)) };
 
         let Cusum { origin, seconds, taken, allowed, .. } = self.above;
-        let is_one_jump = self.edge_jump.is_some() && taken <= seen.limits.jump_arc(seconds) + 2.0 * limit;
+        let is_one_jump =
+            self.edge_jump.is_some() && taken <= seen.limits.jump_arc(seconds) + 2.0 * limit;
         // One jump is one vote, however long its arc is.
         if is_one_jump && seconds > BURST {
             return None;

@@ -127,7 +127,8 @@ impl Turn {
         let is_near = is_near_obstacle(seen, world, speed * seconds, normal_z);
         let is_inside = seen.segment.to.depth > ROUNDING || seen.comparison.passage.depenetrated;
         // A push out of something is no velocity, and a fall that is stuck has one that does not show.
-        let is_shown = before.residual.length() < TURN && !(before.is_airborne && from.length() < TURN);
+        let is_shown =
+            before.residual.length() < TURN && !(before.is_airborne && from.length() < TURN);
         if is_near && (seen.disturbances.is_in_crowd || is_inside || !is_shown) {
             return None;
         }
@@ -162,7 +163,11 @@ impl Turn {
             (measured, limit, "cm/s"),
             summary,
         )
-        .of_measure(match (is_touching, is_airborne) { (true, _) => "turn_at_contact", (_, true) => "air_turn", _ => "turn" })
+        .of_measure(match (is_touching, is_airborne) {
+            (true, _) => "turn_at_contact",
+            (_, true) => "air_turn",
+            _ => "turn",
+        })
     }
 }
 

@@ -74,7 +74,9 @@ impl Impulse {
             velocity,
             is_launch,
             origin: None,
-            age: 0.0, deadline: 0.0, share: 0.0,
+            age: 0.0,
+            deadline: 0.0,
+            share: 0.0,
             adopted: false,
             is_begun: false,
             is_doubtful: false,
@@ -141,11 +143,14 @@ impl Knockback {
         // A correction brings the knockback's velocity with its distance.
         let is_carried = (seen.leap.is_some() || seen.is_perhaps_corrected)
             && comparison.residual.dot(way) > 0.0
-            && comparison.anchor_error < comparison.last_anchor_error + LEAST_LEAP / 4.0;
+            && comparison.anchor_error < comparison.last_anchor_error + LEAST_LEAP / 4.0
+            && (comparison.anchor_error < CAUGHT_UP || seen.leap.is_some_and(|it| it.approaches));
         let is_carried = is_carried || (owed.is_carried && seen.leap.is_some());
         let was_carried = std::mem::replace(&mut owed.is_carried, is_carried);
-        let on_server = seen.anchor.velocity + DVec3::Z * seen.limits.most_gravity * segment.seconds / 2.0;
-        let lacking = ((comparison.anchor_error - comparison.last_anchor_error) / segment.seconds).min((on_server - now.velocity).dot(way));
+        let on_server =
+            seen.anchor.velocity + DVec3::Z * seen.limits.most_gravity * segment.seconds / 2.0;
+        let lacking = ((comparison.anchor_error - comparison.last_anchor_error) / segment.seconds)
+            .min((on_server - now.velocity).dot(way));
         let is_kept = lacking < (1.0 - least) * speed || comparison.passage.collided;
         let is_swallowed = owed.age == 0.0
             && !now.is_blurred

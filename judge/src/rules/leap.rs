@@ -34,7 +34,8 @@ fn too_far(seen: &Observation<'_>, leap: Leap) -> Option<Residual> {
         && seen.is_modelled
         && !seen.disturbances.has_unseen_steps;
     // With no outcomes, a server's track that has strayed says little of where its pawn is.
-    let is_tracked = seen.sent.outcome.is_some() || seen.comparison.last_anchor_range < rules.teleport.distance.into();
+    let is_tracked = seen.sent.outcome.is_some()
+        || seen.comparison.last_anchor_range < rules.teleport.distance.into();
     let is_in_the_open = seen.disturbances.is_in_the_open && seen.is_modelled;
     let lately = seen.disturbances;
     let is_replayable = seen.is_modelled
@@ -45,23 +46,31 @@ fn too_far(seen: &Observation<'_>, leap: Leap) -> Option<Residual> {
             || lately.has_unseen_steps
             || seen.is_helped())
         && seen.delays.queue < LONGEST_QUEUE;
-    let size = if is_in_the_open && !is_tracked && !is_ahead && residual.size < Size::Tenfold { Size::Slight } else { residual.size };
-    Some(Residual { size, ..residual }.of_measure(match (is_in_the_open, is_ahead, is_replayable) {
-        (true, ..) => "leap_in_open", (_, true, _) => "leap_ahead",
-        (.., true) => "leap_without_loss",
-        _ if segment.is_gap() => "leap_in_gap",
-        _ => "leap",
-    }))
+    let size = if is_in_the_open && !is_tracked && !is_ahead && residual.size < Size::Tenfold {
+        Size::Slight
+    } else {
+        residual.size
+    };
+    Some(Residual { size, ..residual }.of_measure(
+        match (is_in_the_open, is_ahead, is_replayable) {
+            (true, ..) => "leap_in_open",
+            (_, true, _) => "leap_ahead",
+            (.., true) => "leap_without_loss",
+            _ if segment.is_gap() => "leap_in_gap",
+            _ => "leap",
+        },
+    ))
 }
 
 fn too_high(seen: &Observation<'_>) -> Option<Residual> {
     let (segment, limit) = (seen.segment, f64::from(seen.rules().flight.height));
     let lately = seen.disturbances;
-let above = (segment.to.location.z - seen.ceiling() - seen.limits.step_height)
+    let above = (segment.to.location.z - seen.ceiling() - seen.limits.step_height)
         .min(segment.rise() - segment.allowed_rise);
     (above > limit
         && seen.is_modelled
-        && !(lately.has_unseen_steps || lately.is_pushed || lately.is_driven) && !segment.to.is_on_floor())
+        && !(lately.has_unseen_steps || lately.is_pushed || lately.is_driven)
+        && !segment.to.is_on_floor())
     .then(|| {
         let summary =
             format!("Leapt to {above:.0} cm higher than it could get; the limit is {limit:.0} cm.");
@@ -79,7 +88,8 @@ let above = (segment.to.location.z - seen.ceiling() - seen.limits.step_height)
 impl MovementRule for UnexplainedLeap {
     fn measure(&mut self, seen: &Observation<'_>, world: &mut Surroundings) -> Option<Residual> {
         // Behind a long queue a client takes corrections that are older than any anchor.
-        let is_harmless = seen.comparison.is_confirmed || (seen.delays.are_long() && seen.is_refused());
+        let is_harmless =
+            seen.comparison.is_confirmed || (seen.delays.are_long() && seen.is_refused());
         let leap = seen.leap.filter(|_| !is_harmless)?;
         let far = too_far(seen, leap);
         let is_teleport = far.as_ref().is_some_and(|it| it.size >= Size::Fourfold);

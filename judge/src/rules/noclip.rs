@@ -174,7 +174,11 @@ impl Entry {
         // A push is sudden, and at most as long as two capsules can overlap.
         let width = 2.0 * f64::from(segment.to.capsule(seen.character).radius);
         let is_sudden = (CONTACT_SLACK..width).contains(&(segment.run() - segment.allowed_run));
-        let is_moved = is_sudden || segment.is_gap() || lately.is_carried || seen.is_helped() || seen.may_be_corrected;
+        let is_moved = is_sudden
+            || segment.is_gap()
+            || lately.is_carried
+            || seen.is_helped()
+            || seen.may_be_corrected;
         let is_pushed = lately.is_in_crowd && is_moved;
         Self { origin: segment.origin, point: wall.impact_point, normal, is_pushed }
     }

@@ -98,7 +98,7 @@ impl Observation<'_> {
         self.own_outcome.is_some_and(|it| it.corrected)
     }
 
-/// Whether the server, running the same move by itself, is in another mode than the client claims.
+    /// Whether the server, running the same move by itself, is in another mode than the client claims.
     pub(super) fn is_mode_refused(&self) -> bool {
         self.own_outcome.is_some_and(|it| it.mode != self.claimed_mode)
     }

@@ -5,10 +5,10 @@ use surefoot_sim::Surroundings;
 
 use super::{MovementRule, Observation, Residual};
 use crate::Rule;
-use crate::tolerance::ROUNDING;
 use crate::cusum::{Cusum, Sample};
 use crate::decision::Size;
 use crate::reach::MoveSegment;
+use crate::tolerance::ROUNDING;
 
 /// The most that one claim adds to the sum, as a multiple of its reach. A pawn or a contact can
 /// throw a client further once, so that is measured apart.
@@ -44,7 +44,8 @@ pub(super) fn in_one_move(segment: &MoveSegment, size: Size) -> Residual {
 fn is_straight_on(seen: &Observation<'_>) -> bool {
     let [now, before, _] = seen.paces;
     let way = before.velocity.normalize_or_zero();
-    before.residual.length() * before.seconds <= ROUNDING && now.residual.normalize_or_zero().dot(way) > STRAIGHT_ON
+    before.residual.length() * before.seconds <= ROUNDING
+        && now.residual.normalize_or_zero().dot(way) > STRAIGHT_ON
 }
 
 impl MovementRule for Speed {

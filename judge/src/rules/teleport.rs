@@ -21,9 +21,11 @@ pub(super) fn size_of(seen: &Observation<'_>, beyond: f64) -> Size {
     let ratio = beyond / f64::from(seen.rules().teleport.distance);
     // A pawn under it may have been teleported, and a correction may be in that pawn's frame or very old.
     let lately = seen.disturbances;
-    
+
     let may_be_framed = lately.is_carried
-        || ((lately.is_in_crowd || seen.delays.are_long()) && seen.is_refused() && seen.may_be_corrected);
+        || ((lately.is_in_crowd || seen.delays.are_long())
+            && seen.is_refused()
+            && seen.may_be_corrected);
     if ratio >= IMPOSSIBLE && !may_be_framed { Size::Impossible } else { Size::of(ratio) }
 }
 
@@ -56,7 +58,9 @@ impl MovementRule for Teleport {
     fn measure(&mut self, seen: &Observation<'_>, _: &mut Surroundings) -> Option<Residual> {
         // The game's own code may have moved both, if not quite alike.
         let least = f64::from(seen.rules().teleport.distance);
-        let is_with_server = seen.own_outcome.is_some_and(|it| it.location.distance(seen.segment.to.location) < least);
+        let is_with_server = seen
+            .own_outcome
+            .is_some_and(|it| it.location.distance(seen.segment.to.location) < least);
         out_of_reach(seen).filter(|_| !is_with_server)
     }
 

@@ -62,7 +62,8 @@ fn a_burst_after_a_stall_is_honest_up_to_the_bank() {
 fn spending_more_than_the_bank_is_caught() {
     let mut log = Log::flat();
     stall_and_burst(log.stand(JOINED), 8.0);
-    assert_abs_diff_eq!(log.assert_caught(Rule::Clock, JOINED + 6.5).measured, 2.5, epsilon = 0.05);
+    let gained = log.assert_caught(Rule::Clock, JOINED + 6.5).measured;
+    assert_abs_diff_eq!(gained, 8.0 - 5.25, epsilon = 0.05);
 }
 
 #[test]

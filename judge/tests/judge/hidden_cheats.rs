@@ -1,7 +1,9 @@
 //! Cheats that hide behind a false mode, a silence, faked loss or the server's corrections.
 
 use surefoot_judge::{Rule, ServerEvent};
-use surefoot_sim::{Effect, Mode, Settings, Switch};
+use surefoot_sim::{
+    DAffine3, DVec3, Effect, Medium, Mode, ServerOutcome, Settings, Shape, Switch, Volume,
+};
 
 use crate::game::{
     EVERY_SERVER, Game, Pawn, Physics, STOCK, Server, Step, by_direction, input, link, stock,
@@ -197,4 +199,43 @@ fn a_cheats_corrections_are_not_episodes_and_an_honest_players_are() {
         .assert(&[Server::Corrects], |it| {
             it.findings.incidents.is_empty() && !it.findings.episodes.is_empty()
         });
+}
+
+#[test]
+fn a_swimmer_cannot_swim_on_out_of_the_water() {
+    let mut pond = level(&[]);
+    pond.shapes.push(Shape::Box { half_extent: DVec3::new(900.0, 900.0, 200.0) });
+    let shape = pond.shapes.len() - 1;
+    let pose = DAffine3::from_translation(DVec3::Z * 200.0);
+    pond.volumes.push(Volume::new(shape, pose, Medium::WATER));
+    let rise_to = |height: f64| {
+        let mut log = Log::on(&pond);
+        log.play(6.0, |time| Row::standing(0.0).raised((200.0 * time).min(height), Mode::Swimming));
+        log
+    };
+    rise_to(280.0).assert_innocent();
+    // Its centre leaves the water after 1.55 s.
+    rise_to(f64::INFINITY).assert_caught(Rule::Mode, 1.55 + 2.0);
+}
+
+#[test]
+fn speed_on_an_unknown_base_counts_unless_the_server_ran_it_too() {
+    let dash = |has_outcomes: bool| {
+        let mut log = Log::flat();
+        for frame in 0..300 {
+            let x = 25.0 * f64::from((frame - 180).clamp(0, 100));
+            let on_base = DVec3::new(x, 0.0, 500.0);
+            log.send_with(Row::running(x), |sent| {
+                sent.base = Some(77.into());
+                sent.outcome =
+                    has_outcomes.then(|| ServerOutcome::new(on_base, DVec3::ZERO, Mode::Walking));
+            });
+            if frame == 0 {
+                log.event(ServerEvent::Spawn { location: on_base, yaw: 0.0, body: None });
+            }
+        }
+        log
+    };
+    dash(true).assert_innocent();
+    dash(false).assert_caught(Rule::Speed, 4.0);
 }

@@ -8,6 +8,7 @@ mod checkpoints;
 mod clock;
 mod corrections;
 mod creep;
+mod crowds;
 mod delays;
 mod envelopes;
 mod false_accusations;

@@ -64,11 +64,11 @@ fn on_open_ground_a_few_lost_moves_explain_a_short_leap_and_no_long_one() {
 
 #[test]
 fn a_client_that_lost_moves_have_parted_from_its_server_may_miss_one_knockback_but_not_each() {
-    let ignoring = |launches: u32| {
+    let ignoring = |launches: u32, aside: f64| {
         let (mut log, mut start) = (Log::flat(), DVec3::ZERO);
         log.run_up();
         for _ in 0..launches {
-            start += DVec3::new(60.0, 5.0, 0.0);
+            start += DVec3::new(60.0, aside, 0.0);
             let run = |from: DVec3| {
                 move |time: f64| {
                     let row = Row::running(600.0 * time);
@@ -82,8 +82,10 @@ fn a_client_that_lost_moves_have_parted_from_its_server_may_miss_one_knockback_b
         }
         log
     };
-    ignoring(1).assert_innocent();
-    ignoring(4).assert_caught(Rule::Impulse, 46.0);
+    ignoring(1, 35.0).assert_innocent();
+    ignoring(4, 35.0).assert_caught(Rule::Impulse, 46.0);
+    // A server's pawn that is this near has met nothing that the client did not.
+    ignoring(1, 5.0).assert_caught(Rule::Impulse, 6.5);
 }
 
 #[test]
@@ -233,4 +235,22 @@ fn a_flat_base_may_hang_by_its_corner_on_a_steep_face() {
     };
     hanging(1.0).assert_innocent();
     assert_eq!(hanging(12.0).findings().incidents[0].rule, Rule::Flight);
+}
+
+#[test]
+fn a_wall_that_a_runner_brushes_does_not_turn_it_round() {
+    let along_a_wall = |turns: u32| {
+        let mut log = Log::on(&level(&[[[-9e3, 34.2, 0.0], [9e3, 99.0, 500.0]]]));
+        log.run_up();
+        for turn in 0..turns {
+            let (from, way) = if turn % 2 == 0 { (0.0, -1.0) } else { (-600.0, 1.0) };
+            log.play(1.0, |time| Row {
+                input: Input::new(DVec3::X * 2048.0 * way, 0),
+                ..Row::standing(from + way * 600.0 * time)
+            });
+        }
+        log
+    };
+    along_a_wall(1).assert_innocent();
+    along_a_wall(10).assert_caught(Rule::Handling, 13.0);
 }

@@ -148,3 +148,28 @@ fn a_wall_may_swallow_a_knockback() {
         .stand(3.0)
         .assert_innocent();
 }
+
+#[test]
+fn a_knockback_keeps_the_deadline_of_the_link_that_it_was_sent_on() {
+    let mut log = Log::spawned(Settings::default());
+    log.event(ServerEvent::ClientAuthority(true)).event(ServerEvent::RoundTrip(2.0)).stand(1.0);
+    log.event(ServerEvent::Effect(Effect::Launch(DVec3::Z * 900.0))).stand(0.2);
+    log.event(ServerEvent::RoundTrip(0.05)).stand(2.8);
+    log.play(3.0, |time| Row::standing(0.0).jumping(time, 900.0, 980.0)).assert_innocent();
+}
+
+#[test]
+fn a_lost_move_may_have_let_go_of_the_sprint_key() {
+    let sprints_again = |lost: f64| {
+        let (mut settings, mut sprint) = (Settings::default(), SprintSettings::default());
+        (sprint.stamina, sprint.stamina_recovery) = (2.0, 1.0);
+        settings.abilities.sprint = Some(sprint);
+        let mut log = Log::spawned(settings);
+        let held = |x: f64| Row::running(x).flagged(0x80);
+        log.play(6.0, |time| held(600.0 * time + 300.0 * time.min(2.0))).lose(lost);
+        log.play(1.8, |time| held(4200.0 + 600.0 * lost + 900.0 * time));
+        log
+    };
+    sprints_again(0.1).assert_innocent();
+    sprints_again(0.0).assert_caught(Rule::Ability, 7.8);
+}

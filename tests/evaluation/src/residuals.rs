@@ -34,16 +34,19 @@ const SLIGHT_CHEATS: [(&str, Size); 17] = [
     ("ahead_of_server", Size::Impossible),
     ("air_turn", Size::Impossible),
     ("blink", Size::Impossible),
-    ("edge_jump", Size::Impossible),("flight", Size::Fourfold),
+    ("edge_jump", Size::Impossible),
+    ("flight", Size::Fourfold),
     ("into_wall", Size::Impossible),
     ("jump", Size::Impossible),
     ("leap", Size::Impossible),
-    ("leap_in_gap", Size::Impossible),("leap_on_base", Size::Impossible),
+    ("leap_in_gap", Size::Impossible),
+    ("leap_on_base", Size::Impossible),
     ("lift", Size::Tenfold),
     ("nudge", Size::Impossible),
     ("plunge", Size::Fourfold),
     ("speed_on_base", Size::Tenfold),
-    ("turn", Size::Impossible),("turn_at_contact", Size::Impossible),
+    ("turn", Size::Impossible),
+    ("turn_at_contact", Size::Impossible),
 ];
 
 /// Measures that allow for corrections and effects by themselves, so that those are no disturbance.
@@ -169,7 +172,9 @@ fn row(measure: &str, counts: &Counts, seconds: [f64; CONTEXTS]) -> [[u8; 5]; CO
             bursts => {
                 let one_in = seconds[context] / BURST / f64::from(bursts);
                 let share = match Context::ALL[context] {
-                    Context::Crowd | Context::CrowdCorrection | Context::Delayed => INDEPENDENT_IF_LASTING,
+                    Context::Crowd | Context::CrowdCorrection | Context::Delayed => {
+                        INDEPENDENT_IF_LASTING
+                    }
                     _ => INDEPENDENT,
                 };
                 ((share * one_in.ln()).round() as u8).min(SEEN)

@@ -87,7 +87,9 @@ impl Pawn {
             has_missing_moves: since.has_missing_moves,
             // A log that keeps only some moves has no outcomes.
             may_have_jumped: since.has_jump
-                || since.has_missing_moves || at.delays.loses_packets || may_be_corrected
+                || since.has_missing_moves
+                || at.delays.loses_packets
+                || may_be_corrected
                 || (at.received.outcome.is_none() && seconds > SEVERAL_MOVES),
             follows_loss: self.recent.has(Event::Loss, IN_FLIGHT),
             deadline: at.delays.deadline.into(),
@@ -141,7 +143,12 @@ impl Pawn {
         let standing = if answer.own.is_some_and(|it| it.mode == mode) {
             Standing::Open
         } else {
-            self.modes.standing(at.character, at.world, (at.claim.location, mode), (is_wet, seconds as f32))
+            self.modes.standing(
+                at.character,
+                at.world,
+                (at.claim.location, mode),
+                (is_wet, seconds as f32),
+            )
         };
         if standing == Standing::False {
             at.claim.mode = None;
