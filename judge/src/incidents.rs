@@ -65,8 +65,8 @@ impl Open {
         match (self.incident.rule, rule) {
             (open, rule) if open == rule => true,
             (Timestamp | Clock, Timestamp | Clock) => true,
-            // A false mode or base is there to hide something.
-            (Mode, rule) if !matches!(rule, Timestamp | Clock | Input) => true,
+            // A false mode or base is there to hide something, which may begin a while later.
+            (Mode, rule) if !matches!(rule, Timestamp | Clock | Input | Teleport | Noclip) => true,
             // Each cheat leads to corrections that cannot be replayed, and those add up under any rule.
             _ if is_accumulated => true,
             (Timestamp | Clock, _) | (_, Timestamp | Clock | Input) => false,
@@ -75,7 +75,7 @@ impl Open {
 
             (_, Creep | Handling) | (Creep, Speed) | (Ability, Speed) | (Speed, Ability) => true,
             // Flying brushes slopes and ledges, a correction throws a fast runner a long way back,
-            // and a false mode or ability is there to gain speed or height.
+            // and a false ability is there to gain speed or height.
             _ => self.quiet <= PAUSE,
         }
     }

@@ -151,6 +151,10 @@ impl Timeline {
             || (self.phase == Phase::Spawned
                 && timestamp <= network.min_time_between_time_stamp_resets / 2.0))
         {
+            // A move that is sent again may be seconds old, and those would count as gained.
+            if received.kind == MoveKind::Old {
+                return Timing::Resent;
+            }
             self.start_at(timestamp);
             return Timing::First;
         }

@@ -16,8 +16,8 @@ pub(crate) const SLOPE_SLACK: f64 = 0.02;
 /// its moves if no round trip is reported, in seconds: a slow one, and a few more for lost packets.
 pub(crate) const IN_FLIGHT: f32 = 2.0;
 
-/// How near another pawn or a changing body must be to matter, in cm. A client sees it about a round
-/// trip late, in which a runner covers half of this.
+/// How near a changing body, or at most another pawn, must be to matter, in cm. A client sees it
+/// about a round trip late, in which a runner covers half of this.
 pub(crate) const NEAR_BODY: f64 = 500.0;
 
 /// The longest time between claims for which the route is taken to be nearly straight, in seconds.

@@ -100,7 +100,7 @@ impl Scores {
             residual.summary += &format!(" It happened {votes} times in {seconds} s, {context}.");
             residual.origin = score.origin;
         }
-        Some(Breach { residual, is_accumulated })
+        Some(Breach { residual, is_accumulated: is_accumulated && weight < THRESHOLD })
     }
 }
 

@@ -15,7 +15,8 @@ pub struct Vote {
 }
 
 labelled_enum! {
-    /// What can make an honest claim differ from the replay. The last that applies is taken.
+    /// What can make an honest claim differ from the replay. The last that applies is taken, but a
+    /// crowd goes before an effect.
     pub enum Context {
         /// Nothing is missing, and nothing was touched.
         Clear = "clear",

@@ -212,7 +212,7 @@ impl Pawn {
         self.rights.limits(character, self.tracks.client(), deadline).carried(self.nearby.speeds())
     }
 
-    /// In cm/s², under any right that is remembered: a move that is sent again may be as old as any.
+    /// In cm/s², under any right of the last few seconds: a move that is sent again may be as old as any.
     pub(crate) fn most_acceleration(&mut self, character: &Character) -> f64 {
         self.rights.limits(character, self.tracks.client(), f32::INFINITY).acceleration
     }
@@ -244,9 +244,9 @@ impl Pawn {
             .has_any(&[Event::Effect, Event::RootMotion], delays.deadline + delays.correction)
     }
 
-    /// Whether the server adopts every claim for now.
-    pub(crate) fn is_trusted(&self) -> bool {
-        self.adoption.is_trusted()
+    /// Whether the server has said or shown that it adopts claims.
+    pub(crate) fn may_be_adopted(&self) -> bool {
+        self.adoption.is_trusted() || self.adoption.has_shown_itself()
     }
 
     /// Whether a correction may be on its way to the client.
@@ -277,7 +277,9 @@ impl Pawn {
         (silence, delays): (f64, &Delays),
     ) {
         self.recent.advance(interval.delta);
-        self.corrections.age(interval.delta, delays);
+        // Moves that come in a burst have had no answer yet, however much play they hold.
+        self.corrections
+            .age(received.server_time.map_or(interval.delta, |_| silence as f32), delays);
         self.nearby.age(interval.delta);
         self.model_fit.age(interval.delta);
         self.rights.age(interval.delta, delays.deadline);

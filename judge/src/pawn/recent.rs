@@ -109,10 +109,10 @@ impl Recent {
             } else {
                 Context::Correction
             }
-        } else if self.has_any(&[Effect, RootMotion, FreeMotion], deadline) {
-            Context::Effect
         } else if self.has_any(&[Pawn, Base], deadline) {
             Context::Crowd
+        } else if self.has_any(&[Effect, RootMotion, FreeMotion], deadline) {
+            Context::Effect
         } else if self.has(Loss, SHOWS_FOR) {
             Context::Lossy
         } else if self.has_any(&[Contact, Ability], SHOWS_FOR) {

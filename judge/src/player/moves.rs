@@ -298,6 +298,8 @@ impl Session {
         let suspended = tracking.suspended.then_some(Reason::Suspended);
         let missing = (suspended.or(tracking.unseen_event.map(|(reason, _)| reason)))
             .or(tracking.unseen_gravity.then_some(Reason::NoEnvelope));
+        // A base that has been left may go anywhere.
+        tracking.shown_pose.take_if(|it| !it.is_of(received.base));
         let location = received.world_location(world).filter(|&it| is_in_world(it));
         let Some(location) =
             location.or_else(|| tracking.locate_by_outcome(character, world, received))

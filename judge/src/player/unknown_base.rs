@@ -25,6 +25,9 @@ pub(super) struct ShownPose {
 }
 
 impl ShownPose {
+    pub(super) fn is_of(&self, base: Option<BodyId>) -> bool {
+        Some(self.base) == base
+    }
     /// With a claim on `base` that the server has at `location` in the world.
     fn with(earlier: Option<Self>, base: BodyId, claimed: DVec3, location: DVec3) -> Self {
         let origin = location - claimed;
@@ -77,9 +80,11 @@ impl Tracking {
             pawn.note_unknown_base();
         }
         let (top_speed, rules) = (pawn.top_speed(character, delays), &character.settings().rules);
-        let residual = self.unknown_base.measure(*origin, claim, (top_speed, is_based), rules);
-        let is_servers_own =
-            received.outcome.is_some_and(|it| !it.corrected && it.adopted != Some(true));
-        residual.filter(|_| !pawn.is_helped(delays) && (pawn.is_trusted() || !is_servers_own))
+        let is_servers_own = !pawn.may_be_adopted()
+            && received.outcome.is_some_and(|it| !it.corrected && it.adopted != Some(true));
+        if is_servers_own || pawn.is_helped(delays) || self.suspended {
+            self.unknown_base = Default::default();
+        }
+        self.unknown_base.measure(*origin, claim, (top_speed, is_based), rules)
     }
 }

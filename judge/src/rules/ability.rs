@@ -84,9 +84,11 @@ impl MovementRule for Stamina {
         let (origin, seconds) = self.exhausted.get_or_insert((segment.origin, 0.0));
         *seconds += segment.seconds;
         (*seconds > grace).then(|| {
-            let summary = format!("Sprinted at {speed:.0} cm/s for {seconds:.1} s with no stamina; the limit is {limit:.0} cm/s.");
-            
-            Residual::new(Rule::Ability, Size::of(*seconds / grace), *origin, (speed, limit, "cm/s"), summary).of_measure("stamina")
+            let summary = format!(
+                "Sprinted at {speed:.0} cm/s for {seconds:.1} s with no stamina; the limit is {limit:.0} cm/s."
+            );
+            let (size, figures) = (Size::of(*seconds / grace), (speed, limit, "cm/s"));
+            Residual::new(Rule::Ability, size, *origin, figures, summary).of_measure("stamina")
         })
     }
 }
@@ -171,8 +173,10 @@ pub(super) fn attribute(residual: &mut Residual, seen: &Observation<'_>, world: 
                     || !is_real_anchor(grapple, world, seen.segment.to.location, anchor)
             })
         });
-    let jumped_higher =
-        |lost: MovementLimits| is_high && lost.full_jump() > seen.limits.full_jump();
+    let jumped_higher = |lost: MovementLimits| {
+        let more = lost.full_jump() - seen.limits.full_jump();
+        is_high && more > 0.0 && seen.segment.to.location.z - seen.ceiling() <= more
+    };
     let offence = if false_anchor {
         "Grappled with no right to, or no surface at the anchor."
     } else if seen.lost_limits.is_some_and(|lost| explains(lost.run_speed) || jumped_higher(lost)) {

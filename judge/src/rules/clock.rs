@@ -230,6 +230,7 @@ impl Clock {
             self.first_queue.take(self.lead, if is_queued { 0.0 } else { real }, tick.round_trip);
 
         self.note_lateness(elapsed - skipped - real * f64::from(tick.dilation), real, bank);
+        self.stall.take_if(|_| tick.round_trip.is_none());
         // A server that has run a silent pawn on by itself corrects nothing until it has caught up.
         let catching_up = if real > STALL { real.min(bank) } else { 0.0 };
         self.queue = (self.queue - QUEUE_FADES * real).max(self.lateness).max(catching_up);
@@ -251,7 +252,8 @@ impl Clock {
         if real > STALL {
             self.stall = Some((before, self.lateness));
         }
-        // Time that does not begin to come back was lost in a hitch, and is in no queue.
+        // Time that does not begin to come back was lost in a hitch. If it is a queue that stands
+        // after all, the round trips show it.
         if let Some((before, after)) = self.stall.take_if(|_| self.since_stall > FirstQueue::BURST)
             && (self.lateness - after).abs() < 2.0 * LATENESS_FADES + FirstQueue::SLOWEST_DRAIN
         {

@@ -87,7 +87,9 @@ impl Creep {
         let Disturbances { is_driven, is_pushed, is_in_ability, rights_in_flight, .. } =
             seen.disturbances;
         let is_helped = is_driven || is_pushed || is_in_ability || rights_in_flight;
-        let is_own = seen.paces[0].is_own && !is_helped;
+        // A crowd hides whether the server's own steps are the profile's, and it keeps no gain here.
+        let is_untested = seen.disturbances.is_in_crowd && seen.own_outcome.is_some();
+        let is_own = seen.paces[0].is_own && !is_helped && !is_untested;
         let walks = [seen.last_mode, seen.mode, seen.replayed.mode] == [Mode::Walking; 3];
         let is_settled = self.unsettled_for <= 0.0;
         let is_near =

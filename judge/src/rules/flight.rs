@@ -99,8 +99,9 @@ impl Flight {
         }
         let is_beside =
             seen.segment.is_rough || seen.disturbances.is_in_crowd || seen.delays.are_long();
-        if is_beside && !self.above.has_passed_threshold() {
-            self.edge_jump.get_or_insert(0.0);
+        let is_wedged = self.edge_jump.is_some() && seen.comparison.passage.depenetrated;
+        if is_wedged || (is_beside && !self.above.has_passed_threshold()) {
+            self.edge_jump = Some(0.0);
         } else if !falls_freely(seen) {
             self.edge_jump = self
                 .edge_jump

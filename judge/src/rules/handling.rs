@@ -7,6 +7,7 @@ use super::{Disturbances, MovementRule, Observation, Residual, Scope};
 use crate::Rule;
 use crate::decision::Size;
 use crate::pawn::Pace;
+use crate::reach::Footing;
 use crate::tolerance::{CONTACT_SLACK, ROUNDING, rounding_speed};
 
 /// The threshold for a change of velocity beyond its limit, in cm/s: on the ground, in the air, and
@@ -124,7 +125,8 @@ impl Turn {
         }
         let normal_z =
             if span.iter().any(|pace| pace.is_airborne) { TURNS_FALL } else { TURNS_WALKER };
-        let is_near = is_near_obstacle(seen, world, speed * seconds, normal_z);
+        let is_near =
+            seen.segment.is_rough || is_near_obstacle(seen, world, speed * seconds, normal_z);
         let is_inside = seen.segment.to.depth > ROUNDING || seen.comparison.passage.depenetrated;
         // A push out of something is no velocity, and a fall that is stuck has one that does not show.
         let is_shown =
@@ -254,6 +256,7 @@ impl MovementRule for Handling {
             && before.is_own
             && !(is_driven || is_pushed || has_effect || is_in_ability || rights_in_flight)
             && !seen.comparison.is_confirmed
+            && !matches!(seen.segment.to.footing, Footing::Steep(_))
             && matches!(seen.mode, Mode::Walking | Mode::Falling);
         is_own.then(|| {
             self.turn(seen, world, &earlier).or_else(|| self.plunge(seen, earlier.plunge))

@@ -160,7 +160,10 @@ impl Knockback {
             && segment.is_rough
             && !segment.to.is_on_floor()
             && segment.travel().length() <= ROUNDING;
-        if (share(faded) >= least && !is_carried)
+        // A face that it rubs against takes a part.
+        let least_seen =
+            if segment.is_rough && comparison.passage.collided { least / 2.0 } else { least };
+        if (share(faded) >= least_seen && !is_carried)
             || is_stuck
             || is_swallowed
             || (has_leapt && !seen.may_be_corrected)

@@ -87,11 +87,15 @@ fn too_high(seen: &Observation<'_>) -> Option<Residual> {
 
 impl MovementRule for UnexplainedLeap {
     fn measure(&mut self, seen: &Observation<'_>, world: &mut Surroundings) -> Option<Residual> {
-        // Behind a long queue a client takes corrections that are older than any anchor.
-        let is_harmless =
-            seen.comparison.is_confirmed || (seen.delays.are_long() && seen.is_refused());
-        let leap = seen.leap.filter(|_| !is_harmless)?;
+        let leap = seen.leap.filter(|_| !seen.comparison.is_confirmed)?;
         let far = too_far(seen, leap);
+        // Behind a long queue a client takes corrections that are older than any anchor.
+        if seen.delays.are_long()
+            && seen.is_refused()
+            && far.as_ref().is_none_or(|it| it.size < Size::Tenfold)
+        {
+            return None;
+        }
         let is_teleport = far.as_ref().is_some_and(|it| it.size >= Size::Fourfold);
         // Steps that the server ran unseen may have begun elsewhere, unless they were in this gap.
         let is_unseen = seen.disturbances.has_unseen_steps

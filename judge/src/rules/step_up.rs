@@ -52,7 +52,10 @@ impl StepUp {
             && !seen.sent.input.has(Input::JUMP);
         // A game may spawn a pawn otherwise than the reference does.
         let is_first = seen.paces[1].seconds == 0.0;
-        let size = if is_first {
+        // Where the last step ended on an edge, the game may have found a higher floor there.
+        let is_second = seen.paces[1].velocity.z * seen.paces[1].seconds > limit / 2.0
+            && !seen.paces[1].is_airborne;
+        let size = if is_first || is_second {
             Size::Slight
         } else if is_plain {
             Size::Double

@@ -16,6 +16,11 @@ const IMPOSSIBLE: f64 = 20.0;
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Teleport {}
 
+/// Whether physics that nothing describes may have thrown it, and its server has put that right.
+fn is_games_own(seen: &Observation<'_>) -> bool {
+    seen.is_refused() && seen.disturbances.is_driven && !seen.is_modelled
+}
+
 /// The size of a claim that is `beyond` cm further than anything explains.
 pub(super) fn size_of(seen: &Observation<'_>, beyond: f64) -> Size {
     let ratio = beyond / f64::from(seen.rules().teleport.distance);
@@ -23,9 +28,11 @@ pub(super) fn size_of(seen: &Observation<'_>, beyond: f64) -> Size {
     let lately = seen.disturbances;
 
     let may_be_framed = lately.is_carried
-        || ((lately.is_in_crowd || seen.delays.are_long())
-            && seen.is_refused()
-            && seen.may_be_corrected);
+        || is_games_own(seen)
+        || (seen.may_be_corrected
+            && seen.delays.are_long()
+            && (seen.is_refused() || lately.has_effect))
+        || (seen.may_be_corrected && lately.is_in_crowd && seen.is_refused());
     if ratio >= IMPOSSIBLE && !may_be_framed { Size::Impossible } else { Size::of(ratio) }
 }
 
@@ -51,6 +58,8 @@ pub(super) fn out_of_reach(seen: &Observation<'_>) -> Option<Residual> {
 pub(super) fn attribute(residual: &mut Residual, seen: &Observation<'_>) {
     if residual.rule == Rule::Teleport && seen.disturbances.is_carried {
         residual.measure = "leap_on_base";
+    } else if residual.rule == Rule::Teleport && is_games_own(seen) {
+        residual.measure = "leap";
     }
 }
 

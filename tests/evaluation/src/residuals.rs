@@ -50,15 +50,17 @@ const SLIGHT_CHEATS: [(&str, Size); 17] = [
 ];
 
 /// Measures that allow for corrections and effects by themselves, so that those are no disturbance.
-const UNDISTURBED: [&str; 9] = [
-    "anchor",
-    "duration",
-    "entry",
+const UNDISTURBED: [&str; 2] = ["leap_in_open", "teleport"];
+
+/// Measures of a cheat that is over at once. Any other goes on, and so can wait for another vote.
+const SUDDEN: [&str; 8] = [
+    "impulse",
+    "leap_ahead",
     "leap_in_open",
-    "normal",
-    "pace",
-    "right",
-    "surface",
+    "leap_without_loss",
+    "no_way_up",
+    "noclip",
+    "sealed_wall",
     "teleport",
 ];
 
@@ -132,7 +134,7 @@ impl Residuals {
     /// The source of the judge's table of weights, if these are the bursts of `hours` of play.
     pub fn weights(&self, hours: f64) -> String {
         let mut bursts = self.bursts.clone();
-        for measure in SLIGHT_CHEATS.map(|it| it.0).into_iter().chain(UNDISTURBED) {
+        for measure in SLIGHT_CHEATS.map(|it| it.0).into_iter().chain(SUDDEN) {
             bursts.entry(measure.to_owned()).or_default();
         }
         // What is always impossible needs no weights.
@@ -162,21 +164,22 @@ fn row(measure: &str, counts: &Counts, seconds: [f64; CONTEXTS]) -> [[u8; 5]; CO
         };
         let is_alone = matches!(Context::ALL[context], Context::Effect | Context::Correction);
         let least_plain = if is_alone { Size::Fourfold } else { Size::Tenfold };
+        let is_lasting = matches!(
+            Context::ALL[context],
+            Context::Crowd | Context::CrowdCorrection | Context::Delayed
+        );
+        let is_sudden = SUDDEN.contains(&measure);
         let from = |size: usize| counts[context][size..].iter().sum::<u32>();
         std::array::from_fn(|size| match from(size) {
             0 if size < once_from as usize => SEEN,
             0 if is_undisturbed && from(size.max(2) - 1) <= FEW => ONCE,
             // Here each thousand hours bring kinds of honest residual that no earlier ones had.
-            0 if size >= least_plain as usize && from(size - 1) == 0 => ONCE,
+            0 if is_sudden && size >= least_plain as usize && from(size - 1) == 0 => ONCE,
+            0 if is_lasting && !is_sudden => SEEN,
             0 => NEARLY_SEEN,
             bursts => {
                 let one_in = seconds[context] / BURST / f64::from(bursts);
-                let share = match Context::ALL[context] {
-                    Context::Crowd | Context::CrowdCorrection | Context::Delayed => {
-                        INDEPENDENT_IF_LASTING
-                    }
-                    _ => INDEPENDENT,
-                };
+                let share = if is_lasting { INDEPENDENT_IF_LASTING } else { INDEPENDENT };
                 ((share * one_in.ln()).round() as u8).min(SEEN)
             }
         })
@@ -211,6 +214,6 @@ mod tests {
 
         assert_eq!(row[Context::Clear as usize], [SEEN, ONCE, ONCE, ONCE, ONCE]);
         assert_eq!(row[Context::Lossy as usize], [4, 4, NEARLY_SEEN, ONCE, ONCE]);
-        assert_eq!(row[Context::Crowd as usize], [4, 4, 5, NEARLY_SEEN, ONCE]);
+        assert_eq!(row[Context::Crowd as usize], [4, 4, 5, SEEN, SEEN]);
     }
 }

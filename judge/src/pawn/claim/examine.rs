@@ -66,11 +66,13 @@ impl Pawn {
             it.role == BodyRole::Pawn || [it.velocity, it.angular_velocity] != [DVec3::ZERO; 2]
         };
         if let Some(base) = at.received.base.filter(|&it| at.world.body(it).is_some_and(moves)) {
-            let within = f64::from(stance.capsule(character).half_height) + ON_BASE;
-            let is_on = at
-                .world
-                .bounds_of(base)
-                .is_some_and(|it| it.distance_to(stance.location) <= within);
+            let capsule = stance.capsule(character);
+            let is_pawn = at.world.body(base).is_some_and(|it| it.role == BodyRole::Pawn);
+            let is_on = at.world.bounds_of(base).is_some_and(|it| {
+                let is_beside = is_pawn && capsule.centre.z < it.max.z - ON_BASE;
+                !is_beside
+                    && it.distance_to(stance.location) <= f64::from(capsule.half_height) + ON_BASE
+            });
             recent.note_if(is_on, Event::Carried);
         }
 
@@ -140,16 +142,14 @@ impl Pawn {
             return Standing::Open;
         };
         let is_wet = self.recent.has_any(&[Event::FreeMotion, Event::Unbounded], JUST_BEFORE);
-        let standing = if answer.own.is_some_and(|it| it.mode == mode) {
-            Standing::Open
-        } else {
-            self.modes.standing(
-                at.character,
-                at.world,
-                (at.claim.location, mode),
-                (is_wet, seconds as f32),
-            )
-        };
+        let standing = self.modes.standing(
+            at.character,
+            at.world,
+            (at.claim.location, mode),
+            (is_wet, seconds as f32),
+        );
+        let standing =
+            if answer.own.is_some_and(|it| it.mode == mode) { Standing::Open } else { standing };
         if standing == Standing::False {
             at.claim.mode = None;
         } else if !is_described(at.character, mode) {
