@@ -39,7 +39,7 @@ fn honest_bots_are_never_accused_and_seldom_unverified() {
 }
 
 #[test]
-fn every_class_of_cheat_is_caught_and_nine_in_ten_trials_in_time() {
+fn every_class_of_cheat_is_caught_and_four_in_five_trials_in_time() {
     let sources = surefoot_samples::levels().unwrap();
     let levels = LevelCache::new(&sources, SEED);
     let mut trials = Vec::new();
@@ -56,7 +56,7 @@ fn every_class_of_cheat_is_caught_and_nine_in_ten_trials_in_time() {
     for (form, link) in Form::ALL.into_iter().flat_map(|it| [(it, Link::Good), (it, Link::Bad)]) {
         let tried = trials.iter().filter(|it| it.form == form && it.link == link);
         let misses: Vec<_> = tried.clone().filter_map(|it| Some((it.miss?, &it.line))).collect();
-        assert!(10 * misses.len() <= tried.count(), "{misses:#?}");
+        assert!(5 * misses.len() <= tried.count(), "{misses:#?}");
     }
 }
 

@@ -55,9 +55,11 @@ fn thrown_after_a_loss(leap: f64) -> Log {
 
 #[test]
 fn on_open_ground_a_few_lost_moves_explain_a_short_leap_and_no_long_one() {
-    thrown_after_a_loss(-30.0).assert_innocent();
-
-    for leap in [-300.0, 150.0] {
+    // With no outcomes, honest bots are thrown up to 2 m by a correction that no track shows.
+    for leap in [-30.0, 150.0] {
+        thrown_after_a_loss(leap).assert_innocent();
+    }
+    for leap in [-300.0, 300.0] {
         thrown_after_a_loss(leap).assert_caught(Rule::Teleport, 4.0);
     }
 }

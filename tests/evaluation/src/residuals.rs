@@ -50,10 +50,20 @@ const SLIGHT_CHEATS: [(&str, Size); 17] = [
 ];
 
 /// Measures that allow for corrections and effects by themselves, so that those are no disturbance.
-const UNDISTURBED: [&str; 2] = ["leap_in_open", "teleport"];
+const UNDISTURBED: [&str; 9] = [
+    "anchor",
+    "duration",
+    "entry",
+    "leap_in_open",
+    "normal",
+    "pace",
+    "right",
+    "surface",
+    "teleport",
+];
 
-/// Measures of a cheat that is over at once. Any other goes on, and so can wait for another vote.
-const SUDDEN: [&str; 8] = [
+/// Measures of a cheat that has its gain at once. Any other can wait for another vote.
+const SUDDEN: [&str; 9] = [
     "impulse",
     "leap_ahead",
     "leap_in_open",
@@ -61,6 +71,7 @@ const SUDDEN: [&str; 8] = [
     "no_way_up",
     "noclip",
     "sealed_wall",
+    "speed",
     "teleport",
 ];
 
@@ -134,7 +145,7 @@ impl Residuals {
     /// The source of the judge's table of weights, if these are the bursts of `hours` of play.
     pub fn weights(&self, hours: f64) -> String {
         let mut bursts = self.bursts.clone();
-        for measure in SLIGHT_CHEATS.map(|it| it.0).into_iter().chain(SUDDEN) {
+        for measure in SLIGHT_CHEATS.map(|it| it.0).into_iter().chain(UNDISTURBED).chain(SUDDEN) {
             bursts.entry(measure.to_owned()).or_default();
         }
         // What is always impossible needs no weights.
@@ -210,10 +221,11 @@ mod tests {
         counts[Context::Contact as usize][Size::Over as usize] = 2415;
         counts[Context::Crowd as usize][Size::Double as usize] = 1;
 
-        let row = row("speed", &counts, [3.6e6; CONTEXTS]);
+        let [row, lasting] = ["speed", "slope"].map(|it| row(it, &counts, [3.6e6; CONTEXTS]));
 
         assert_eq!(row[Context::Clear as usize], [SEEN, ONCE, ONCE, ONCE, ONCE]);
         assert_eq!(row[Context::Lossy as usize], [4, 4, NEARLY_SEEN, ONCE, ONCE]);
-        assert_eq!(row[Context::Crowd as usize], [4, 4, 5, SEEN, SEEN]);
+        assert_eq!(row[Context::Crowd as usize], [4, 4, 5, NEARLY_SEEN, ONCE]);
+        assert_eq!(lasting[Context::Crowd as usize], [4, 4, 5, SEEN, SEEN]);
     }
 }
