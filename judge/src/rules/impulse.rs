@@ -140,11 +140,17 @@ impl Knockback {
         let has_leapt = seen.leap.is_some()
             || comparison.residual.length()
                 > LEAST_LEAP + (speed + earlier[0].length()) * segment.seconds;
-        // A correction brings the knockback's velocity with its distance.
+        // A correction brings the knockback's velocity with its distance. The server's pawn flies
+        // on meanwhile, so a leap towards it shows against the replay, and not the last claim.
+        let caught_up =
+            seen.replayed.location.distance(seen.anchor.location) - comparison.anchor_error;
+        let is_towards_server =
+            seen.leap.is_some() && share(faded) >= least && caught_up > comparison.error / 2.0;
+        let is_beside_server = comparison.anchor_error
+            < CAUGHT_UP.min(comparison.last_anchor_error + LEAST_LEAP / 4.0);
         let is_carried = (seen.leap.is_some() || seen.is_perhaps_corrected)
             && comparison.residual.dot(way) > 0.0
-            && comparison.anchor_error < comparison.last_anchor_error + LEAST_LEAP / 4.0
-            && (comparison.anchor_error < CAUGHT_UP || seen.leap.is_some_and(|it| it.approaches));
+            && (is_towards_server || is_beside_server);
         let is_carried = is_carried || (owed.is_carried && seen.leap.is_some());
         let was_carried = std::mem::replace(&mut owed.is_carried, is_carried);
         let on_server =

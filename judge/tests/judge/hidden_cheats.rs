@@ -239,3 +239,34 @@ fn speed_on_an_unknown_base_counts_unless_the_server_ran_it_too() {
     dash(true).assert_innocent();
     dash(false).assert_caught(Rule::Speed, 4.0);
 }
+
+#[test]
+fn shedding_the_knockback_that_each_correction_brings_is_caught() {
+    let (launch, times) = (DVec3::new(450.0, 0.0, 550.0), [4.0, 7.0, 10.0]);
+    let launched = |pawn: &mut Pawn, step: &Step| {
+        if times.iter().any(|&time| step.passes(time)) {
+            (pawn.velocity, pawn.mode) = (launch, Mode::Falling);
+        }
+        stock(pawn, step);
+    };
+    let keeping = |share: f64| {
+        move |pawn: &mut Pawn, step: &Step| {
+            if pawn.mode == Mode::Falling && pawn.velocity.x > share * launch.x + 1.0 {
+                pawn.velocity *= share;
+            }
+            stock(pawn, step);
+        }
+    };
+    let [none, half] = [0.0, 0.5].map(keeping);
+    let game = |client| Game {
+        seconds: 13.0,
+        physics: &launched,
+        client: Some(client),
+        input: &|step| if step.time < 3.0 { input::run(step) } else { step },
+        events: times.map(|time| (time, ServerEvent::Effect(Effect::Launch(launch)))).into(),
+        ..Game::default()
+    };
+    game(&stock).assert_innocent(&[Server::Corrects]);
+    game(&none).assert_caught(&[Server::Corrects], &[Rule::Impulse]);
+    game(&half).assert_caught(&[Server::Corrects], &[Rule::Impulse]);
+}

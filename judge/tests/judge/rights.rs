@@ -106,6 +106,19 @@ fn a_knockback_must_be_taken_in_full_by_its_deadline() {
 }
 
 #[test]
+fn one_move_of_a_knockback_as_a_correction_brings_it_is_not_the_whole() {
+    let frame = 1.0 / 30.0;
+    let mut log = Log { frame, ..Log::spawned(Settings::default()) };
+    log.stand(3.0).event(ServerEvent::Effect(Effect::Launch(DVec3::new(500.0, 0.0, 600.0))));
+    log.stand(0.1).play(3.0, |time| {
+        let height = 600.0 * frame - 490.0 * (time - frame).powi(2);
+        let mode = if height > 0.0 { Mode::Falling } else { Mode::Walking };
+        Row::standing(500.0 * frame).raised(height.max(0.0), mode)
+    });
+    log.assert_caught(Rule::Impulse, 3.0 + 0.8 + 1.0);
+}
+
+#[test]
 fn a_character_that_is_kept_to_a_plane_owes_only_the_part_of_a_knockback_that_lies_in_it() {
     let launched = |rise: f64| {
         let mut settings = Settings::default();

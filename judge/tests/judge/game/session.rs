@@ -6,7 +6,7 @@ use std::sync::Arc;
 use surefoot_judge::{
     ClientMove, Effects, Findings, Judge, PlayerId, Profile, ServerEvent, ServerOutcome, Verdict,
 };
-use surefoot_sim::{DAffine3, DQuat, DVec3, Input, Level, Mode};
+use surefoot_sim::{DAffine3, DQuat, DVec3, Effect, Input, Level, Mode};
 
 use super::{Game, Pawn, Server, Setup, Step};
 
@@ -113,7 +113,12 @@ impl<'a> Host<'a> {
             self.tell(&ServerEvent::RoundTrip((self.setup.round_trip + delay) as f32));
         }
         for (_, event) in self.game.events.iter().filter(|(time, _)| since_last.passes(*time)) {
-            self.tell(event);
+            match event {
+                ServerEvent::Effect(Effect::Launch(velocity)) => {
+                    self.tell(&ServerEvent::Effect(Effect::Launch(self.turn * *velocity)));
+                }
+                _ => self.tell(event),
+            }
         }
         self.last_move = step.time;
 
