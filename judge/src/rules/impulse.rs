@@ -27,6 +27,8 @@ const DRIFTS_WITHIN: f64 = 0.6;
 const SWALLOWED: f64 = 0.15;
 /// A claim that leaves the replay by this much more than the knockback would was corrected, in cm.
 const LEAST_LEAP: f64 = 20.0;
+/// Two moves whose velocities differ by less than this share of a knockback hold no correction.
+const STEADY: f64 = 0.15;
 /// A client that has stopped after this many corrections along a knockback is undoing it.
 const UNDONE: u8 = 2;
 /// The most of a segment of several moves that is after its first.
@@ -158,6 +160,8 @@ impl Knockback {
         let lacking = ((comparison.anchor_error - comparison.last_anchor_error) / segment.seconds)
             .min((on_server - now.velocity).dot(way));
         let is_kept = lacking < (1.0 - least) * speed || comparison.passage.collided;
+        let is_own_flight =
+            !(is_carried || has_leapt) || now.velocity.distance(last.velocity) < STEADY * speed;
         let is_swallowed = owed.age == 0.0
             && !now.is_blurred
             && comparison.server_error < SWALLOWED * speed * segment.seconds;
@@ -173,7 +177,7 @@ impl Knockback {
             || is_stuck
             || is_swallowed
             || (has_leapt && !seen.may_be_corrected)
-            || (was_carried && !is_carried && !has_leapt && is_kept)
+            || (was_carried && is_own_flight && is_kept)
             || seen.is_at_anchor
             || (lately.is_driven || lately.is_in_ability || lately.is_carried || !seen.is_modelled)
             || !(seen.mode.is_ground() || seen.mode == Mode::Falling)

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use surefoot_judge::{Effects, Profile, Rule, ServerEvent};
+use surefoot_judge::{Effects, Profile, Rule, ServerEvent, ServerOutcome};
 use surefoot_sim::{DVec3, Mode, Settings};
 
-use crate::log::{Log, Row, STANDING, level};
+use crate::log::{FRAME, Log, Row, STANDING, level};
 
 /// A pawn at the origin whose claims are all adopted, with another that stands 4 cm from it.
 fn beside_a_pawn(blocks: &[[[f64; 3]; 2]]) -> Log {
@@ -56,4 +56,57 @@ fn a_pawn_holds_up_nobody_who_hangs_in_the_air_beside_it() {
     let top = 420.0 / 980.0;
     let hang = |time: f64| Row::standing(0.0).jumping(time.min(top), 420.0, 980.0);
     beside_a_pawn(&[]).play(5.0, hang).assert_caught(Rule::Flight, 5.0);
+}
+
+fn spawn_at(location: DVec3) -> ServerEvent {
+    ServerEvent::Spawn { location, yaw: 0.0, body: Some(2.into()) }
+}
+
+#[test]
+fn a_client_may_stand_on_a_pawn_that_has_since_moved_on_and_ducked() {
+    let landing = |above: f64| {
+        let (mut log, mut ducked) = (beside_a_pawn(&[]), Settings::default());
+        (ducked.movement.capsule_half_height, ducked.movement.crouched_half_height) = (40.0, 40.0);
+        let other = log.judge.join("b", Arc::new(Profile::new(ducked).unwrap()));
+        log.judge.server_event(other, &spawn_at(DVec3::new(0.0, 600.0, 42.15)));
+        log.send_with(Row::standing(0.0), |sent| {
+            (sent.base, sent.location) = (Some(2.into()), Some(DVec3::Z * above));
+        });
+        log.stand(2.0);
+        log
+    };
+    landing(182.0).assert_innocent();
+    landing(400.0).assert_caught(Rule::Teleport, 1.5);
+}
+
+#[test]
+fn a_server_that_outruns_the_profile_beside_a_pawn_shows_a_gap_in_it() {
+    let running = |on_server: f64| {
+        let mut log = Log::new(Some(&level(&[])), Settings::default(), Effects::Reported);
+        let other = log.judge.join("b", Arc::new(Profile::new(Settings::default()).unwrap()));
+        let location = DVec3::Z * STANDING;
+        log.event(ServerEvent::Spawn { location, yaw: 0.0, body: Some(1.into()) });
+        let (mut claimed, mut kept) = (0.0, 0.0);
+        for frame in 0..600 {
+            let stock = (2048.0 * FRAME * f64::from(frame + 1)).min(600.0);
+            let (speed, kept_speed) = if frame < 180 { (stock, stock) } else { (720.0, on_server) };
+            (claimed, kept) = (claimed + speed * FRAME, kept + kept_speed * FRAME);
+            if frame >= 170 {
+                log.judge.server_event(other, &spawn_at(DVec3::new(kept, 100.0, STANDING)));
+            }
+            let mut row = Row::running(claimed);
+            // The server drifts aside, as it does after lost moves.
+            row.location.y -= (f64::from(frame) - 180.0).clamp(0.0, 26.0);
+            let mut outcome = ServerOutcome::new(
+                DVec3::new(kept, 0.0, STANDING),
+                DVec3::X * kept_speed,
+                Mode::Walking,
+            );
+            outcome.corrected = frame >= 180;
+            log.send_with(row, |sent| sent.outcome = Some(outcome));
+        }
+        log
+    };
+    running(720.0).assert_innocent();
+    running(600.0).assert_caught(Rule::Speed, 10.0);
 }

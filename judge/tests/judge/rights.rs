@@ -119,6 +119,18 @@ fn one_move_of_a_knockback_as_a_correction_brings_it_is_not_the_whole() {
 }
 
 #[test]
+fn two_steady_moves_of_a_knockback_are_the_whole_whatever_correction_follows() {
+    let mut log = Log { frame: 1.0 / 30.0, ..Log::flat() };
+    log.run_up().event(ServerEvent::Effect(Effect::Launch(DVec3::Z * 1200.0)));
+    log.play(4.0 / 30.0, |time| Row::running(600.0 * time)).play(1.2, |time| {
+        let corrections = [(0.09, 40.0), (0.15, -8.0)].into_iter().filter(|it| time > it.0);
+        let height = 1200.0 * time - 490.0 * time * time + corrections.map(|it| it.1).sum::<f64>();
+        Row::running(80.0).raised(height, Mode::Falling)
+    });
+    log.assert_innocent();
+}
+
+#[test]
 fn a_character_that_is_kept_to_a_plane_owes_only_the_part_of_a_knockback_that_lies_in_it() {
     let launched = |rise: f64| {
         let mut settings = Settings::default();

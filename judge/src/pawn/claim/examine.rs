@@ -11,8 +11,11 @@ use crate::pawn::{Pace, Pawn, SHORTEST_RIDE, SinceClaim, UNKNOWN_BASE_SPEED};
 use crate::reach::{Arrival, SEVERAL_MOVES, envelope_of};
 use crate::tolerance::IN_FLIGHT;
 
-/// Feet that are further from a base are not on it, in cm.
-const ON_BASE: f64 = 50.0;
+/// Feet that are further from a base are not on it, in cm. A pawn may have crouched under them since.
+const ON_BASE: f64 = 100.0;
+
+/// A capsule whose centre is further under a pawn's head is beside it, in cm.
+const BESIDE_PAWN: f64 = 50.0;
 
 impl Pawn {
     /// Holds a claim against the tracks and the level, and carries the bounds on to it.
@@ -69,7 +72,7 @@ impl Pawn {
             let capsule = stance.capsule(character);
             let is_pawn = at.world.body(base).is_some_and(|it| it.role == BodyRole::Pawn);
             let is_on = at.world.bounds_of(base).is_some_and(|it| {
-                let is_beside = is_pawn && capsule.centre.z < it.max.z - ON_BASE;
+                let is_beside = is_pawn && capsule.centre.z < it.max.z - BESIDE_PAWN;
                 !is_beside
                     && it.distance_to(stance.location) <= f64::from(capsule.half_height) + ON_BASE
             });

@@ -80,8 +80,10 @@ impl Pawn {
             let top_speed = at.limits.run_speed.max(self.on_server().velocity.length());
             let is_faster =
                 outcome.mode == Mode::Walking && outcome.velocity.length() > 1.02 * top_speed;
-            let is_explained = (self.tracks.passage().server_collided && !is_faster)
-                || self.recent.has_any(&[Event::Pawn, Event::Base], JUST_BEFORE)
+            // A wall or a pawn can put a walker elsewhere, but gives it no speed.
+            let has_touched = self.tracks.passage().server_collided
+                || self.recent.has_any(&[Event::Pawn, Event::Base], JUST_BEFORE);
+            let is_explained = (has_touched && !is_faster)
                 || [outcome.mode, self.reach.last_mode()].into_iter().any(has_envelope)
                 || self.knowledge != Knowledge::Motion;
             if !is_explained && self.adoption.shows_physics() {
