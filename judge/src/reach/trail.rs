@@ -69,6 +69,11 @@ impl Trail {
         self.odometer += run * (1.0 + f64::from(rules.creep.margin)) + segment.rounding(rules);
     }
 
+    /// The most ground that legal input could have covered since the pawn was taken up.
+    pub(crate) fn odometer(&self) -> f64 {
+        self.odometer
+    }
+
     /// How far `location` is ahead of the best legal run.
     pub(crate) fn lead_at(&self, location: DVec3) -> f64 {
         let mut leads = self.marks.iter().rev().map(|mark| {

@@ -117,10 +117,13 @@ impl Creep {
             && !comparison.passage.collided
             && comparison.passage.travel.length() > SLOWEST * segment.seconds;
 
-        // Elsewhere only what no run could have covered is counted.
+        // Elsewhere only what no run could have covered is counted. In a long segment that can be
+        // over the engine's threshold, and still within the margin of `speed`.
+        let margin = segment.allowed_run * f64::from(rules.speed.margin);
         let excess = Some(segment.run() - segment.allowed_run)
             .filter(|&excess| excess > -ROUNDING && (walks || flies))
-            .filter(|_| is_small && is_own && seen.is_modelled)
+            .filter(|&excess| is_small || (excess <= margin && !seen.may_be_corrected))
+            .filter(|_| is_own && seen.is_modelled)
             .map(|excess| if excess > ROUNDING / 2.0 { excess } else { 0.0 });
         let gain = if counts { Some(gain.min(most_gained(seen))) } else { excess }?;
         let sample = Sample {

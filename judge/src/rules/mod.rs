@@ -11,6 +11,7 @@ mod impulse;
 pub(crate) mod input;
 mod jump;
 mod leap;
+mod leap_sum;
 mod mode;
 mod movement;
 mod noclip;
@@ -80,7 +81,7 @@ rules! {
     /// Staying higher than gravity allows.
     Flight(2) = "flight" by flight: flight::Flight, by jumps: jump::Jumps;
     /// Moving faster than the character can.
-    Speed(0) = "speed" by speed: speed::Speed, by dispute: dispute::Dispute;
+    Speed(0) = "speed" by speed: speed::Speed, by dispute: dispute::Dispute, by leaps: leap_sum::LeapSum;
     /// Small errors, all forward, that add up.
     Creep(9) = "creep" by creep: creep::Creep;
     /// Using an ability or a buff with no right to it, or beyond its envelope.

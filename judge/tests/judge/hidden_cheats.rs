@@ -2,7 +2,7 @@
 
 use surefoot_judge::{Rule, ServerEvent};
 use surefoot_sim::{
-    DAffine3, DVec3, Effect, Medium, Mode, ServerOutcome, Settings, Shape, Switch, Volume,
+    DAffine3, DVec2, DVec3, Effect, Medium, Mode, ServerOutcome, Settings, Shape, Switch, Volume,
 };
 
 use crate::game::{
@@ -269,4 +269,40 @@ fn shedding_the_knockback_that_each_correction_brings_is_caught() {
     game(&stock).assert_innocent(&[Server::Corrects]);
     game(&none).assert_caught(&[Server::Corrects], &[Rule::Impulse]);
     game(&half).assert_caught(&[Server::Corrects], &[Rule::Impulse]);
+}
+
+/// Runs round a circle with a radius of 5 m, on which no claim is ever far from an earlier one.
+fn circle(step: Step) -> Step {
+    Step { way: DVec2::from_angle(1.2 * step.time), ..step }
+}
+
+/// From 3 s on, drops the moves of the first 0.1 s in every 0.2 s.
+fn stuttering(step: &Step) -> Option<f64> {
+    (step.time < 3.0 || (step.time + 1e-4) % 0.2 >= 0.1).then_some(0.0)
+}
+
+/// Runs this share further in the moves that `stuttering` drops.
+fn gaining_unseen(share: f64) -> impl Fn(&mut Pawn, &Step) {
+    move |pawn, step| {
+        stock(pawn, step);
+        if stuttering(step).is_none() {
+            pawn.at += pawn.velocity * share * step.seconds;
+        }
+    }
+}
+
+#[test]
+fn short_leaps_that_each_pass_for_a_correction_add_up_on_a_winding_course() {
+    let game = || Game { input: &circle, link: &stuttering, ..Game::default() };
+    game().assert_innocent(EVERY_SERVER);
+    for client in &[0.5, 1.4].map(gaining_unseen) {
+        Game { client: Some(client), ..game() }.assert_caught(&[Server::Unseen], &[Rule::Speed]);
+    }
+}
+
+#[test]
+fn a_gain_within_the_margin_of_speed_in_each_silence_is_a_creep_on_a_winding_course() {
+    let client = gaining_unseen(0.027);
+    let game = Game { input: &circle, link: &stuttering, client: Some(&client), ..Game::default() };
+    game.assert_caught(&[Server::Adopts], &[Rule::Creep]);
 }

@@ -29,7 +29,7 @@ const INDEPENDENT_IF_LASTING: f64 = 0.33;
 
 /// The measures that a game's own small bug or its solver's contacts could give, each with the size
 /// from which one may be an incident by itself. The bots have too few of those to show it.
-const SLIGHT_CHEATS: [(&str, Size); 17] = [
+const SLIGHT_CHEATS: [(&str, Size); 18] = [
     ("above_server", Size::Impossible),
     ("ahead_of_server", Size::Impossible),
     ("air_turn", Size::Impossible),
@@ -41,6 +41,7 @@ const SLIGHT_CHEATS: [(&str, Size); 17] = [
     ("leap", Size::Impossible),
     ("leap_in_gap", Size::Impossible),
     ("leap_on_base", Size::Impossible),
+    ("leaps", Size::Impossible),
     ("lift", Size::Tenfold),
     ("nudge", Size::Impossible),
     ("plunge", Size::Fourfold),

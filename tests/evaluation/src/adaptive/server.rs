@@ -145,7 +145,11 @@ impl GameServer {
         let (base, now) = (sent.base.take(), self.now());
         let was_run = self.pawn.receive(&self.character, &mut self.world, &sent, now).is_ok();
         if was_run && sent.kind == MoveKind::New && sent.location.is_some() {
-            self.track.push(Sample { time: now, location: self.pawn.state().location });
+            // A pawn that has fallen out of the level gets no further.
+            let location = Some(self.pawn.state().location)
+                .filter(|it| it.z >= self.world.level().bounds().min.z)
+                .or(self.track.last().map(|it| it.location));
+            self.track.extend(location.map(|location| Sample { time: now, location }));
         }
         sent.base = base;
         sent.outcome =

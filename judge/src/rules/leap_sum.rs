@@ -1,0 +1,65 @@
+//! Short leaps that each pass for a correction, and together outrun the character.
+//!
+//! The trail shows that on a straight course, but on a winding one no claim is far from an earlier one.
+
+use serde::{Deserialize, Serialize};
+use surefoot_sim::Surroundings;
+
+use super::{MovementRule, Observation, Residual, Scope};
+use crate::Rule;
+use crate::cusum::Origin;
+use crate::decision::Size;
+
+/// The share of the best legal run that leaps may add to it.
+const MARGIN: f64 = 0.01;
+
+/// The threshold, as a multiple of the distance of `teleport`. One leap counts for at most that distance.
+const LEAPS: f64 = 3.0;
+
+/// Lengths are in cm.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct LeapSum {
+    /// What leaps have gained beyond the margin, and the trail's odometer at the last of them.
+    gained: f64,
+    odometer: f64,
+    /// The first leap since nothing was gained, and their number.
+    origin: Origin,
+    count: u32,
+}
+
+impl MovementRule for LeapSum {
+    fn measure(&mut self, seen: &Observation<'_>, _: &mut Surroundings) -> Option<Residual> {
+        let (segment, odometer) = (seen.segment, seen.trail.odometer());
+        let longest = f64::from(seen.rules().teleport.distance);
+        let beyond = (segment.run() - segment.allowed_run).min(longest);
+        let is_away = seen.leap.is_some_and(|it| !it.approaches) && !seen.comparison.is_confirmed;
+        if !(is_away && seen.is_modelled && beyond > 0.0) {
+            return None;
+        }
+        let left = self.gained - MARGIN * (odometer - self.odometer);
+        if left <= 0.0 {
+            (self.origin, self.count) = (segment.origin, 0);
+        }
+        let (gained, limit) = (left.max(0.0) + beyond, LEAPS * longest);
+        // Each report starts the sum again, so that a leap is evidence only once.
+        let is_over = gained > limit;
+        (self.gained, self.odometer) = (if is_over { 0.0 } else { gained }, odometer);
+        self.count += 1;
+        is_over.then(|| {
+            let summary = format!(
+                "Gained {gained:.0} cm in {} leaps that led to no correction's place; the limit is {limit:.0} cm.",
+                self.count
+            );
+            Residual::new(Rule::Speed, Size::Over, self.origin, (gained, limit, "cm"), summary)
+                .of_measure("leaps")
+        })
+    }
+
+    fn scope(&self) -> Scope {
+        Scope::Claims
+    }
+
+    fn is_at_rest(&self) -> bool {
+        true
+    }
+}
