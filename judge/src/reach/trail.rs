@@ -16,6 +16,9 @@ use crate::tolerance::{IN_FLIGHT, ROUNDING};
 const SPACING: f64 = 0.125;
 const MARKS: usize = (2.0 * IN_FLIGHT as f64 / SPACING) as usize;
 
+/// Half a second of them.
+const RECENT_MARKS: usize = 4;
+
 /// Only the latest marks count for height, or a jump would excuse a long hover.
 const CEILING_MARKS: usize = (IN_FLIGHT as f64 / SPACING) as usize;
 
@@ -76,7 +79,16 @@ impl Trail {
 
     /// How far `location` is ahead of the best legal run.
     pub(crate) fn lead_at(&self, location: DVec3) -> f64 {
-        let mut leads = self.marks.iter().rev().map(|mark| {
+        self.lead_over(MARKS, location)
+    }
+
+    /// The same for a run that began only just now, and so has had no bends to cut.
+    pub(crate) fn recent_lead_at(&self, location: DVec3) -> f64 {
+        self.lead_over(RECENT_MARKS, location)
+    }
+
+    fn lead_over(&self, marks: usize, location: DVec3) -> f64 {
+        let mut leads = self.marks.iter().rev().take(marks).map(|mark| {
             (location - mark.location).truncate().length() - (self.odometer - mark.odometer)
         });
         // Nearly always the latest mark settles it.

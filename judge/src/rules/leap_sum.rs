@@ -30,10 +30,13 @@ pub(crate) struct LeapSum {
 impl MovementRule for LeapSum {
     fn measure(&mut self, seen: &Observation<'_>, _: &mut Surroundings) -> Option<Residual> {
         let (segment, odometer) = (seen.segment, seen.trail.odometer());
+        seen.leap
+            .filter(|it| !it.approaches && seen.is_modelled && !seen.comparison.is_confirmed)?;
         let longest = f64::from(seen.rules().teleport.distance);
-        let beyond = (segment.run() - segment.allowed_run).min(longest);
-        let is_away = seen.leap.is_some_and(|it| !it.approaches) && !seen.comparison.is_confirmed;
-        if !(is_away && seen.is_modelled && beyond > 0.0) {
+        // A leap back along its own way gains nothing.
+        let lead = seen.trail.recent_lead_at(segment.to.location);
+        let beyond = (segment.run() - segment.allowed_run).min(lead).min(longest);
+        if beyond <= 0.0 {
             return None;
         }
         let left = self.gained - MARGIN * (odometer - self.odometer);

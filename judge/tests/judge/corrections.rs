@@ -63,3 +63,13 @@ fn a_correction_may_lift_a_climber_once_but_a_fast_climb_is_caught() {
     climb(270.0, 35.0).assert_innocent();
     climb(450.0, 35.0).assert_caught(Rule::Climb, 3.0);
 }
+
+#[test]
+fn a_client_that_corrections_keep_putting_back_gains_nothing_by_them() {
+    let mut log = Log::flat();
+    log.run_up().lose(3.0 * FRAME);
+    for nth in 0..150 {
+        log.play(0.1, |time| Row::running(600.0 * time + 15.0 * f64::from(nth)));
+    }
+    log.assert_innocent();
+}
