@@ -8,16 +8,23 @@ use super::Residual;
 use super::speed::too_fast;
 use crate::Rule;
 use crate::cusum::{Cusum, Origin, Sample};
+use crate::decision::Size;
 use crate::tolerance::LONGEST_SEGMENT;
 
 /// The most that one claim counts for, as a multiple of its reach. A correction may have put it there.
 const MOST_COUNTED: f64 = 3.0;
+
+/// What is left out that way is plain once it is this much in all, in cm. One claim adds a third at most.
+const PLAIN_LEAPS: f64 = 3000.0;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct UnknownBase {
     /// The last claim on one, in its frame in cm, and the timestamp of that in seconds.
     last: Option<(BodyId, DVec3, f32)>,
     ahead: Cusum,
+    /// What was not counted since that sum began, in cm.
+    #[serde(default)]
+    leapt: f64,
     /// Seconds for which it has claimed one while it fell.
     #[serde(default)]
     in_air: Cusum,
@@ -36,10 +43,14 @@ impl UnknownBase {
         let (_, from, then) = last.filter(|last| last.0 == base && last.2 < origin.timestamp)?;
         let seconds = f64::from(origin.timestamp - then);
         let allowed = top_speed * seconds;
-        let taken = (location - from).truncate().length().min(MOST_COUNTED * allowed);
+        let run = (location - from).truncate().length();
+        let taken = run.min(MOST_COUNTED * allowed);
+        let earlier = if self.ahead.is_zero() { 0.0 } else { self.leapt };
+        self.leapt = earlier + (run - taken).min(PLAIN_LEAPS / 3.0);
         let slack = allowed * f64::from(rules.speed.margin);
         let sample = Sample { origin, seconds, taken, allowed, slack };
         let fast = self.ahead.add(rules.speed.ahead.into(), sample);
+        let fast = fast.map(|size| if self.leapt >= PLAIN_LEAPS { Size::Tenfold } else { size });
         let fast = fast.map(|size| too_fast(&self.ahead, size).of_measure("speed_on_base"));
 
         let grace = f64::from(rules.mode.grace);

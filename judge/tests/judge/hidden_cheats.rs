@@ -306,3 +306,18 @@ fn a_gain_within_the_margin_of_speed_in_each_silence_is_a_creep_on_a_winding_cou
     let game = Game { input: &circle, link: &stuttering, client: Some(&client), ..Game::default() };
     game.assert_caught(&[Server::Adopts], &[Rule::Creep]);
 }
+
+#[test]
+fn one_leap_on_an_unknown_base_may_be_a_correction_and_a_row_of_them_is_none() {
+    let leaping = |leaps: i32| {
+        let mut log = Log::flat();
+        log.stand(1.0);
+        for frame in 0..300 {
+            let x = 1500.0 * f64::from((frame - 180).clamp(0, leaps));
+            log.send_with(Row::standing(x), |sent| sent.base = Some(77.into()));
+        }
+        log
+    };
+    leaping(1).assert_innocent();
+    leaping(4).assert_caught(Rule::Speed, 4.2);
+}
