@@ -130,10 +130,11 @@ impl MovementRule for Flight {
         if slope_under(seen).is_some() {
             return None;
         }
-        // An edge or a correction can lift a client once, so that is measured apart.
+        // A contact or a correction can lift a client once, so that is measured apart.
         let gain = sample.taken - sample.allowed;
         let is_sudden = !self.above.is_raised() || gain > FASTEST_GAIN * segment.seconds;
-        if is_sudden && (segment.is_rough || seen.may_be_corrected) {
+        let has_touched = segment.is_rough || seen.comparison.passage.collided;
+        if is_sudden && (has_touched || seen.may_be_corrected) {
             sample.taken = sample.taken.min(sample.allowed + limit / 2.0);
         }
         self.follow_edge_jump(seen);

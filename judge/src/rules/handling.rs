@@ -230,12 +230,15 @@ impl Handling {
                 return None;
             }
         }
+        // A corner that holds it for a move or two lets it go at the speed that it has gathered.
+        let was_held = seen.segment.is_rough
+            && (seen.comparison.passage.collided || before.residual.z > PLUNGE);
         let summary = format!("Dropped at {measured:.0} cm/s; the limit is {limit:.0} cm/s.");
         let figures = (measured, limit, "cm/s");
         Some(
             Residual::new(
                 Rule::Handling,
-                if is_single { Size::Slight } else { Size::of(ratio) },
+                if is_single || was_held { Size::Slight } else { Size::of(ratio) },
                 seen.segment.origin,
                 figures,
                 summary,

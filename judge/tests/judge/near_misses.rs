@@ -256,3 +256,32 @@ fn a_wall_that_a_runner_brushes_does_not_turn_it_round() {
     along_a_wall(1).assert_innocent();
     along_a_wall(10).assert_caught(Rule::Handling, 13.0);
 }
+
+#[test]
+fn one_lift_where_the_replay_lands_passes_and_a_row_of_them_is_flight() {
+    let lifted = |jumps: u32| {
+        let mut log = Log::spawned(Settings::default());
+        log.event(ServerEvent::ClientAuthority(true)).stand(1.0);
+        for _ in 0..jumps {
+            log.play(51.0 / 60.0, |time| Row::standing(0.0).jumping(time, 420.0, 980.0));
+            log.play(1.0, |time| {
+                let height = 42.0 - 490.0 * time * time;
+                let mode = if height > 0.0 { Mode::Falling } else { Mode::Walking };
+                Row::standing(0.0).raised(height.max(0.0), mode)
+            });
+        }
+        log
+    };
+    lifted(1).assert_innocent();
+    lifted(5).assert_caught(Rule::Flight, 9.0);
+}
+
+#[test]
+fn an_edge_that_holds_a_fall_for_a_move_lets_it_go_at_its_speed() {
+    let mut log = Log::on(&level(&[[[34.2, -500.0, 0.0], [900.0, 500.0, 300.0]]]));
+    let falling = |time: f64| Row::standing(0.0).raised(800.0 - 490.0 * time * time, Mode::Falling);
+    log.event(ServerEvent::Spawn { location: falling(0.0).location, yaw: 0.0, body: None });
+    log.event(ServerEvent::ClientAuthority(true)).play(1.05, falling);
+    log.play(FRAME, |_| falling(1.05)).play(0.15, |time| falling(1.05 + time));
+    log.assert_innocent();
+}

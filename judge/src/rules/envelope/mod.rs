@@ -125,9 +125,11 @@ impl Envelopes {
         }
         let Envelope { custom_mode, cooldown, charges, .. } = *limits.envelope;
         // A correction can put the client back into a stay that it had left.
-        if cooldown > 0.0
-            && !(self.corrected && (seen.is_at_anchor || seen.anchor.mode == seen.claimed_mode))
-        {
+        let is_put_back =
+            self.corrected && (seen.is_at_anchor || seen.anchor.mode == seen.claimed_mode);
+        // It also leaves the client's timer running, so that one which it ends may go on just after.
+        let goes_on = seen.may_be_corrected && seen.paces[1..].iter().any(|it| !it.is_own);
+        if cooldown > 0.0 && !(is_put_back || goes_on) {
             let (cooldown, left) =
                 (f64::from(cooldown), self.recharging.entry(custom_mode).or_default());
             let early = *left - cooldown * f64::from(charges - 1);
