@@ -172,8 +172,8 @@ fn a_mode_passes_through_walls_only_if_its_envelope_says_so() {
 fn a_dash_that_a_correction_ends_may_go_on_by_the_clients_timer() {
     let mut log = Log::spawned(Settings::parkour());
     let dashing = |x: f64| Row::standing(x).raised(0.0, Mode::Custom(3)).flagged(0x40);
-    log.stand(1.0).play(10.0 / 60.0, |_| Row::standing(0.0).flagged(0x40));
-    log.play(1.0 / 60.0, |_| dashing(270.0)).play(1.0 / 60.0, |_| Row::standing(285.0));
-    log.play(0.15, |time| dashing(285.0 + 1500.0 * time)).play(1.0, |_| Row::standing(510.0));
+    log.stand(1.0).play(14.0 / 60.0, |_| Row::standing(0.0).flagged(0x40));
+    log.play(1.0 / 60.0, |_| dashing(320.0)).play(1.0 / 60.0, |_| Row::standing(345.0));
+    log.play(0.15, |time| dashing(345.0 + 1500.0 * time)).play(1.0, |_| Row::standing(570.0));
     log.assert_innocent();
 }

@@ -278,10 +278,10 @@ fn one_lift_where_the_replay_lands_passes_and_a_row_of_them_is_flight() {
 
 #[test]
 fn an_edge_that_holds_a_fall_for_a_move_lets_it_go_at_its_speed() {
-    let mut log = Log::on(&level(&[[[34.2, -500.0, 0.0], [900.0, 500.0, 300.0]]]));
+    let mut log = Log::on(&level(&[[[34.2, -500.0, 0.0], [900.0, 500.0, 308.0]]]));
     let falling = |time: f64| Row::standing(0.0).raised(800.0 - 490.0 * time * time, Mode::Falling);
     log.event(ServerEvent::Spawn { location: falling(0.0).location, yaw: 0.0, body: None });
-    log.event(ServerEvent::ClientAuthority(true)).play(1.05, falling);
-    log.play(FRAME, |_| falling(1.05)).play(0.15, |time| falling(1.05 + time));
+    log.event(ServerEvent::ClientAuthority(true)).play(62.0 * FRAME, falling);
+    log.play(FRAME, |_| falling(62.0 * FRAME)).play(0.15, |time| falling(62.0 * FRAME + time));
     log.assert_innocent();
 }
