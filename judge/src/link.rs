@@ -72,6 +72,11 @@ impl Link {
 }
 
 impl Delays {
+    /// Whether the client may have run out of saved moves, and take corrections that are very old.
+    pub(crate) fn has_queue(&self) -> bool {
+        self.queue >= CONGESTED_FROM[0]
+    }
+
     pub(crate) fn are_long(&self) -> bool {
         self.queue >= DELAYED_FROM
     }

@@ -8,6 +8,7 @@ mod vote;
 mod weights;
 
 use serde::{Deserialize, Serialize};
+use surefoot_sim::DVec3;
 
 pub use self::vote::{Context, Size, Vote};
 use crate::Rule;
@@ -23,6 +24,9 @@ const HIGHEST: f64 = THRESHOLD + 2.0;
 
 /// Residuals within this long of the first have one cause, and give one vote, in seconds.
 pub(crate) const BURST: f64 = 0.5;
+
+/// Residuals at an edge that are this near to each other have one cause too, in cm.
+const SAME_EDGE: f64 = 150.0;
 
 /// How fast a score falls, in nats a second: what a burst without a residual says for the player.
 const DECAY: f64 = 0.15;
@@ -45,6 +49,9 @@ struct Score {
     burst: (f64, f64),
     /// Whether it took more than one vote to pass the threshold, once it has.
     is_accumulated: Option<bool>,
+    /// Where the last vote at an edge was, in cm.
+    #[serde(default)]
+    edge: Option<DVec3>,
 }
 
 /// A residual that counts against a player.
@@ -81,15 +88,15 @@ impl Scores {
     }
 
     /// Weighs a residual, and gives it back if its rule's score is then over the threshold.
-    pub(crate) fn add(&mut self, mut residual: Residual, context: Context) -> Option<Breach> {
-        let weight = weights::of(residual.vote(context));
+    pub(crate) fn add(&mut self, mut residual: Residual) -> Option<Breach> {
+        let weight = weights::of(residual.vote(), residual.is_refused);
         let known = self.0.iter().position(|score| score.rule == residual.rule);
         let place = known.or_else(|| {
             (weight > 0.0).then(|| self.0.push(Score::new(&residual)))?;
             Some(self.0.len() - 1)
         })?;
         let score = &mut self.0[place];
-        score.vote(weight, context);
+        score.vote(weight, &residual);
         if score.value < THRESHOLD {
             return None;
         }
@@ -115,13 +122,18 @@ impl Score {
             worst_context: Context::Clear,
             burst: (-BURST, 0.0),
             is_accumulated: None,
+            edge: None,
         }
     }
 
     /// A burst counts for its heaviest residual.
-    fn vote(&mut self, weight: f64, context: Context) {
-        if weight > 0.0 && self.seconds - self.burst.0 >= BURST {
+    fn vote(&mut self, weight: f64, residual: &Residual) {
+        let (context, edge) =
+            (residual.context, residual.origin.location.filter(|_| residual.is_at_edge));
+        let is_same_edge = edge.zip(self.edge).is_some_and(|(a, b)| a.distance(b) < SAME_EDGE);
+        if weight > 0.0 && self.seconds - self.burst.0 >= BURST && !is_same_edge {
             (self.burst, self.votes) = ((self.seconds, 0.0), self.votes.saturating_add(1));
+            self.edge = edge.or(self.edge);
         }
         if weight > self.burst.1 {
             self.value = (self.value + weight - self.burst.1).min(HIGHEST);

@@ -9,13 +9,20 @@ pub(super) type Row = [[u8; 5]; Context::ALL.len()];
 /// The row for a measure that honest play has never given.
 const OTHER: &str = "other";
 
-pub(super) fn of(Vote { measure, context, size }: Vote) -> f64 {
+/// The most that one weighs which must happen twice, in nats.
+const TWICE: u8 = 11;
+
+/// `is_refused` says that the server has found the claim wrong.
+pub(super) fn of(Vote { measure, context, size }: Vote, is_refused: bool) -> f64 {
     if size == Size::Impossible {
         return THRESHOLD;
     }
     let row_of = |measure| MEASURED.iter().find(|(name, _)| *name == measure);
     let row = row_of(measure).or_else(|| row_of(OTHER));
-    row.map_or(0.0, |(_, row)| row[context as usize][size as usize].into())
+    let weight = row.map_or(0, |(_, row)| row[context as usize][size as usize]);
+    // It gained nothing, so it costs nothing to wait for another where the first may be honest.
+    let can_wait = is_refused && context >= Context::Correction;
+    weight.min(if can_wait { TWICE } else { u8::MAX }).into()
 }
 
 #[cfg(test)]

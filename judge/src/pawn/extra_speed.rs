@@ -10,7 +10,7 @@ use crate::link::Delays;
 use crate::reach::{MovementLimits, Reach, envelope_of};
 use crate::rules::ability::is_real_anchor;
 use crate::timeline::Interval;
-use crate::tolerance::IN_FLIGHT;
+use crate::tolerance::{IN_FLIGHT, LONGEST_SEGMENT};
 use crate::tracks::Tracks;
 use crate::{ClientMove, MoveKind};
 
@@ -227,7 +227,8 @@ impl ExtraSpeed {
             && self.grappled <= grapple.max_duration.into()
             && is_real_anchor(grapple, at.world, at.claim.location, anchor)
         {
-            self.grappled += seconds;
+            // The pull may have begun at the very end of a gap.
+            self.grappled += seconds.min(LONGEST_SEGMENT);
             recent.note(Event::Ability);
             reach.allow_any_way(f64::from(grapple.max_speed) + SWING);
         }

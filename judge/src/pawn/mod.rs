@@ -65,6 +65,9 @@ pub(crate) struct Pawn {
     rules: MovementRules,
     /// That of the last claim that was measured.
     base: Option<BodyId>,
+    /// Whether the replay has a capsule that was guessed from a claim, and has not agreed since.
+    #[serde(default)]
+    is_posture_guessed: bool,
     since_claim: SinceClaim,
     knowledge: Knowledge,
 }
@@ -126,6 +129,7 @@ impl Pawn {
             course: Course::default(),
             rules: MovementRules::default(),
             base: None,
+            is_posture_guessed: false,
             since_claim: SinceClaim::default(),
             knowledge,
         }
@@ -254,8 +258,9 @@ impl Pawn {
         self.corrections.are_in_flight(&self.recent, delays, self.adoption.is_trusted())
     }
 
-    fn context(&self, delays: &Delays) -> Context {
-        self.recent.context(delays, self.may_be_corrected(delays))
+    /// The worst that has applied in the last `lasted` seconds.
+    fn context(&self, delays: &Delays, lasted: f32) -> Context {
+        self.recent.context(delays, self.may_be_corrected(delays), lasted)
     }
 
     /// The client has played for `seconds` in moves that the server ignored.

@@ -94,16 +94,18 @@ impl Recent {
         events.iter().any(|&event| self.has(event, seconds))
     }
 
-    pub(super) fn context(&self, delays: &Delays, may_be_corrected: bool) -> Context {
+    /// The worst that has applied in the last `lasted` seconds.
+    pub(super) fn context(&self, delays: &Delays, may_be_corrected: bool, lasted: f32) -> Context {
         use Event::*;
-        let deadline = delays.deadline;
+        let [deadline, shows_for, correction_shows_for] =
+            [delays.deadline, SHOWS_FOR, CORRECTION_SHOWS_FOR].map(|seconds| seconds + lasted);
         // A delay changes nothing for a client that has nothing to hear of.
         let news = [Pawn, Base, Effect, RootMotion, Parameters, CorrectionTaken];
-        if delays.are_long() && (may_be_corrected || self.has_any(&news, deadline)) {
+        if delays.are_long() && (may_be_corrected || self.has_any(&news, deadline + delays.queue)) {
             Context::Delayed
-        } else if self.now - self.latest > deadline.max(CORRECTION_SHOWS_FOR).into() {
+        } else if self.now - self.latest > deadline.max(correction_shows_for).into() {
             Context::Clear
-        } else if self.has(CorrectionTaken, CORRECTION_SHOWS_FOR) {
+        } else if self.has(CorrectionTaken, correction_shows_for) {
             if self.has_any(&[Pawn, Base], deadline) {
                 Context::CrowdCorrection
             } else {
@@ -113,9 +115,9 @@ impl Recent {
             Context::Crowd
         } else if self.has_any(&[Effect, RootMotion, FreeMotion], deadline) {
             Context::Effect
-        } else if self.has(Loss, SHOWS_FOR) {
+        } else if self.has(Loss, shows_for) {
             Context::Lossy
-        } else if self.has_any(&[Contact, Ability], SHOWS_FOR) {
+        } else if self.has_any(&[Contact, Ability], shows_for) {
             Context::Contact
         } else {
             Context::Clear

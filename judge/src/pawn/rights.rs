@@ -44,6 +44,15 @@ struct Lapse {
     /// Seconds since the first change that it holds, and since the last.
     opened: f32,
     age: f32,
+    /// The longest that news has taken since, in seconds. It may have left just then.
+    #[serde(default)]
+    deadline: f32,
+}
+
+impl Lapse {
+    fn is_in_flight(&self, deadline: f32) -> bool {
+        self.age <= deadline.max(self.deadline)
+    }
 }
 
 impl Rights {
@@ -52,14 +61,15 @@ impl Rights {
         let limits = self.present.take().unwrap_or_else(|| MovementLimits::of(character, state));
         match self.lapsed.last_mut().filter(|last| last.opened < MERGED_WITHIN) {
             Some(last) => (last.limits, last.age) = (last.limits.or(limits), 0.0),
-            None => self.lapsed.push(Lapse { limits, opened: 0.0, age: 0.0 }),
+            None => self.lapsed.push(Lapse { limits, opened: 0.0, age: 0.0, deadline: 0.0 }),
         }
     }
 
     pub(super) fn age(&mut self, seconds: f32, deadline: f32) {
         self.lapsed.retain_mut(|lapse| {
             (lapse.opened, lapse.age) = (lapse.opened + seconds, lapse.age + seconds);
-            let stays = lapse.age <= deadline + KEPT_APART;
+            lapse.deadline = lapse.deadline.max(deadline);
+            let stays = lapse.age <= lapse.deadline + KEPT_APART;
             if !stays {
                 let all = self.former.map_or(lapse.limits, |(all, _)| all.or(lapse.limits));
                 self.former = Some((all, 0.0));
@@ -84,7 +94,7 @@ impl Rights {
         if self.lapsed.is_empty() {
             return present;
         }
-        let in_flight = self.lapsed.iter().filter(|it| it.age <= deadline);
+        let in_flight = self.lapsed.iter().filter(|it| it.is_in_flight(deadline));
         self.widened = in_flight.fold(*present, |all, it| all.or(it.limits));
         &self.widened
     }
@@ -112,7 +122,7 @@ impl Rights {
     }
 
     pub(super) fn are_in_flight(&self, deadline: f32) -> bool {
-        self.lapsed.last().is_some_and(|last| last.age <= deadline)
+        self.lapsed.last().is_some_and(|last| last.is_in_flight(deadline))
     }
 
     pub(super) fn lost(&self) -> Option<MovementLimits> {

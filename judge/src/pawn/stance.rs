@@ -20,7 +20,7 @@ pub(super) struct Before<'a> {
     pub(super) replayed: &'a State,
     pub(super) comparison: &'a Comparison,
     pub(super) nearby: &'a NearbyBodies,
-    /// Whether the client may have another capsule than the replay, for lost moves or pawns.
+    /// Whether the client may have another capsule than the replay, for lost moves, pawns or a wrong guess.
     pub(super) is_posture_unsure: bool,
     /// Whether its floor may be one that an upright capsule does not find.
     pub(super) is_floor_unknown: bool,

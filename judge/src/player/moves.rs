@@ -4,7 +4,6 @@ use surefoot_sim::{DVec3, RuleState, is_in_world};
 
 use super::Session;
 use crate::cusum::Origin;
-use crate::decision::Context;
 use crate::incidents::Booking;
 use crate::link::Delays;
 use crate::notes::Beat;
@@ -132,10 +131,9 @@ impl Session {
     /// Weighs a move's residuals, and books those that count.
     #[cold]
     fn decide(&self, record: &mut Record, residuals: Vec<Residual>, judgement: &mut Judgement) {
-        let context = judgement.context.unwrap_or(Context::Clear);
-        judgement.votes = std::array::from_fn(|nth| Some(residuals.get(nth)?.vote(context)));
+        judgement.votes = std::array::from_fn(|nth| Some(residuals.get(nth)?.vote()));
         let (mut violated, mut is_set_aside) = (None, false);
-        for breach in residuals.into_iter().filter_map(|it| record.scores.add(it, context)) {
+        for breach in residuals.into_iter().filter_map(|it| record.scores.add(it)) {
             let state = self.profile.settings().rules.state_of(breach.residual.rule.label());
             let booking = Booking {
                 player: &record.name,

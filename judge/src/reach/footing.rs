@@ -56,7 +56,8 @@ impl Posture {
         character.movement_with(self.switches).capsule(location, self.crouched)
     }
 
-    /// One for each of the character's capsules but this one's.
+    /// One for each of the character's capsules but this one's, the tallest first. A short one that
+    /// rubs a wall has a floor from a step above it, and so may fit where a taller one stands.
     fn others(self, character: &Character) -> impl Iterator<Item = Self> + use<> {
         let mut found = SmallVec::<[Self; 8]>::from_slice(&[self]);
         for (switches, movement) in (0..=u8::MAX).zip(character.all_movements()) {
@@ -67,6 +68,8 @@ impl Posture {
                 }
             }
         }
+        let height = |it: &Self| it.capsule(character, DVec3::ZERO).half_height;
+        found[1..].sort_by(|a, b| height(b).total_cmp(&height(a)));
         found.into_iter().skip(1)
     }
 }
@@ -128,14 +131,16 @@ impl Stance {
         let stands = claim.mode.is_none_or(Mode::is_ground);
         let fit = |stance: &Self| (!stance.is_buried(), !stands || stance.is_on_floor());
         let mut best = Self::survey(character, world, claim.location, likely);
-        if fit(&best) != (true, true) {
-            for posture in likely.others(character) {
-                let other = Self::survey(character, world, claim.location, posture);
-                if fit(&other) == (true, true)
-                    || (claim.mode.is_none() && fit(&other) > fit(&best) && !other.is_buried())
-                {
-                    best = other;
-                }
+        if fit(&best) == (true, true) {
+            return best;
+        }
+        for posture in likely.others(character) {
+            let other = Self::survey(character, world, claim.location, posture);
+            if fit(&other) == (true, true) {
+                return other;
+            }
+            if claim.mode.is_none() && fit(&other) > fit(&best) && !other.is_buried() {
+                best = other;
             }
         }
         best

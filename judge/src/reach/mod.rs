@@ -217,6 +217,7 @@ impl Reach {
             allowed_drop: 0.0,
             ledge: None,
             is_rough: false,
+            may_have_foothold: false,
             ceiling,
             has_missing_moves: arrival.has_missing_moves,
             may_have_landed: stance.is_on_floor() || comparison.passage.touched_ground,
@@ -236,7 +237,7 @@ impl Reach {
         self.allow_late_step(limits, arrival, &mut segment);
         self.allow_for_support(limits, arrival, &mut segment);
         if segment.rise() > segment.allowed_rise || self.unexplained_rise > 0.0 {
-            self.allow_for_wedges(character, world, arrival, &mut segment);
+            self.allow_for_wedges(character, limits, world, arrival, &mut segment);
             self.allow_unseen_jump(limits, arrival, &mut segment);
         }
 
@@ -278,7 +279,7 @@ impl Reach {
     /// A claim that touched nothing shows the speed, however much more was possible.
     fn tighten(&mut self, limits: &MovementLimits, arrival: &Arrival<'_>, segment: &MoveSegment) {
         let Comparison { passage, residual, .. } = arrival.comparison;
-        let is_free = !(segment.is_rough || passage.collided || passage.depenetrated)
+        let is_free = !segment.has_touched(passage)
             && [self.last_mode, arrival.mode] == [Mode::Falling; 2]
             && residual.length() < STEADY_WITHIN
             && !segment.is_gap();

@@ -26,6 +26,9 @@ pub(crate) struct MoveSegment {
     pub(crate) may_have_landed: bool,
     /// Whether it passes an edge or a slope, as far as that was looked at.
     pub(crate) is_rough: bool,
+    /// Whether the game may have found something there that holds it up or that it can jump from:
+    /// an edge, a slope, a corner, or a wall to run on.
+    pub(crate) may_have_foothold: bool,
     /// The fastest that it could have been rising at the start, in cm/s.
     pub(crate) rise_speed: f64,
     /// The highest that it could have got from the start with no new foothold.
@@ -86,6 +89,11 @@ impl MoveSegment {
             Mode::Walking | Mode::NavWalking => 0.0,
             _ => mean.z,
         })
+    }
+
+    /// Whether it passes an edge or a slope, or the replay ran into something on its `passage`.
+    pub(crate) fn has_touched(&self, passage: &Passage) -> bool {
+        self.is_rough || passage.collided || passage.depenetrated
     }
 
     /// Whether it is long enough to be several moves, as in a log that keeps only some.

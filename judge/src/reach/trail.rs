@@ -16,8 +16,8 @@ use crate::tolerance::{IN_FLIGHT, ROUNDING};
 const SPACING: f64 = 0.125;
 const MARKS: usize = (2.0 * IN_FLIGHT as f64 / SPACING) as usize;
 
-/// Half a second of them.
-const RECENT_MARKS: usize = 4;
+/// Those of the last half second.
+const RECENT_MARKS: usize = (0.5 / SPACING) as usize;
 
 /// Only the latest marks count for height, or a jump would excuse a long hover.
 const CEILING_MARKS: usize = (IN_FLIGHT as f64 / SPACING) as usize;

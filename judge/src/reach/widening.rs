@@ -62,7 +62,7 @@ impl Reach {
         let run = self.run_speed * segment.seconds;
         let route =
             Route::survey(character, limits, world, [&segment.from, &segment.to], run / 2.0, jump);
-        segment.is_rough = route.slanted;
+        (segment.is_rough, segment.may_have_foothold) = (route.slanted, route.slanted);
         if route.slanted && !(segment.from.is_on_floor() && self.last_mode == Mode::Walking) {
             self.turn_fall_sideways();
         }
@@ -86,6 +86,7 @@ impl Reach {
         if route.runnable && arrival.may_use_ability && !segment.to.is_on_floor() {
             (self.kick_left, self.run_speed) =
                 (KICK_SHOWS_WITHIN, self.run_speed.max(limits.wall_speed));
+            segment.may_have_foothold = true;
         }
         // Getting out of the level is a push in any direction, but only a depth given up pays.
         let push = (segment.from.depth - segment.to.depth).max(0.0);
@@ -140,6 +141,7 @@ impl Reach {
     pub(super) fn allow_for_wedges(
         &mut self,
         character: &Character,
+        limits: &MovementLimits,
         world: &mut Surroundings,
         arrival: &Arrival<'_>,
         segment: &mut MoveSegment,
@@ -156,10 +158,16 @@ impl Reach {
             } as f32);
             world.overlaps(skin) && (is_coarse || is_still || stance.is_pinched(character, world))
         };
-        if segment.allowed_rise < 0.0 && (holds(&segment.to) || holds(&segment.from)) {
+        if segment.allowed_rise <= 0.0 && (holds(&segment.to) || holds(&segment.from)) {
             let fall = self.rise_speed.min(arrival.replayed.velocity.z);
             self.spare_energy = self.spare_energy.max(fall * fall);
             (segment.allowed_rise, self.rise_speed) = (0.0, self.rise_speed.max(0.0));
+            segment.may_have_foothold = true;
+            // The engine lands a fall that cannot move, and rounding can stop one dead in any corner.
+            if is_coarse && arrival.may_have_jumped && segment.from.is_pinched(character, world) {
+                self.allow_jump(limits, limits.jump_speed);
+                segment.allowed_rise = limits.jump_height(segment.seconds);
+            }
         }
     }
 

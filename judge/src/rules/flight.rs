@@ -1,7 +1,7 @@
 //! `flight`: staying higher than gravity allows, with nothing to hold the character up.
 
 use serde::{Deserialize, Serialize};
-use surefoot_sim::{DVec3, Surroundings};
+use surefoot_sim::{DVec3, Mode, Surroundings};
 
 use super::step_up::slope_under;
 use super::{MovementRule, Observation, Residual};
@@ -32,8 +32,8 @@ pub(crate) struct Flight {
     above: Cusum,
     /// The highest that it could have got from where the sum began, in cm, until it has a foothold.
     ceiling: Option<f64>,
-    /// If the sum began at an edge or a pawn, where the game may have found something to jump from:
-    /// the seconds since in which it has not fallen freely.
+    /// If this fall has passed an edge or a pawn, where the game may have found something to jump
+    /// from: the seconds since in which it has not fallen freely.
     #[serde(default)]
     edge_jump: Option<f64>,
 }
@@ -47,6 +47,16 @@ pub(super) fn rise_of(segment: &MoveSegment) -> Sample {
         allowed: segment.allowed_rise,
         slack: RISE_SLACK * segment.seconds + FALL_SLACK * (-segment.rise()).max(0.0),
     }
+}
+
+/// What `sample` adds to `sum`. A contact or a correction can lift a client once, so that is measured apart.
+pub(super) fn without_lift(seen: &Observation<'_>, sum: &Cusum, sample: Sample) -> Sample {
+    let is_sudden =
+        !sum.is_raised() || sample.taken - sample.allowed > FASTEST_GAIN * sample.seconds;
+    let has_touched = seen.segment.has_touched(&seen.comparison.passage);
+    let most = sample.allowed + f64::from(seen.rules().flight.height) / 2.0;
+    let is_lift = is_sudden && (has_touched || seen.may_be_corrected);
+    Sample { taken: if is_lift { sample.taken.min(most) } else { sample.taken }, ..sample }
 }
 
 fn lifted(seen: &Observation<'_>, measured: f64, limit: f64) -> Residual {
@@ -65,6 +75,7 @@ fn lifted(seen: &Observation<'_>, measured: f64, limit: f64) -> Residual {
         summary,
     )
     .of_measure(if is_beyond { "height" } else { "lift" })
+    .at_edge(segment.is_rough)
 }
 
 /// Whether gravity has taken its share of the speed since the segment before.
@@ -90,15 +101,17 @@ pub(super) fn has_no_way_up(seen: &Observation<'_>, world: &mut Surroundings) ->
 
 impl Flight {
     pub(crate) fn is_adding_up(&self) -> bool {
-        self.above.is_raised()
+        !self.above.is_zero()
     }
 
     fn follow_edge_jump(&mut self, seen: &Observation<'_>) {
-        if !self.above.is_raised() {
+        if !self.above.is_raised() && (seen.segment.to.is_on_floor() || seen.comparison.is_exact())
+        {
             self.edge_jump = None;
         }
-        let is_beside =
-            seen.segment.is_rough || seen.disturbances.is_in_crowd || seen.delays.are_long();
+        let is_beside = seen.segment.may_have_foothold
+            || seen.disturbances.is_in_crowd
+            || seen.delays.are_long();
         let is_wedged = self.edge_jump.is_some() && seen.comparison.passage.depenetrated;
         if is_wedged || (is_beside && !self.above.has_passed_threshold()) {
             self.edge_jump = Some(0.0);
@@ -119,7 +132,8 @@ impl MovementRule for Flight {
         }
         let (segment, limit) = (seen.segment, f64::from(seen.rules().flight.height));
         let mut sample = rise_of(segment);
-        let is_airborne = [segment.from, segment.to].iter().all(|it| it.footing == Footing::Air);
+        let is_airborne = [segment.from, segment.to].iter().all(|it| it.footing == Footing::Air)
+            && [seen.last_mode, seen.mode].iter().all(|mode| !matches!(mode, Mode::Custom(_)));
         if is_airborne && !seen.disturbances.is_lossy && !seen.comparison.agrees() {
             // Being put back by the server pays nothing back.
             sample.taken = sample.taken.max(sample.allowed - CONTACT_SLACK);
@@ -127,16 +141,11 @@ impl MovementRule for Flight {
             // Neither does a step or a jump that it could have taken, and did not.
             sample.allowed = sample.allowed.min(sample.taken.max(segment.free_rise));
         }
-        if slope_under(seen).is_some() {
-            return None;
-        }
-        // A contact or a correction can lift a client once, so that is measured apart.
         let gain = sample.taken - sample.allowed;
-        let is_sudden = !self.above.is_raised() || gain > FASTEST_GAIN * segment.seconds;
-        let has_touched = segment.is_rough || seen.comparison.passage.collided;
-        if is_sudden && (has_touched || seen.may_be_corrected) {
-            sample.taken = sample.taken.min(sample.allowed + limit / 2.0);
+        if slope_under(seen).is_some() {
+            return (gain > limit).then(|| lifted(seen, gain, limit));
         }
+        let sample = without_lift(seen, &self.above, sample);
         self.follow_edge_jump(seen);
         let size = self.above.add(limit, sample);
         let has_help =
@@ -153,8 +162,8 @@ impl MovementRule for Flight {
         let Cusum { origin, seconds, taken, allowed, .. } = self.above;
         let is_one_jump =
             self.edge_jump.is_some() && taken <= seen.limits.jump_arc(seconds) + 2.0 * limit;
-        // One jump is one vote, however long its arc is.
-        if is_one_jump && seconds > BURST {
+        // One jump is one vote, however long its arc is. A fall that was only held up is none.
+        if is_one_jump && (seconds > BURST || taken <= limit) {
             return None;
         }
         // An honest fall would have ended on the ground.
@@ -177,7 +186,9 @@ impl MovementRule for Flight {
             _ => ("flight", size),
         };
         let residual = Residual::new(Rule::Flight, size, origin, (measured, limit, "cm"), summary);
-        Some(residual.of_measure(measure).worth(measured, None))
+        let is_at_edge = (is_one_jump && !seen.disturbances.is_in_crowd)
+            || segment.to.is_pinched(seen.character, world);
+        Some(residual.of_measure(measure).at_edge(is_at_edge).worth(measured, None))
     }
 
     fn skip(&mut self, seen: &Observation<'_>) {
@@ -192,6 +203,6 @@ impl MovementRule for Flight {
     }
 
     fn is_at_rest(&self) -> bool {
-        self.above.is_zero()
+        self.above.is_zero() && self.edge_jump.is_none()
     }
 }

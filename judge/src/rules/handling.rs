@@ -170,6 +170,7 @@ impl Turn {
             (_, true) => "air_turn",
             _ => "turn",
         })
+        .at_edge(is_touching && !seen.disturbances.is_in_crowd)
     }
 }
 

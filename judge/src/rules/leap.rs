@@ -10,9 +10,6 @@ use super::{Leap, MovementRule, Observation, Residual, Scope, flight, noclip, sp
 use crate::Rule;
 use crate::decision::Size;
 
-/// Behind a longer queue a client may have run out of saved moves, in seconds.
-const LONGEST_QUEUE: f32 = 0.3;
-
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct UnexplainedLeap {
     /// The time of the last search for a way, in seconds on the server's clock if that is known.
@@ -45,7 +42,7 @@ fn too_far(seen: &Observation<'_>, leap: Leap) -> Option<Residual> {
             || lately.is_in_crowd
             || lately.has_unseen_steps
             || seen.is_helped())
-        && seen.delays.queue < LONGEST_QUEUE;
+        && !seen.delays.has_queue();
     let size = if is_in_the_open && !is_tracked && !is_ahead && residual.size < Size::Tenfold {
         Size::Slight
     } else {

@@ -34,7 +34,9 @@ impl MovementRule for LeapSum {
             .filter(|it| !it.approaches && seen.is_modelled && !seen.comparison.is_confirmed)?;
         let longest = f64::from(seen.rules().teleport.distance);
         // A leap back along its own way gains nothing.
-        let lead = seen.trail.recent_lead_at(segment.to.location);
+        let way = seen.paces[1].velocity.with_z(0.0).normalize_or_zero();
+        let onward = segment.travel().dot(way) - segment.allowed_run;
+        let lead = seen.trail.recent_lead_at(segment.to.location).max(onward);
         let beyond = (segment.run() - segment.allowed_run).min(lead).min(longest);
         if beyond <= 0.0 {
             return None;

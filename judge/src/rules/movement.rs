@@ -83,7 +83,7 @@ impl MovementRules {
     /// Whether a gain or a false claim has begun to add up.
     pub(crate) fn are_adding_up(&self) -> bool {
         !(self.speed.is_at_rest()
-            && self.flight.is_at_rest()
+            && !self.flight.is_adding_up()
             && self.creep.is_at_rest()
             && self.mode.is_at_rest()
             && self.noclip.is_at_rest())

@@ -19,6 +19,9 @@ const SAME_ROUTE: f64 = 5.0;
 /// No difference between two copies of a level puts a capsule this far into it, in cm.
 const DEEP: f64 = 8.0;
 
+/// A way that drops this many times as far as it runs is straight down.
+const STRAIGHT_DOWN: f64 = 10.0;
+
 /// How far two pasts may have been apart beyond that, and two marks of the trail, in cm.
 const CORRIDOR: f64 = 150.0;
 
@@ -33,7 +36,7 @@ struct Entry {
     point: DVec3,
     /// Towards the side that it came from.
     normal: DVec3,
-    /// Whether another pawn or a body may have put it there.
+    /// Whether another pawn, a body or a crevice may have put it there.
     #[serde(default)]
     is_pushed: bool,
 }
@@ -179,7 +182,11 @@ impl Entry {
             || lately.is_carried
             || seen.is_helped()
             || seen.may_be_corrected;
-        let is_pushed = lately.is_in_crowd && is_moved;
+        // The engine frees a wedged capsule by the shortest way, which may be through its floor.
+        let is_dropped = segment.is_rough
+            && seen.paces[1].velocity.length() * seen.paces[1].seconds <= ROUNDING
+            && segment.run() < -segment.rise() / STRAIGHT_DOWN;
+        let is_pushed = (lately.is_in_crowd && is_moved) || is_dropped;
         Self { origin: segment.origin, point: wall.impact_point, normal, is_pushed }
     }
 

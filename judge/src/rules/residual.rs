@@ -11,6 +11,12 @@ pub(crate) struct Residual {
     /// The name of its row of weights. It is the rule's unless that measures several things.
     pub(crate) measure: &'static str,
     pub(crate) size: Size,
+    /// The worst since its origin.
+    pub(crate) context: Context,
+    /// Whether the server's pawn has not gone along with the claim, so that it gained nothing.
+    pub(crate) is_refused: bool,
+    /// Whether an edge that the game has a little otherwise would give it again at the same place.
+    pub(crate) is_at_edge: bool,
     pub(crate) origin: Origin,
     pub(crate) measured: f64,
     pub(crate) limit: f64,
@@ -47,6 +53,9 @@ impl Residual {
             rule,
             measure: rule.label(),
             size,
+            context: Context::Clear,
+            is_refused: false,
+            is_at_edge: false,
             origin,
             measured,
             limit,
@@ -58,12 +67,16 @@ impl Residual {
         }
     }
 
-    pub(crate) fn vote(&self, context: Context) -> Vote {
-        Vote { measure: self.measure, context, size: self.size }
+    pub(crate) fn vote(&self) -> Vote {
+        Vote { measure: self.measure, context: self.context, size: self.size }
     }
 
     pub(crate) fn of_measure(self, measure: &'static str) -> Self {
         Self { measure, ..self }
+    }
+
+    pub(crate) fn at_edge(self, is_at_edge: bool) -> Self {
+        Self { is_at_edge, ..self }
     }
 
     /// Nothing that a server does could look like this.

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use surefoot_sim::{DVec3, Input, Mode, Surroundings, degrees_between};
 
-use super::flight::rise_of;
+use super::flight::{rise_of, without_lift};
 use super::{MovementRule, Observation, Residual};
 use crate::Rule;
 use crate::cusum::Cusum;
@@ -18,6 +18,8 @@ pub(crate) struct StepUp {
 /// The Z of the normal of an unwalkable slope that the whole segment keeps to.
 pub(super) fn slope_under(seen: &Observation<'_>) -> Option<f64> {
     match (seen.segment.from.footing, seen.segment.to.footing) {
+        // It does not say that it walks, and may have jumped from the slope's foot.
+        _ if seen.sent.mode == Some(Mode::Falling) => None,
         (Footing::Air, Footing::Steep(z)) | (Footing::Steep(z), Footing::Air)
             if seen.sent.mode == Some(Mode::Walking) =>
         {
@@ -52,9 +54,11 @@ impl StepUp {
             && !seen.sent.input.has(Input::JUMP);
         // A game may spawn a pawn otherwise than the reference does.
         let is_first = seen.paces[1].seconds == 0.0;
-        // Where the last step ended on an edge, the game may have found a higher floor there.
-        let is_second = seen.paces[1].velocity.z * seen.paces[1].seconds > limit / 2.0
-            && !seen.paces[1].is_airborne;
+        // Where the last claim stepped onto an edge or stayed on one that the replay left,
+        // the game may have found a higher floor.
+        let last = seen.paces[1];
+        let is_second =
+            last.velocity.z.max(last.residual.z) * last.seconds > limit / 2.0 && !last.is_airborne;
         let size = if is_first || is_second {
             Size::Slight
         } else if is_plain {
@@ -70,7 +74,8 @@ impl StepUp {
             self.up_slope = Cusum::default();
             return None;
         };
-        self.up_slope.add(seen.rules().flight.height.into(), rise_of(seen.segment)).map(|size| {
+        let sample = without_lift(seen, &self.up_slope, rise_of(seen.segment));
+        self.up_slope.add(seen.rules().flight.height.into(), sample).map(|size| {
             let measured = slope_degrees(normal_z);
             let limit = slope_degrees(seen.character.settings().movement.walkable_floor_z.into());
             let height = self.up_slope.taken;

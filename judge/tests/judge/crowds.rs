@@ -7,17 +7,16 @@ use surefoot_sim::{DVec3, Mode, Settings};
 
 use crate::log::{FRAME, Log, Row, STANDING, level};
 
+fn spawn(body: u32, location: DVec3) -> ServerEvent {
+    ServerEvent::Spawn { location, yaw: 0.0, body: Some(body.into()) }
+}
+
 /// A pawn at the origin whose claims are all adopted, with another that stands 4 cm from it.
 fn beside_a_pawn(blocks: &[[[f64; 3]; 2]]) -> Log {
     let mut log = Log::new(Some(&level(blocks)), Settings::default(), Effects::Reported);
     let other = log.judge.join("b", Arc::new(Profile::new(Settings::default()).unwrap()));
-    let spawn = |y: f64, body: u32| ServerEvent::Spawn {
-        location: DVec3::new(0.0, y, STANDING),
-        yaw: 0.0,
-        body: Some(body.into()),
-    };
-    log.judge.server_event(other, &spawn(72.0, 2));
-    log.event(spawn(0.0, 1)).event(ServerEvent::ClientAuthority(true)).stand(1.0);
+    log.judge.server_event(other, &spawn(2, DVec3::new(0.0, 72.0, STANDING)));
+    log.event(spawn(1, DVec3::Z * STANDING)).event(ServerEvent::ClientAuthority(true)).stand(1.0);
     log
 }
 
@@ -58,17 +57,13 @@ fn a_pawn_holds_up_nobody_who_hangs_in_the_air_beside_it() {
     beside_a_pawn(&[]).play(5.0, hang).assert_caught(Rule::Flight, 5.0);
 }
 
-fn spawn_at(location: DVec3) -> ServerEvent {
-    ServerEvent::Spawn { location, yaw: 0.0, body: Some(2.into()) }
-}
-
 #[test]
 fn a_client_may_stand_on_a_pawn_that_has_since_moved_on_and_ducked() {
     let landing = |above: f64| {
         let (mut log, mut ducked) = (beside_a_pawn(&[]), Settings::default());
         (ducked.movement.capsule_half_height, ducked.movement.crouched_half_height) = (40.0, 40.0);
         let other = log.judge.join("b", Arc::new(Profile::new(ducked).unwrap()));
-        log.judge.server_event(other, &spawn_at(DVec3::new(0.0, 600.0, 42.15)));
+        log.judge.server_event(other, &spawn(2, DVec3::new(0.0, 600.0, 42.15)));
         log.send_with(Row::standing(0.0), |sent| {
             (sent.base, sent.location) = (Some(2.into()), Some(DVec3::Z * above));
         });
@@ -92,7 +87,7 @@ fn a_server_that_outruns_the_profile_beside_a_pawn_shows_a_gap_in_it() {
             let (speed, kept_speed) = if frame < 180 { (stock, stock) } else { (720.0, on_server) };
             (claimed, kept) = (claimed + speed * FRAME, kept + kept_speed * FRAME);
             if frame >= 170 {
-                log.judge.server_event(other, &spawn_at(DVec3::new(kept, 100.0, STANDING)));
+                log.judge.server_event(other, &spawn(2, DVec3::new(kept, 100.0, STANDING)));
             }
             let mut row = Row::running(claimed);
             // The server drifts aside, as it does after lost moves.

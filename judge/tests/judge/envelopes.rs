@@ -64,6 +64,25 @@ fn a_dash_keeps_to_its_cooldown_and_its_length() {
 }
 
 #[test]
+fn a_dash_in_its_cooldown_does_not_pass_for_a_correction_on_a_lossy_link() {
+    let dashing = |period: f64| {
+        let mut log = Log::spawned(Settings::parkour());
+        log.stand(1.0);
+        for nth in 0..10 {
+            let start = 300.0 * f64::from(nth);
+            log.play(0.2, |time| {
+                Row::standing(start + 1500.0 * time).raised(0.0, Mode::Custom(3)).flagged(0x40)
+            });
+            log.play(0.1, |_| Row::standing(start + 300.0)).lose(0.1);
+            log.play(period - 0.4, |_| Row::standing(start + 300.0));
+        }
+        log
+    };
+    dashing(1.0).assert_innocent();
+    dashing(0.5).assert_caught(Rule::Ability, 4.0);
+}
+
+#[test]
 fn a_mantle_or_a_grapple_needs_something_at_its_target() {
     let mantle = |time: f64| {
         Row::standing(0.0)

@@ -301,6 +301,15 @@ fn short_leaps_that_each_pass_for_a_correction_add_up_on_a_winding_course() {
 }
 
 #[test]
+fn short_leaps_add_up_on_a_lap_so_tight_that_half_a_second_could_cut_it() {
+    let input = &|step: Step| Step { way: DVec2::from_angle(4.0 * step.time), ..step };
+    let (game, client) =
+        (|| Game { input, link: &stuttering, ..Game::default() }, gaining_unseen(0.6));
+    game().assert_innocent(EVERY_SERVER);
+    Game { client: Some(&client), ..game() }.assert_caught(&[Server::Unseen], &[Rule::Speed]);
+}
+
+#[test]
 fn a_gain_within_the_margin_of_speed_in_each_silence_is_a_creep_on_a_winding_course() {
     let client = gaining_unseen(0.027);
     let game = Game { input: &circle, link: &stuttering, client: Some(&client), ..Game::default() };

@@ -21,6 +21,7 @@ mod late_starts;
 mod log;
 mod matches;
 mod near_misses;
+mod one_cause;
 mod one_sided;
 mod outcomes;
 mod own_movement;

@@ -240,6 +240,26 @@ fn a_flat_base_may_hang_by_its_corner_on_a_steep_face() {
 }
 
 #[test]
+fn a_fall_down_a_steep_face_may_find_one_foothold_and_no_ladder_of_them() {
+    let jumping = |jumps: u32| {
+        let (slope, mut height) = (85_f64.to_radians(), 0.0);
+        let on_face = |z: f64| {
+            Row::standing(z / slope.tan() - 0.2)
+                .raised(z + above_ramp(85.0) - STANDING - 2.15, Mode::Falling)
+        };
+        let mut log = Log::on(&ramp(85.0));
+        log.event(ServerEvent::ClientAuthority(true)).play(1.0, |_| on_face(0.0));
+        for _ in 0..jumps {
+            log.play(0.5, |time| on_face(height + 420.0 * time - 490.0 * time * time));
+            height += 87.5;
+        }
+        log
+    };
+    jumping(1).assert_innocent();
+    jumping(4).assert_caught(Rule::Flight, 2.5);
+}
+
+#[test]
 fn a_wall_that_a_runner_brushes_does_not_turn_it_round() {
     let along_a_wall = |turns: u32| {
         let mut log = Log::on(&level(&[[[-9e3, 34.2, 0.0], [9e3, 99.0, 500.0]]]));

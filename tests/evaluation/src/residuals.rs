@@ -29,7 +29,7 @@ const INDEPENDENT_IF_LASTING: f64 = 0.33;
 
 /// The measures that a game's own small bug or its solver's contacts could give, each with the size
 /// from which one may be an incident by itself. The bots have too few of those to show it.
-const SLIGHT_CHEATS: [(&str, Size); 18] = [
+const SLIGHT_CHEATS: [(&str, Size); 19] = [
     ("above_server", Size::Impossible),
     ("ahead_of_server", Size::Impossible),
     ("air_turn", Size::Impossible),
@@ -46,6 +46,7 @@ const SLIGHT_CHEATS: [(&str, Size); 18] = [
     ("nudge", Size::Impossible),
     ("plunge", Size::Fourfold),
     ("speed_on_base", Size::Tenfold),
+    ("stamina", Size::Double),
     ("turn", Size::Impossible),
     ("turn_at_contact", Size::Impossible),
 ];

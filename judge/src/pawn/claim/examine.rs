@@ -3,12 +3,11 @@
 use surefoot_sim::{Body, BodyRole, DVec3, Mode};
 
 use super::{Answer, ClaimContext, Examined, JUST_BEFORE};
-use crate::decision::Context;
 use crate::pawn::modes::{Standing, is_described};
 use crate::pawn::recent::Event;
 use crate::pawn::stance::Before;
 use crate::pawn::{Pace, Pawn, SHORTEST_RIDE, SinceClaim, UNKNOWN_BASE_SPEED};
-use crate::reach::{Arrival, SEVERAL_MOVES, envelope_of};
+use crate::reach::{Arrival, Posture, SEVERAL_MOVES, envelope_of};
 use crate::tolerance::IN_FLIGHT;
 
 /// Feet that are further from a base are not on it, in cm. A pawn may have crouched under them since.
@@ -37,14 +36,18 @@ impl Pawn {
             replayed: self.tracks.client(),
             comparison: &comparison,
             nearby: &self.nearby,
-            is_posture_unsure: self.tracks.nearest_anchor(at.claim.location).crouched
-                != self.on_client().crouched
+            is_posture_unsure: self.is_posture_guessed
+                || self.tracks.nearest_anchor(at.claim.location).crouched
+                    != self.on_client().crouched
                 || self.recent.has_any(&doubts, IN_FLIGHT),
             is_floor_unknown: self.recent.has(Event::Unbounded, IN_FLIGHT),
         };
         let stance = before.stance(at);
         let claimed = before.claimed_mode(at, &stance, seconds);
         let mode = before.real_mode(at, &stance, claimed);
+
+        self.is_posture_guessed = !comparison.agrees()
+            && (self.is_posture_guessed || stance.posture != Posture::of(self.on_client()));
 
         let may_be_corrected = self.may_be_corrected(&at.delays);
         let Self { extra_speed, tracks, recent, reach, .. } = self;
@@ -103,12 +106,8 @@ impl Pawn {
         };
         let segment = self.reach.advance(character, &at.limits, at.world, &arrival);
         let passage = comparison.passage;
-        let has_touched = segment.is_rough || passage.collided || passage.depenetrated;
-        self.recent.note_if(has_touched || passage.server_collided, Event::Contact);
-        // What a graze or a lost move did to an arc shows until it ends.
-        let is_same_arc =
-            self.rules.flight.is_adding_up() && self.context(&at.delays) != Context::Clear;
-        self.recent.note_if(is_same_arc, Event::Contact);
+        self.recent
+            .note_if(segment.has_touched(&passage) || passage.server_collided, Event::Contact);
         let pace = Pace {
             velocity: segment.mean_velocity(),
             seconds,

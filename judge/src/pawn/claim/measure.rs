@@ -92,7 +92,7 @@ impl Pawn {
         let is_lossy = recent.has(Event::Loss, IN_FLIGHT);
         // A lost move may have held anything that the game can do.
         let least = if is_lossy && !is_modelled { Context::Correction } else { Context::Clear };
-        out.context = Some(self.context(&delays).max(least));
+        out.context = Some(self.context(&delays, 0.0).max(least));
         // What a client did not do by itself just now, it can only have from a correction.
         let lately = if may_be_corrected { IN_FLIGHT } else { JUST_BEFORE };
         let drives = [Event::RootMotion, Event::Unbounded];
@@ -104,7 +104,7 @@ impl Pawn {
             is_pushed: self.reach.expects_push() || self.nearby.speeds()[0] > 0.0,
             is_in_the_open: !recent.has_any(&TURNS_ASIDE, IN_FLIGHT + delays.correction)
                 && !self.corrections.has_unseen()
-                && delays.queue < JUST_BEFORE,
+                && !delays.has_queue(),
             has_unseen_steps: self.corrections.has_unseen(),
             is_in_crowd: recent
                 .has_any(&[Event::Pawn, Event::Base], delays.deadline.min(IN_FLIGHT).max(lately)),
@@ -146,6 +146,13 @@ impl Pawn {
             disturbances,
         };
         self.rules.measure(&seen, at.world, &mut out.residuals);
+        for residual in &mut out.residuals {
+            // What began it may be over, and the velocity that it left is not.
+            let lasted = (at.origin.timestamp - residual.origin.timestamp).abs().min(IN_FLIGHT);
+            residual.context = self.context(&delays, lasted).max(least);
+            residual.is_refused =
+                answer.is_ignored || (answer.own.is_some() && !answer.is_confirmed);
+        }
         out.is_adding_up = self.rules.are_adding_up();
         self.set_aside_unverifiable(at, examined, out);
         taken

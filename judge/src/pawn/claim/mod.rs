@@ -191,7 +191,7 @@ impl Pawn {
         let taken = if self.is_routine(at, &examined) {
             self.rules.creep.settle(segment.seconds, [last_mode, mode] == [Mode::Walking; 2]);
             self.tracks.note_claim(segment.to.location);
-            out.context = Some(self.context(&at.delays));
+            out.context = Some(self.context(&at.delays, 0.0));
             Taken::None
         } else {
             let taken = self.measure(at, &examined, out);

@@ -43,8 +43,7 @@ pub(super) struct ModeInterval {
     off_normal: ConditionTimer,
     without_grant: ConditionTimer,
     pub(super) normal: Option<DVec3>,
-    /// The wait that went before it, if that was too short.
-    pub(super) short_wait: Option<f64>,
+    pub(super) short_wait: Option<ShortWait>,
     /// The mode that it began from, if that is not one of its envelope's.
     wrong_entry: Option<Mode>,
     /// Whether it has named a target that is not on any surface.
@@ -60,6 +59,14 @@ pub(super) struct ModeInterval {
     gain: Cusum,
     /// In the last segment, in cm/s.
     speed: Option<f64>,
+}
+
+/// A wait before a stay that was too short.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub(super) struct ShortWait {
+    pub(super) seconds: f64,
+    /// Whether a correction may have made two stays of one.
+    pub(super) is_doubtful: bool,
 }
 
 /// For how long something has been so.
@@ -109,6 +116,14 @@ impl ModeInterval {
         (self.short_wait, self.wrong_entry, self.speed, self.has_false_target) =
             (None, None, None, false);
         self.was_held_up = false;
+    }
+
+    /// A correction may have moved its start. But so that a start cannot pass for one, a short wait
+    /// still counts for a little.
+    pub(super) fn may_have_been_corrected(&mut self, seen: &Observation<'_>) {
+        let wait = self.short_wait.map(|wait| ShortWait { is_doubtful: true, ..wait });
+        self.may_have_restarted(seen);
+        self.short_wait = wait;
     }
 
     pub(super) fn measure(
@@ -247,7 +262,8 @@ impl ModeInterval {
                 format!("for {seconds:.1} s straight from {from}, which it cannot start from");
             return Some(limits.residual("entry", size, self.origin, (seconds, 0.0, "s"), &rest));
         }
-        let wait = self.short_wait?;
+        let ShortWait { seconds: wait, is_doubtful } = self.short_wait?;
+        let size = if is_doubtful { Size::Slight } else { size };
         let (delay, place) = match restart::settings(seen, limits) {
             Some(settings) => (settings.restart_delay, "on the same wall "),
             None => (envelope.cooldown, ""),

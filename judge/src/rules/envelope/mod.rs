@@ -12,7 +12,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use surefoot_sim::{Capsule, Character, Envelope, Mode, Surroundings};
 
-use self::interval::ModeInterval;
+use self::interval::{ModeInterval, ShortWait};
 use self::restart::Finished;
 pub(crate) use self::restart::is_wall_running;
 use self::surfaces::Surfaces;
@@ -120,26 +120,36 @@ impl Envelopes {
     ) -> ModeInterval {
         let mut stay = ModeInterval::begin(seen, limits);
         let previous = self.previous.take().filter(|_| !seen.segment.may_have_landed);
-        if let Some((previous, settings)) = previous.zip(restart::settings(seen, limits)) {
-            stay.short_wait = previous.short_wait(seen, limits, settings, surfaces);
-        }
+        let on_same_wall = (previous.zip(restart::settings(seen, limits)))
+            .and_then(|(previous, settings)| previous.short_wait(seen, limits, settings, surfaces))
+            .map(|seconds| ShortWait { seconds, is_doubtful: false });
+        stay.short_wait = self.spend_charge(seen, limits).or(on_same_wall);
+        stay
+    }
+
+    /// Takes a charge for a stay that begins now, and gives the wait before it if there was none.
+    fn spend_charge(
+        &mut self,
+        seen: &Observation<'_>,
+        limits: &EnvelopeLimits<'_>,
+    ) -> Option<ShortWait> {
         let Envelope { custom_mode, cooldown, charges, .. } = *limits.envelope;
         // A correction can put the client back into a stay that it had left.
         let is_put_back =
             self.corrected && (seen.is_at_anchor || seen.anchor.mode == seen.claimed_mode);
+        if cooldown <= 0.0 || is_put_back {
+            return None;
+        }
+        let (cooldown, left) =
+            (f64::from(cooldown), self.recharging.entry(custom_mode).or_default());
+        let early = *left - cooldown * f64::from(charges - 1);
         // It also leaves the client's timer running, so that one which it ends may go on just after.
-        let goes_on = seen.may_be_corrected && seen.paces[1..].iter().any(|it| !it.is_own);
-        if cooldown > 0.0 && !(is_put_back || goes_on) {
-            let (cooldown, left) =
-                (f64::from(cooldown), self.recharging.entry(custom_mode).or_default());
-            let early = *left - cooldown * f64::from(charges - 1);
-
-            if early > limits.grace && (seen.is_mode_refused() || !seen.is_as_replayed()) {
-                stay.short_wait = Some((cooldown - early).max(0.0));
-            }
+        let may_go_on = seen.may_be_corrected && seen.paces[1..].iter().any(|it| !it.is_own);
+        if !may_go_on || *left == 0.0 {
             *left = (*left + cooldown - seen.segment.seconds).min(cooldown * f64::from(charges));
         }
-        stay
+        (early > limits.grace && (seen.is_mode_refused() || !seen.is_as_replayed()))
+            .then_some(ShortWait { seconds: (cooldown - early).max(0.0), is_doubtful: may_go_on })
     }
 }
 
@@ -185,11 +195,11 @@ impl MovementRule for Envelopes {
         let may_chain =
             !stay.has_strayed || mantle.is_some_and(|it| it.custom_mode == stay.custom_mode);
         // While the replay does the same, one stay may have followed another unseen.
-        if std::mem::take(&mut self.corrected)
-            || stay.in_corner
-            || (may_chain && stay.seconds > limits.envelope.max_duration.into())
-        {
+        if stay.in_corner || (may_chain && stay.seconds > limits.envelope.max_duration.into()) {
             stay.may_have_restarted(seen);
+        }
+        if std::mem::take(&mut self.corrected) {
+            stay.may_have_been_corrected(seen);
         }
         stay.measure(seen, world, &limits, &surfaces)
     }
