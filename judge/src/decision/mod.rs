@@ -25,8 +25,9 @@ const HIGHEST: f64 = THRESHOLD + 2.0;
 /// Residuals within this long of the first have one cause, and give one vote, in seconds.
 pub(crate) const BURST: f64 = 0.5;
 
-/// Residuals at an edge that are this near to each other have one cause too, in cm.
+/// So have residuals at an edge within this distance and time of the first, in cm and in seconds.
 const SAME_EDGE: f64 = 150.0;
+const EDGE_BURST: f64 = 10.0;
 
 /// How fast a score falls, in nats a second: what a burst without a residual says for the player.
 const DECAY: f64 = 0.15;
@@ -49,9 +50,9 @@ struct Score {
     burst: (f64, f64),
     /// Whether it took more than one vote to pass the threshold, once it has.
     is_accumulated: Option<bool>,
-    /// Where the last vote at an edge was, in cm.
+    /// Where the last vote at an edge was in cm, and at how many seconds.
     #[serde(default)]
-    edge: Option<DVec3>,
+    edge: Option<(DVec3, f64)>,
 }
 
 /// A residual that counts against a player.
@@ -130,10 +131,12 @@ impl Score {
     fn vote(&mut self, weight: f64, residual: &Residual) {
         let (context, edge) =
             (residual.context, residual.origin.location.filter(|_| residual.is_at_edge));
-        let is_same_edge = edge.zip(self.edge).is_some_and(|(a, b)| a.distance(b) < SAME_EDGE);
+        let is_same_edge = edge.zip(self.edge).is_some_and(|(here, (there, then))| {
+            here.distance(there) < SAME_EDGE && self.seconds - then < EDGE_BURST
+        });
         if weight > 0.0 && self.seconds - self.burst.0 >= BURST && !is_same_edge {
             (self.burst, self.votes) = ((self.seconds, 0.0), self.votes.saturating_add(1));
-            self.edge = edge.or(self.edge);
+            self.edge = edge.map(|here| (here, self.seconds)).or(self.edge);
         }
         if weight > self.burst.1 {
             self.value = (self.value + weight - self.burst.1).min(HIGHEST);

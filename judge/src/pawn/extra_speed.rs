@@ -42,7 +42,9 @@ pub(super) struct ExtraSpeed {
     /// Whether a move since the last claim could have been part of a slide.
     may_slide: bool,
     was_sliding: bool,
-    slide_wait: f32,
+    /// Until the next slide that a key may start, and the next that lost moves may have held.
+    #[serde(default)]
+    slide_waits: [f32; 2],
     /// For how long the grapple has had to explain the claims since the pawn last stood.
     grappled: f64,
     /// The last anchor that was named since the last claim.
@@ -157,18 +159,22 @@ impl ExtraSpeed {
             let (hides, client) = (could_hide(interval, HIDES_ABILITY), tracks.client());
             let wanted =
                 (hides || sent.input.has(slide.flag)) && client.is_granted(slide.grant.as_deref());
-            self.slide_wait = (self.slide_wait - interval.elapsed).max(0.0);
+            self.slide_waits = self.slide_waits.map(|wait| (wait - interval.elapsed).max(0.0));
+            // A slide that may never have been must not use up the next real one.
+            let is_pressed = sent.input.has(slide.flag) && !self.was_sliding;
+            let wait = &mut self.slide_waits[usize::from(!is_pressed)];
             if wanted
-                && (!self.was_sliding || hides)
-                && self.slide_wait <= 0.0
+                && (is_pressed || hides)
+                && *wait <= 0.0
                 && client.velocity.length() >= f64::from(slide.entry_speed) / 2.0
             {
-                self.slide_wait = slide.cooldown;
+                *wait = slide.cooldown;
                 reach.allow(
                     DVec3::X * (limits.run_speed + f64::from(slide.boost + slide.jump_boost)),
                 );
             }
-            (self.was_sliding, self.may_slide) = (wanted, self.may_slide || wanted);
+            (self.was_sliding, self.may_slide) =
+                (sent.input.has(slide.flag), self.may_slide || wanted);
         }
         let mut envelopes = character.envelopes().iter();
         if could_hide(interval, HIDES_WHOLE_ABILITY)

@@ -122,7 +122,7 @@ impl Rights {
     }
 
     pub(super) fn are_in_flight(&self, deadline: f32) -> bool {
-        self.lapsed.last().is_some_and(|last| last.is_in_flight(deadline))
+        self.lapsed.iter().any(|lapse| lapse.is_in_flight(deadline))
     }
 
     pub(super) fn lost(&self) -> Option<MovementLimits> {

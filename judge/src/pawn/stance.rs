@@ -54,7 +54,14 @@ impl Before<'_> {
         let feet = stance.capsule(character).feet();
         let is_level = (claim.location.z - self.last.location.z).abs() < SAME_HEIGHT;
         let stands = claim.mode.map_or(is_level, Mode::is_ground);
-        if stands && !stance.is_on_floor() && self.nearby.could_hold(feet, at.delays.deadline) {
+        // The engine takes back every step of a walker that must keep from ledges, even once its floor is gone.
+        let is_kept = !character.movement(self.replayed).can_walk_off_ledges
+            && self.last.is_on_floor()
+            && claim.location.distance(self.last.location) <= ROUNDING;
+        if stands
+            && !stance.is_on_floor()
+            && (is_kept || self.nearby.could_hold(feet, at.delays.deadline))
+        {
             stance.footing = Footing::Floor(feet);
         }
         stance

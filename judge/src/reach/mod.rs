@@ -56,6 +56,9 @@ pub(crate) struct Reach {
     /// For how long a held jump may still keep up its speed.
     hold_left: f64,
     air_jumps: u8,
+    /// How many jumps have been put down to a landing in a corner since it last stood.
+    #[serde(default)]
+    corner_jumps: u8,
     /// Whether the replay has used every jump. That counts only while no move has been lost.
     out_of_jumps: bool,
     /// Whether the client may have landed unseen since it last stood, and so have more jumps left.
@@ -88,6 +91,7 @@ impl Reach {
             fall_speed: 0.0,
             hold_left: 0.0,
             air_jumps: 0,
+            corner_jumps: 0,
             out_of_jumps: false,
             may_have_bounced: false,
             kick_left: 0.0,
@@ -310,7 +314,7 @@ impl Reach {
             self.air_jumps = limits.air_jumps;
         }
         if arrival.mode == Mode::Walking {
-            (self.fall_speed, self.spare_energy) = (0.0, 0.0);
+            (self.fall_speed, self.spare_energy, self.corner_jumps) = (0.0, 0.0, 0);
             (self.hold_left, self.air_jumps) = (0.0, limits.air_jumps);
         }
         (self.last, self.last_mode) = (arrival.stance, arrival.mode);

@@ -18,6 +18,9 @@ const JUMP_SHOWS_FROM: f64 = 3.0;
 /// Where rounding can add this much speed, in cm/s, it can also put a capsule into a single wall.
 const COARSE: f64 = 3.0;
 
+/// The most jumps from corners that such rounding is taken to give between two floors.
+const CORNER_JUMPS: u8 = 3;
+
 impl Reach {
     /// The client did something else than the replay, so anything near its route may have helped.
     /// No point of that is further than half its length from an end.
@@ -164,7 +167,9 @@ impl Reach {
             (segment.allowed_rise, self.rise_speed) = (0.0, self.rise_speed.max(0.0));
             segment.may_have_foothold = true;
             // The engine lands a fall that cannot move, and rounding can stop one dead in any corner.
-            if is_coarse && arrival.may_have_jumped && segment.from.is_pinched(character, world) {
+            let may_jump = is_coarse && arrival.may_have_jumped && self.corner_jumps < CORNER_JUMPS;
+            if may_jump && segment.rise() > ROUNDING && segment.from.is_pinched(character, world) {
+                self.corner_jumps += 1;
                 self.allow_jump(limits, limits.jump_speed);
                 segment.allowed_rise = limits.jump_height(segment.seconds);
             }

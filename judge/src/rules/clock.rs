@@ -48,6 +48,8 @@ pub(crate) struct Clock {
     earlier_dilation: Option<(f64, f64)>,
     /// What a freeze of the game server adds to the bank, until its queued moves have been run.
     frozen: f64,
+    /// The fastest dilation while the bank has been full. A delay is real time, and holds more play then.
+    banked_at: f64,
     /// The part of `gained` that the server did not simulate.
     withheld: f64,
     /// How much later than usual its moves arrive, and the most that they lately did.
@@ -203,7 +205,10 @@ impl Clock {
         };
         let [most_lead, drift, bank] =
             [rules.clock.lead, rules.clock.drift, rules.clock.bank].map(f64::from);
-        let (real, bank) = ((arrival - last).max(0.0), bank + self.frozen);
+        let real = (arrival - last).max(0.0);
+        let rate = self.rate(tick.dilation, real);
+        self.banked_at = if self.lead < -bank { self.banked_at.max(rate) } else { rate };
+        let bank = (bank + self.frozen) * self.banked_at.max(1.0);
         self.last_arrival = Some(arrival.max(last));
         if real < self.frozen {
             self.frozen -= real;
@@ -216,7 +221,7 @@ impl Clock {
         let (elapsed, delta) = (f64::from(tick.interval.elapsed), f64::from(tick.interval.delta));
         let skipped = (elapsed - delta).clamp(0.0, self.forfeited);
         self.forfeited -= skipped;
-        let gain = elapsed - skipped - real * self.rate(tick.dilation, real);
+        let gain = elapsed - skipped - real * rate;
         if self.lead <= 0.0 {
             (self.origin, self.gained, self.real, self.withheld) = (*origin, self.lead, 0.0, 0.0);
         }

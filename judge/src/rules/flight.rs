@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use surefoot_sim::{DVec3, Mode, Surroundings};
 
-use super::step_up::slope_under;
+use super::step_up::walks_on_slope;
 use super::{MovementRule, Observation, Residual};
 use crate::Rule;
 use crate::cusum::{Cusum, Sample};
@@ -107,7 +107,7 @@ impl Flight {
     fn follow_edge_jump(&mut self, seen: &Observation<'_>) {
         if !self.above.is_raised() && (seen.segment.to.is_on_floor() || seen.comparison.is_exact())
         {
-            self.edge_jump = None;
+            return self.edge_jump = None;
         }
         let is_beside = seen.segment.may_have_foothold
             || seen.disturbances.is_in_crowd
@@ -131,6 +131,12 @@ impl MovementRule for Flight {
             return Some(residual);
         }
         let (segment, limit) = (seen.segment, f64::from(seen.rules().flight.height));
+        if seen.comparison.agrees()
+            && (segment.from.is_on_floor() || seen.comparison.passage.touched_ground)
+        {
+            // It has landed, and what the last fall gained has been reported.
+            *self = Self::default();
+        }
         let mut sample = rise_of(segment);
         let is_airborne = [segment.from, segment.to].iter().all(|it| it.footing == Footing::Air)
             && [seen.last_mode, seen.mode].iter().all(|mode| !matches!(mode, Mode::Custom(_)));
@@ -142,8 +148,9 @@ impl MovementRule for Flight {
             sample.allowed = sample.allowed.min(sample.taken.max(segment.free_rise));
         }
         let gain = sample.taken - sample.allowed;
-        if slope_under(seen).is_some() {
-            return (gain > limit).then(|| lifted(seen, gain, limit));
+        let lift = || (gain > limit).then(|| lifted(seen, gain, limit));
+        if walks_on_slope(seen) {
+            return lift();
         }
         let sample = without_lift(seen, &self.above, sample);
         self.follow_edge_jump(seen);
@@ -157,14 +164,18 @@ impl MovementRule for Flight {
                 self.ceiling.map(|it| it.max(segment.from.location.z + seen.limits.full_jump()));
         }
         self.ceiling = self.ceiling.filter(|_| !self.above.is_zero());
-        let Some(size) = size else { return (gain > limit).then(|| lifted(seen, gain, limit)) };
+        let Some(size) = size else { return lift() };
 
         let Cusum { origin, seconds, taken, allowed, .. } = self.above;
         let is_one_jump =
             self.edge_jump.is_some() && taken <= seen.limits.jump_arc(seconds) + 2.0 * limit;
-        // One jump is one vote, however long its arc is. A fall that was only held up is none.
-        if is_one_jump && (seconds > BURST || taken <= limit) {
-            return None;
+        // One jump is one vote, however long its arc is.
+        if is_one_jump && seconds > BURST {
+            return lift().filter(|_| !falls_freely(seen));
+        }
+        // A fall that was only held up is no jump.
+        if is_one_jump && taken <= limit {
+            return lift().filter(|_| segment.rise() > limit);
         }
         // An honest fall would have ended on the ground.
         let excess = (taken - allowed).min(DEEPEST_LOOK);
@@ -187,7 +198,7 @@ impl MovementRule for Flight {
         };
         let residual = Residual::new(Rule::Flight, size, origin, (measured, limit, "cm"), summary);
         let is_at_edge = (is_one_jump && !seen.disturbances.is_in_crowd)
-            || segment.to.is_pinched(seen.character, world);
+            || (beyond < Size::Double && segment.to.is_pinched(seen.character, world));
         Some(residual.of_measure(measure).at_edge(is_at_edge).worth(measured, None))
     }
 

@@ -153,6 +153,10 @@ impl Turn {
 
     fn residual(self, seen: &Observation<'_>) -> Residual {
         let Self { change, limit, seconds, ratio, is_airborne, is_touching } = self;
+        // An edge may hold a pawn back, and let it go at the speed that it had.
+        let from = (seen.paces[0].velocity.truncate() - change).length();
+        let is_let_go =
+            is_touching && !seen.disturbances.is_in_crowd && from < seen.limits.run_speed / 2.0;
         let (measured, place) =
             (change.length(), if is_airborne { "in the air" } else { "on the ground" });
         let summary = format!(
@@ -170,7 +174,7 @@ impl Turn {
             (_, true) => "air_turn",
             _ => "turn",
         })
-        .at_edge(is_touching && !seen.disturbances.is_in_crowd)
+        .at_edge(is_let_go)
     }
 }
 
@@ -209,10 +213,13 @@ impl Handling {
         if seen.segment.is_rough && seen.comparison.passage.depenetrated {
             return None;
         }
-        let [now, before, _] = seen.paces;
+        let [now, before, first] = seen.paces;
         let measured = -now.velocity.z;
         let gained = seen.limits.most_gravity * (now.seconds + before.seconds);
-        let limit = earlier.unwrap_or((-before.velocity.z).max(0.0)) + gained;
+        // An edge or a change of capsule can break one segment of a fall, and leave it its speed.
+        let had =
+            (-before.velocity.z).max(seen.limits.most_gravity * first.seconds - first.velocity.z);
+        let limit = earlier.unwrap_or(had.max(0.0)) + gained;
         // A fall that was held up may have gathered speed meanwhile, and a landing may step down.
         let replayed = earlier.map_or(-seen.comparison.passage.travel.z / now.seconds, |_| 0.0);
         let step =

@@ -182,8 +182,10 @@ impl Entry {
             || lately.is_carried
             || seen.is_helped()
             || seen.may_be_corrected;
-        // The engine frees a wedged capsule by the shortest way, which may be through its floor.
+        // One that stands pressed against a slant may be wedged. The engine frees it by the shortest
+        // way, which may be through its floor.
         let is_dropped = segment.is_rough
+            && seen.comparison.passage.collided
             && seen.paces[1].velocity.length() * seen.paces[1].seconds <= ROUNDING
             && segment.run() < -segment.rise() / STRAIGHT_DOWN;
         let is_pushed = (lately.is_in_crowd && is_moved) || is_dropped;

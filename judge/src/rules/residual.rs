@@ -11,7 +11,7 @@ pub(crate) struct Residual {
     /// The name of its row of weights. It is the rule's unless that measures several things.
     pub(crate) measure: &'static str,
     pub(crate) size: Size,
-    /// The worst since its origin.
+    /// The worst since its origin, as far back as a correction can show.
     pub(crate) context: Context,
     /// Whether the server's pawn has not gone along with the claim, so that it gained nothing.
     pub(crate) is_refused: bool,

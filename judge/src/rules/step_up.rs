@@ -16,10 +16,8 @@ pub(crate) struct StepUp {
 }
 
 /// The Z of the normal of an unwalkable slope that the whole segment keeps to.
-pub(super) fn slope_under(seen: &Observation<'_>) -> Option<f64> {
+fn slope_under(seen: &Observation<'_>) -> Option<f64> {
     match (seen.segment.from.footing, seen.segment.to.footing) {
-        // It does not say that it walks, and may have jumped from the slope's foot.
-        _ if seen.sent.mode == Some(Mode::Falling) => None,
         (Footing::Air, Footing::Steep(z)) | (Footing::Steep(z), Footing::Air)
             if seen.sent.mode == Some(Mode::Walking) =>
         {
@@ -29,6 +27,11 @@ pub(super) fn slope_under(seen: &Observation<'_>) -> Option<f64> {
         | (Footing::Floor(_), Footing::Steep(z)) => Some(z),
         _ => None,
     }
+}
+
+/// Whether its rise is this rule's to add up. One that says that it falls may have jumped.
+pub(super) fn walks_on_slope(seen: &Observation<'_>) -> bool {
+    seen.sent.mode != Some(Mode::Falling) && slope_under(seen).is_some()
 }
 
 fn slope_degrees(normal_z: f64) -> f64 {
@@ -74,6 +77,9 @@ impl StepUp {
             self.up_slope = Cusum::default();
             return None;
         };
+        if !walks_on_slope(seen) {
+            return None;
+        }
         let sample = without_lift(seen, &self.up_slope, rise_of(seen.segment));
         self.up_slope.add(seen.rules().flight.height.into(), sample).map(|size| {
             let measured = slope_degrees(normal_z);

@@ -36,6 +36,21 @@ fn stalls_of_up_to_five_seconds_and_then_all_their_moves_are_honest() {
 }
 
 #[test]
+fn a_stall_under_a_dilation_holds_more_play_than_real_time() {
+    let stalled = |seconds: f64| {
+        let mut log = Log::flat();
+        log.event(ServerEvent::TimeDilation(1.5)).clock_rate = 1.5;
+        log.stand(20.0).server_time += seconds;
+        log.event(ServerEvent::TimeDilation(1.0)).clock_rate = 1e4;
+        log.stand(1.5 * seconds).clock_rate = 1.0;
+        log.stand(3.0);
+        log
+    };
+    stalled(5.0).assert_innocent();
+    stalled(8.0).assert_caught(Rule::Clock, 32.0);
+}
+
+#[test]
 fn a_buff_that_ends_under_a_round_trip_of_a_second_is_honest() {
     let buffed_until = |time: f64| {
         move |pawn: &mut Pawn, step: &Step| {

@@ -260,6 +260,20 @@ fn a_fall_down_a_steep_face_may_find_one_foothold_and_no_ladder_of_them() {
 }
 
 #[test]
+fn a_steep_slope_is_not_climbed_by_naming_two_modes_in_turn() {
+    for rising in [Mode::Walking, Mode::Falling] {
+        let (mut log, mut z) = (Log::on(&ramp(60.0)), 0.0);
+        log.event(ServerEvent::ClientAuthority(true));
+        for mode in [Mode::Walking, Mode::Falling].repeat(90) {
+            z += if mode == rising { 6.0 } else { 0.0 };
+            let row = Row::running(z / 60_f64.to_radians().tan());
+            log.send_with(row.raised(z + above_ramp(60.0) - STANDING, mode), |_| {});
+        }
+        log.assert_caught(if rising == Mode::Walking { Rule::StepUp } else { Rule::Flight }, 1.5);
+    }
+}
+
+#[test]
 fn a_wall_that_a_runner_brushes_does_not_turn_it_round() {
     let along_a_wall = |turns: u32| {
         let mut log = Log::on(&level(&[[[-9e3, 34.2, 0.0], [9e3, 99.0, 500.0]]]));

@@ -1,6 +1,8 @@
 //! One honest cause can leave many residuals, or late ones. They must not add up to an incident.
 
-use surefoot_judge::{Effects, Rule, ServerEvent, ServerOutcome};
+use std::sync::Arc;
+
+use surefoot_judge::{Effects, Profile, Rule, ServerEvent, ServerOutcome};
 use surefoot_sim::{DVec3, Effect, Input, Mode, MovementOverrides, Positions, Settings, Switch};
 
 use crate::log::{FRAME, Log, Row, STANDING, level};
@@ -49,14 +51,14 @@ fn a_long_leap_that_the_server_refuses_after_a_loss_must_happen_twice() {
 }
 
 #[test]
-fn an_edge_that_lifts_a_pawn_again_and_again_is_one_cause() {
-    let lifted = |apart: f64| {
+fn an_edge_that_lifts_a_pawn_again_and_again_is_one_cause_for_a_while() {
+    let lifted = |apart: f64, times: u32| {
         let mut log = Log::spawned_on(
             &level(&[[[-9e3, 34.2, 0.0], [9e3, 500.0, 125.0]]]),
             Settings::default(),
         );
         log.event(ServerEvent::ClientAuthority(true)).stand(1.0);
-        for nth in 0..6 {
+        for nth in 0..times {
             let from = apart * f64::from(nth);
             let at = |x: f64| Row { input: Input::default(), ..Row::standing(from + x) };
             // From the top of a jump, where the capsule's round end is beside the edge.
@@ -66,8 +68,9 @@ fn an_edge_that_lifts_a_pawn_again_and_again_is_one_cause() {
         }
         log
     };
-    lifted(0.0).assert_innocent();
-    lifted(200.0).assert_caught(Rule::Flight, 12.0);
+    lifted(0.0, 6).assert_innocent();
+    lifted(0.0, 20).assert_caught(Rule::Flight, 45.0);
+    lifted(200.0, 6).assert_caught(Rule::Flight, 12.0);
 }
 
 /// A corner of two walls that the pawn at the origin touches, moved by `shift` cm.
@@ -83,7 +86,7 @@ fn corner(shift: DVec3) -> surefoot_sim::LevelSource {
 
 #[test]
 fn a_game_that_rounds_to_f32_may_land_in_a_corner_and_jump_again() {
-    let climbing = |positions| {
+    let climbing = |positions, jumps: u32| {
         let (mut settings, far_out) = (Settings::default(), DVec3::X * 7e5);
         settings.rules.positions = positions;
         let mut log = Log::new(Some(&corner(far_out)), settings, Effects::Reported);
@@ -92,13 +95,14 @@ fn a_game_that_rounds_to_f32_may_land_in_a_corner_and_jump_again() {
             Row { location: row.location + DVec3::Z * height, ..row }
         };
         log.event(ServerEvent::ClientAuthority(true)).play(1.0, |_| at(0.0, 0.0));
-        for nth in 0..4 {
+        for nth in 0..jumps {
             log.play(0.5, |time| at(87.5 * f64::from(nth), time));
         }
         log
     };
-    climbing(Positions::F32).assert_innocent();
-    climbing(Positions::F64).assert_caught(Rule::Flight, 2.5);
+    climbing(Positions::F32, 4).assert_innocent();
+    climbing(Positions::F32, 8).assert_caught(Rule::Flight, 4.5);
+    climbing(Positions::F64, 4).assert_caught(Rule::Flight, 2.5);
 }
 
 #[test]
@@ -174,4 +178,26 @@ fn a_teleport_may_reach_a_client_behind_a_queue_after_a_later_one() {
     };
     visiting(0.36).assert_innocent();
     visiting(0.0).assert_caught(Rule::Teleport, 13.5);
+}
+
+#[test]
+fn a_walker_that_must_keep_from_ledges_may_hang_where_its_floor_was() {
+    let hanging = |can_walk_off_ledges| {
+        let mut settings = Settings::default();
+        settings.movement.can_walk_off_ledges = can_walk_off_ledges;
+        let mut log = Log::new(Some(&level(&[])), settings, Effects::Reported);
+        let other = log.judge.join("b", Arc::new(Profile::new(Settings::default()).unwrap()));
+        let under =
+            ServerEvent::Spawn { location: DVec3::Z * STANDING, yaw: 0.0, body: Some(2.into()) };
+        log.judge.server_event(other, &under);
+        let on_its_head = |_| Row::running(0.0).raised(178.15, Mode::Walking);
+        let location = on_its_head(0.0).location;
+        log.event(ServerEvent::Spawn { location, yaw: 0.0, body: Some(1.into()) });
+        log.event(ServerEvent::ClientAuthority(true)).play(1.0, on_its_head);
+        log.judge.leave(other);
+        log.play(5.0, on_its_head);
+        log
+    };
+    hanging(false).assert_innocent();
+    hanging(true).assert_caught(Rule::Flight, 4.0);
 }

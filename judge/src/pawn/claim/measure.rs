@@ -150,8 +150,8 @@ impl Pawn {
             // What began it may be over, and the velocity that it left is not.
             let lasted = (at.origin.timestamp - residual.origin.timestamp).abs().min(IN_FLIGHT);
             residual.context = self.context(&delays, lasted).max(least);
-            residual.is_refused =
-                answer.is_ignored || (answer.own.is_some() && !answer.is_confirmed);
+            residual.is_refused = !self.may_be_adopted()
+                && (answer.is_ignored || (answer.own.is_some() && !answer.is_confirmed));
         }
         out.is_adding_up = self.rules.are_adding_up();
         self.set_aside_unverifiable(at, examined, out);

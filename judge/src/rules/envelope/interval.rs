@@ -43,7 +43,7 @@ pub(super) struct ModeInterval {
     off_normal: ConditionTimer,
     without_grant: ConditionTimer,
     pub(super) normal: Option<DVec3>,
-    pub(super) short_wait: Option<ShortWait>,
+    pub(super) too_soon: Option<ShortWait>,
     /// The mode that it began from, if that is not one of its envelope's.
     wrong_entry: Option<Mode>,
     /// Whether it has named a target that is not on any surface.
@@ -113,7 +113,7 @@ impl ModeInterval {
             (segment.origin, 0.0, segment.to.location.z);
         self.start_rise =
             segment.rise_speed.max(seen.replayed.velocity.z).max(seen.limits.jump_speed);
-        (self.short_wait, self.wrong_entry, self.speed, self.has_false_target) =
+        (self.too_soon, self.wrong_entry, self.speed, self.has_false_target) =
             (None, None, None, false);
         self.was_held_up = false;
     }
@@ -121,9 +121,9 @@ impl ModeInterval {
     /// A correction may have moved its start. But so that a start cannot pass for one, a short wait
     /// still counts for a little.
     pub(super) fn may_have_been_corrected(&mut self, seen: &Observation<'_>) {
-        let wait = self.short_wait.map(|wait| ShortWait { is_doubtful: true, ..wait });
+        let wait = self.too_soon.map(|wait| ShortWait { is_doubtful: true, ..wait });
         self.may_have_restarted(seen);
-        self.short_wait = wait;
+        self.too_soon = wait;
     }
 
     pub(super) fn measure(
@@ -262,7 +262,7 @@ impl ModeInterval {
                 format!("for {seconds:.1} s straight from {from}, which it cannot start from");
             return Some(limits.residual("entry", size, self.origin, (seconds, 0.0, "s"), &rest));
         }
-        let ShortWait { seconds: wait, is_doubtful } = self.short_wait?;
+        let ShortWait { seconds: wait, is_doubtful } = self.too_soon?;
         let size = if is_doubtful { Size::Slight } else { size };
         let (delay, place) = match restart::settings(seen, limits) {
             Some(settings) => (settings.restart_delay, "on the same wall "),

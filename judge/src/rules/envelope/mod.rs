@@ -123,7 +123,7 @@ impl Envelopes {
         let on_same_wall = (previous.zip(restart::settings(seen, limits)))
             .and_then(|(previous, settings)| previous.short_wait(seen, limits, settings, surfaces))
             .map(|seconds| ShortWait { seconds, is_doubtful: false });
-        stay.short_wait = self.spend_charge(seen, limits).or(on_same_wall);
+        stay.too_soon = self.spend_charge(seen, limits).or(on_same_wall);
         stay
     }
 
