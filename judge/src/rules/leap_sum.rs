@@ -5,7 +5,7 @@
 use serde::{Deserialize, Serialize};
 use surefoot_sim::Surroundings;
 
-use super::{MovementRule, Observation, Residual, Scope};
+use super::{MovementRule, Observation, Residual, Scope, teleport};
 use crate::Rule;
 use crate::cusum::Origin;
 use crate::decision::Size;
@@ -55,7 +55,8 @@ impl MovementRule for LeapSum {
                 "Gained {gained:.0} cm in {} leaps that led to no correction's place; the limit is {limit:.0} cm.",
                 self.count
             );
-            Residual::new(Rule::Speed, Size::Over, self.origin, (gained, limit, "cm"), summary)
+            let rule = teleport::out_of_reach(seen).map_or(Rule::Speed, |it| it.rule);
+            Residual::new(rule, Size::Over, self.origin, (gained, limit, "cm"), summary)
                 .of_measure("leaps")
         })
     }
