@@ -36,7 +36,7 @@ impl std::ops::AddAssign for Distances {
 
 /// The length of a residual in cm, unless the wire's rounding could be all of it.
 pub(crate) fn beyond_rounding(residual: DVec3) -> f64 {
-    Some(residual.length()).filter(|&length| length > ROUNDING / 2.0).unwrap_or(0.0)
+    if residual.length_squared() > ROUNDING * ROUNDING / 4.0 { residual.length() } else { 0.0 }
 }
 
 /// What `residual` was worth, if the totals were `then` when its incident began and are `now`.

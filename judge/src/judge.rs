@@ -165,10 +165,11 @@ impl Judge {
         if let Some(seconds) = self.stalls.hear(player.0, received.server_time) {
             self.world_event(&WorldEvent::ServerStall(seconds));
         }
+        let mut judgement = Judgement::new(Verdict::Unverified(Reason::Joining));
         self.visit(player, |session, record, findings| {
-            session.judge(record, received, effects, findings)
-        })
-        .unwrap_or(Judgement::new(Verdict::Unverified(Reason::Joining)))
+            session.judge(record, (received, effects), &mut judgement, findings)
+        });
+        judgement
     }
 
     /// Takes note of something that the game server did to a player's pawn.

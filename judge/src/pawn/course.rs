@@ -1,8 +1,9 @@
 //! How a client has been moving, by its claims alone.
 
 use serde::{Deserialize, Serialize};
-use surefoot_sim::DVec3;
+use surefoot_sim::{DVec3, Mode};
 
+use super::SinceClaim;
 use crate::reach::MoveSegment;
 
 /// What is kept of one segment.
@@ -27,6 +28,25 @@ pub(crate) struct Course {
     pub(crate) paces: [Pace; 2],
     /// The last velocity that was no leap's, in cm/s.
     steady: DVec3,
+}
+
+impl Pace {
+    /// Of a segment between two `modes` that ends `residual` cm from the replay's.
+    pub(super) fn of(
+        segment: &MoveSegment,
+        residual: DVec3,
+        modes: [Mode; 2],
+        since: &SinceClaim,
+    ) -> Self {
+        Self {
+            velocity: segment.mean_velocity(),
+            seconds: segment.seconds,
+            is_own: true,
+            residual: residual * segment.seconds.recip(),
+            is_airborne: modes == [Mode::Falling; 2],
+            is_blurred: since.moves > 1 || since.has_missing_moves,
+        }
+    }
 }
 
 impl Course {

@@ -26,18 +26,17 @@ impl Session {
     pub(crate) fn judge(
         &mut self,
         record: &mut Record,
-        received: &ClientMove<'_>,
-        effects: Effects,
+        (received, effects): (&ClientMove<'_>, Effects),
+        judgement: &mut Judgement,
         out: &mut Findings,
-    ) -> Judgement {
+    ) {
         let location = self.tracking.pawn.as_ref().map(Pawn::location);
-        let distance =
-            location.zip(received.location).map(|(last, claimed)| last.distance(claimed));
+        let way = location.zip(received.location).map(|(last, claimed)| claimed - last);
         let last = self.tracking.timeline.last();
         let timing = self.tracking.timeline.admit(
             received,
             &self.profile.settings().network,
-            distance.is_some_and(|it| it < SAME_PAWN),
+            way.is_some_and(|it| it.length_squared() < SAME_PAWN * SAME_PAWN),
             self.tracking.clock.queue(),
         );
         if !matches!(timing, Timing::Impossible) {
@@ -52,9 +51,15 @@ impl Session {
         let mut assessment = Assessment::default();
         let residuals = &mut assessment.residuals;
         self.check_input(&origin, received, residuals);
-        let received = &input::believable(received);
+        let believable;
+        let received = if residuals.is_empty() && input::has_real_time(received) {
+            received
+        } else {
+            believable = input::believable(received);
+            &believable
+        };
 
-        let mut judgement = Judgement::new(Verdict::Clean);
+        judgement.verdict = Verdict::Clean;
         let is_timed = match timing {
             Timing::Impossible => {
                 residuals.push(timestamp::impossible(origin, received.timestamp));
@@ -67,7 +72,7 @@ impl Session {
                     // It may be the new pawn's after all, and the moves before it late resends.
                     self.tracking.clock.restart();
                 }
-                residuals.extend(self.check_stray(origin, last, distance));
+                residuals.extend(self.check_stray(origin, last, way.map(DVec3::length)));
                 false
             }
             Timing::First | Timing::Restarted(_) => {
@@ -119,13 +124,12 @@ impl Session {
                 }
             }
             of_move.append(&mut assessment.residuals);
-            self.decide(record, of_move, &mut judgement);
+            self.decide(record, of_move, judgement);
         }
         if !record.incidents.are_closed() {
             record.episodes.discard();
         }
         judgement.score = record.scores.highest();
-        judgement
     }
 
     /// Weighs a move's residuals, and books those that count.

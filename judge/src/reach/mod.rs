@@ -3,6 +3,7 @@
 //! It carries upper bounds on the character's velocity from claim to claim. Only the settings, the
 //! geometry, the server's effects and the replay can raise them: a claim never does.
 
+mod following;
 mod footing;
 mod launch;
 mod limits;
@@ -14,7 +15,7 @@ mod way;
 mod widening;
 
 use serde::{Deserialize, Serialize};
-use surefoot_sim::{Character, DVec2, DVec3, Mode, Surroundings};
+use surefoot_sim::{Character, DVec2, DVec3, Mode, State, Surroundings};
 
 pub(crate) use self::footing::{Faces, Footing, Posture, STANDING_GAP, Stance};
 use self::launch::Launch;
@@ -135,10 +136,10 @@ impl Reach {
     pub(crate) fn ceiling(&self, limits: &MovementLimits) -> f64 {
         let jumps = f64::from(self.air_jumps)
             + f64::from(u8::from(self.last.is_on_floor() || is_ability(self.last_mode)));
-        let coast = self.rise_speed.max(0.0) * self.hold_left + limits.coast(self.rise_speed);
+        let coast = || self.rise_speed.max(0.0) * self.hold_left + limits.coast(self.rise_speed);
         self.last.location.z
             + jumps * limits.full_jump()
-            + if self.last.is_on_floor() { 0.0 } else { coast }
+            + if self.last.is_on_floor() { 0.0 } else { coast() }
     }
 
     /// Keeps the bound on rising from taking the character above `ceiling`.
@@ -207,24 +208,12 @@ impl Reach {
             self.allow(DVec3::new(driven, 0.0, driven));
             self.fall_speed = self.fall_speed.max(driven);
         }
-        let rise_speed = self.rise_speed;
-        let free_rise = self.fly(limits, gravity, seconds);
+        let way = (arrival.origin, stance, seconds);
         let mut segment = MoveSegment {
-            origin: Origin { location: Some(self.last.location), ..arrival.origin },
-            rise_speed,
-            seconds,
-            from: self.last,
-            to: stance,
-            allowed_run: 0.0,
-            allowed_rise: free_rise,
-            free_rise,
-            allowed_drop: 0.0,
-            ledge: None,
-            is_rough: false,
-            may_have_foothold: false,
             ceiling,
             has_missing_moves: arrival.has_missing_moves,
             may_have_landed: stance.is_on_floor() || comparison.passage.touched_ground,
+            ..self.fly_to(limits, gravity, way)
         };
         self.spare_energy = (self.spare_energy - 2.0 * limits.gravity * segment.rise()).max(0.0);
         if self.last.is_on_floor() || can_jump_from(character, self.last_mode, arrival.mode) {
@@ -252,6 +241,35 @@ impl Reach {
         self.tighten(limits, arrival, &segment);
         self.settle(limits, arrival, segment.may_have_landed);
         segment
+    }
+
+    /// The segment of `seconds` that ends at `to`, with nothing but free flight allowed for yet.
+    #[inline(always)]
+    fn fly_to(
+        &mut self,
+        limits: &MovementLimits,
+        gravity: f64,
+        (origin, to, seconds): (Origin, Stance, f64),
+    ) -> MoveSegment {
+        let rise_speed = self.rise_speed;
+        let free_rise = self.fly(limits, gravity, seconds);
+        MoveSegment {
+            origin: Origin { location: Some(self.last.location), ..origin },
+            rise_speed,
+            seconds,
+            from: self.last,
+            to,
+            allowed_run: 0.0,
+            allowed_rise: free_rise,
+            free_rise,
+            allowed_drop: 0.0,
+            ledge: None,
+            is_rough: false,
+            may_have_foothold: false,
+            ceiling: self.last.location.z,
+            has_missing_moves: false,
+            may_have_landed: false,
+        }
     }
 
     /// Lets gravity act on the bounds, and gives the most that free flight can rise meanwhile.
@@ -300,28 +318,33 @@ impl Reach {
         let is_exact = comparison.is_exact() && comparison.fit == Fit::Follows;
         self.exact_for = if is_exact { self.exact_for + arrival.seconds } else { 0.0 };
         self.agreed_for = if comparison.agrees() { self.agreed_for + arrival.seconds } else { 0.0 };
+        self.may_have_bounced |= may_have_landed && !comparison.agrees();
+        self.arrive(limits, replayed, arrival.stance, arrival.mode);
+    }
+
+    #[inline(always)]
+    fn arrive(&mut self, limits: &MovementLimits, replayed: &State, stance: Stance, mode: Mode) {
         if self.is_proven() {
             self.run_speed = replayed.velocity.truncate().length();
             self.rise_speed = replayed.velocity.z;
             self.spare_energy = replayed.velocity.z * replayed.velocity.z;
         }
-        self.may_have_bounced = arrival.mode != Mode::Walking
-            && (self.may_have_bounced || (may_have_landed && !comparison.agrees()));
+        self.may_have_bounced &= mode != Mode::Walking;
         self.out_of_jumps = !self.may_have_bounced
             && replayed.jumps_spent() > limits.air_jumps
             && (self.out_of_jumps || self.agreed_for >= PROVEN_AFTER);
-        if is_ability(arrival.mode) {
+        if is_ability(mode) {
             self.air_jumps = limits.air_jumps;
         }
-        if arrival.mode == Mode::Walking {
+        if mode == Mode::Walking {
             (self.fall_speed, self.spare_energy, self.corner_jumps) = (0.0, 0.0, 0);
             (self.hold_left, self.air_jumps) = (0.0, limits.air_jumps);
         }
-        (self.last, self.last_mode) = (arrival.stance, arrival.mode);
+        (self.last, self.last_mode) = (stance, mode);
     }
 }
 
 /// An ability's mode holds the character up. Whether it may be in that mode is the ability's rule.
-fn is_ability(mode: Mode) -> bool {
+pub(crate) fn is_ability(mode: Mode) -> bool {
     matches!(mode, Mode::Custom(_))
 }

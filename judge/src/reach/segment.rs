@@ -44,7 +44,7 @@ impl MoveSegment {
 
     /// In cm/s.
     pub(crate) fn mean_velocity(&self) -> DVec3 {
-        self.travel() / self.seconds
+        self.travel() * self.seconds.recip()
     }
 
     /// How it differs from going on at `velocity`, in cm/s.

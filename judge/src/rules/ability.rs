@@ -11,7 +11,7 @@ use super::{MovementRule, Observation, Residual, Scope};
 use crate::Rule;
 use crate::cusum::Origin;
 use crate::decision::Size;
-use crate::reach::{ESTIMATE_SLACK, MoveSegment, MovementLimits};
+use crate::reach::{ESTIMATE_SLACK, MovementLimits};
 use crate::tolerance::CONTACT_SLACK;
 
 /// A run counts as a sprint from this multiple of the walking speed on.
@@ -29,14 +29,15 @@ pub(crate) struct Stamina {
     exhausted: Option<(Origin, f64)>,
 }
 
-/// Whether a segment is a sprint that costs stamina.
-pub(super) fn spends_stamina(
+/// Whether to go `travel` cm in `seconds` is a sprint that costs stamina.
+pub(crate) fn spends_stamina(
     character: &Character,
     limits: &MovementLimits,
-    segment: &MoveSegment,
+    travel: DVec3,
+    seconds: f64,
 ) -> bool {
     character.settings().abilities.sprint.as_ref().is_some_and(|it| it.stamina > 0.0)
-        && segment.run() / segment.seconds > SPRINTING * limits.walk_speed
+        && travel.truncate().length() > SPRINTING * limits.walk_speed * seconds
 }
 
 impl MovementRule for Stamina {

@@ -89,7 +89,7 @@ impl MovementRule for Dispute {
         let sums = self.sums.get_or_insert_with(|| Sums { has_reason, ..Sums::default() });
         let (origin, seconds) = (segment.origin, segment.seconds);
         let (passage, [now, before, _]) = (seen.comparison.passage, seen.paces);
-        let has_touched = segment.has_touched(&passage) || passage.server_collided;
+        let has_touched = segment.is_rough || passage.has_contact();
         sums.has_reason |= lately.is_lossy
             || lately.is_in_crowd
             || lately.has_effect

@@ -1,14 +1,14 @@
 //! `flight`: staying higher than gravity allows, with nothing to hold the character up.
 
 use serde::{Deserialize, Serialize};
-use surefoot_sim::{DVec3, Mode, Surroundings};
+use surefoot_sim::{DVec3, Surroundings};
 
 use super::step_up::walks_on_slope;
 use super::{MovementRule, Observation, Residual};
 use crate::Rule;
 use crate::cusum::{Cusum, Sample};
 use crate::decision::{BURST, Size};
-use crate::reach::{Footing, MoveSegment, Way};
+use crate::reach::{Footing, MoveSegment, Way, is_ability};
 use crate::tolerance::{CONTACT_SLACK, ROUNDING};
 
 /// How far down the ground is looked for, in cm. It bounds the work, and the figure.
@@ -139,7 +139,7 @@ impl MovementRule for Flight {
         }
         let mut sample = rise_of(segment);
         let is_airborne = [segment.from, segment.to].iter().all(|it| it.footing == Footing::Air)
-            && [seen.last_mode, seen.mode].iter().all(|mode| !matches!(mode, Mode::Custom(_)));
+            && [seen.last_mode, seen.mode].iter().all(|&mode| !is_ability(mode));
         if is_airborne && !seen.disturbances.is_lossy && !seen.comparison.agrees() {
             // Being put back by the server pays nothing back.
             sample.taken = sample.taken.max(sample.allowed - CONTACT_SLACK);

@@ -31,8 +31,8 @@ pub(crate) fn check(
 }
 
 fn too_strong(origin: Origin, received: &ClientMove<'_>, limit: f64) -> Option<Residual> {
-    let measured = received.input.acceleration.length();
-    (measured > limit + 1.0).then(|| {
+    (received.input.acceleration.length_squared() > (limit + 1.0).powi(2)).then(|| {
+        let measured = received.input.acceleration.length();
         let summary =
             format!("Sent an acceleration of {measured:.0} cm/s²; the limit is {limit:.0} cm/s².");
         Residual::new(Rule::Input, Size::Impossible, origin, (measured, limit, "cm/s²"), summary)
@@ -78,10 +78,17 @@ fn impossible(origin: Origin, received: &ClientMove<'_>) -> Option<Residual> {
     )
 }
 
+/// Whether the server's own time for it is one that a clock can show.
+pub(crate) fn has_real_time(received: &ClientMove<'_>) -> bool {
+    received.server_time.is_none_or(|time| time.abs() < LATEST)
+}
+
 /// The move without the numbers that cannot be true, so that the rest can still be replayed.
+#[cold]
 pub(crate) fn believable<'a>(received: &ClientMove<'a>) -> ClientMove<'a> {
     let mut kept = *received;
-    kept.server_time = kept.server_time.filter(|time| time.abs() < LATEST);
+    kept.input = kept.input.sanitised();
+    kept.server_time = kept.server_time.filter(|_| has_real_time(received));
     kept.location = kept.location.filter(|&location| is_in_world(location));
     if !is_in_world(kept.input.acceleration) {
         kept.input.acceleration = DVec3::ZERO;

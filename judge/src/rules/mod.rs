@@ -53,8 +53,9 @@ macro_rules! rules {
         }
 
         impl MovementRules {
+            /// Whether none of them needs to see a walk or fall that is just as replayed.
             #[inline(always)]
-            fn remember_nothing(&self) -> bool {
+            pub(crate) fn are_at_rest(&self) -> bool {
                 $($(self.$field.is_at_rest() &&)*)+ true
             }
 

@@ -1,10 +1,8 @@
 //! How the rules about a claim are run.
 
-use surefoot_sim::{Character, Surroundings};
+use surefoot_sim::Surroundings;
 
 use super::{MovementRules, Observation, Residual, ability, envelope, mode, teleport};
-use crate::reach::{MoveSegment, MovementLimits};
-use crate::tracks::Comparison;
 
 /// The claims that a rule can measure.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -64,20 +62,6 @@ impl MovementRules {
                 is_explained = rule.explains_segment();
             }
         }
-    }
-
-    /// Whether no rule needs to see a walk or fall that is just as replayed.
-    #[inline(always)]
-    pub(crate) fn are_at_rest(
-        &self,
-        character: &Character,
-        limits: &MovementLimits,
-        segment: &MoveSegment,
-        comparison: &Comparison,
-    ) -> bool {
-        self.remember_nothing()
-            && comparison.passage.since_jump.is_none()
-            && !ability::spends_stamina(character, limits, segment)
     }
 
     /// Whether a gain or a false claim has begun to add up.

@@ -94,8 +94,11 @@ impl Adoption {
         {
             let (travel, ends) = (outcome.location - from, [before, outcome.velocity]);
             let [start, end] = ends.map(|velocity| velocity * seconds);
+            // A walker moves at the velocity that it ends with, and nearly every move is a walk.
+            let is_walked = (travel - end).truncate().length_squared() <= ROUNDING * ROUNDING;
+            let [over_ground, first, last] = [travel, start, end].map(|it| it.with_z(0.0));
             let mut aside =
-                distance_between(travel.with_z(0.0), start.with_z(0.0), end.with_z(0.0));
+                if is_walked { 0.0 } else { distance_between(over_ground, first, last) };
             if [mode, outcome.mode] == [Mode::Falling; 2] {
                 let gravity = HEAVIEST * f64::from(character.settings().movement.gravity());
                 let above = travel.z - start.z.max(end.z + gravity * seconds * seconds / 2.0);

@@ -60,6 +60,13 @@ pub(crate) struct Comparison {
     pub(crate) passage: Passage,
 }
 
+impl Passage {
+    /// Whether either track has run into anything, or been pushed out of it.
+    pub(crate) fn has_contact(&self) -> bool {
+        self.collided || self.depenetrated || self.server_collided
+    }
+}
+
 impl Comparison {
     pub(crate) fn agrees(&self) -> bool {
         self.fit != Fit::Differs

@@ -46,7 +46,7 @@ impl ForcedUpdates {
         if left < SHORTEST_MOVE {
             return 0.0;
         }
-        (self.until, self.input) = (None, received.input.sanitised());
+        (self.until, self.input) = (None, received.input);
         left.min(delta)
     }
 }

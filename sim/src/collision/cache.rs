@@ -15,7 +15,7 @@ use crate::level::{BodyRole, Bounds, Obstacle, Placed, Prepared, Rod, sorted_lea
 const MARGIN: DVec3 = DVec3::new(120.0, 120.0, 70.0);
 
 /// Facets that a cache keeps room for. One huge query must not hold its memory for the match.
-const KEPT_CAPACITY: usize = 1024;
+const KEPT_CAPACITY: usize = 4096;
 
 /// Everything that meets `region`, in the level's order. No query's result depends on what else
 /// the region holds, so a cache can be dropped or refilled at any time without changing a bit.

@@ -68,7 +68,8 @@ impl Facet {
     fn covers(&self, point: DVec3) -> bool {
         self.edges().iter().all(|&(from, to)| {
             let edge = to - from;
-            edge.cross(point - from).dot(self.normal) >= -SEAM * edge.length_squared()
+            let inside = edge.cross(point - from).dot(self.normal);
+            inside >= 0.0 || inside >= -SEAM * edge.length_squared()
         })
     }
 

@@ -37,6 +37,11 @@ impl Bounds {
         (self.min.cmple(other.max) & other.min.cmple(self.max)).all()
     }
 
+    #[inline(always)]
+    pub(crate) fn holds(&self, point: DVec3) -> bool {
+        (0..3).all(|axis| (self.min[axis]..=self.max[axis]).contains(&point[axis]))
+    }
+
     pub(crate) fn contains(&self, other: &Self) -> bool {
         (self.min.cmple(other.min) & other.max.cmple(self.max)).all()
     }

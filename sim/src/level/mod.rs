@@ -39,6 +39,7 @@ pub use self::volumes::{Medium, Volume};
 pub const WORLD_LIMIT: f64 = 1e10;
 
 /// Whether `point` is finite and within [`WORLD_LIMIT`] on every axis.
+#[inline]
 pub fn is_in_world(point: DVec3) -> bool {
     point.abs().cmple(DVec3::splat(WORLD_LIMIT)).all()
 }
@@ -91,6 +92,7 @@ impl Level {
     }
 
     /// What fills the level at `point`.
+    #[inline]
     pub fn medium_at(&self, point: DVec3) -> Medium {
         self.volumes.at(point).map_or_else(Medium::default, |region| region.medium)
     }

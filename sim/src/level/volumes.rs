@@ -110,12 +110,18 @@ impl Volumes {
         Ok(Self { regions, tree: Bvh::from_leaves(BvhBuildStrategy::Binned, &leaves) })
     }
 
+    /// It is asked several times in every move, and nearly always finds no bounds that hold `point`.
+    #[inline(always)]
     pub(crate) fn at(&self, point: DVec3) -> Option<&Region> {
-        let place = Bounds { min: point, max: point };
-        if self.regions.len() <= FEW_REGIONS {
-            return self.regions.iter().find(|it| it.bounds.overlaps(&place) && it.contains(point));
+        if self.regions.len() > FEW_REGIONS {
+            return self.find_in_tree(point);
         }
-        let place = place.to_parry();
+        self.regions.iter().find(|it| it.bounds.holds(point) && it.contains(point))
+    }
+
+    #[inline(never)]
+    fn find_in_tree(&self, point: DVec3) -> Option<&Region> {
+        let place = Bounds { min: point, max: point }.to_parry();
         let near = self.tree.intersect_aabb(&place).map(|index| index as usize);
         let first = near.filter(|&index| self.regions[index].contains(point)).min()?;
         Some(&self.regions[first])

@@ -116,6 +116,7 @@ impl<'a> Motion<'a> {
     }
 
     /// With no `custom` data at all, as in a forced update, the switches stay as they are.
+    #[inline(always)]
     pub(crate) fn perform(
         self,
         input: &Input,

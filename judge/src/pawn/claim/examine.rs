@@ -1,4 +1,4 @@
-//! Holding a claim against the tracks and the level.
+//! Holding a claim against the level, and against what any input could have done.
 
 use surefoot_sim::{Body, BodyRole, DVec3, Mode};
 
@@ -7,8 +7,9 @@ use crate::pawn::modes::{Standing, is_described};
 use crate::pawn::recent::Event;
 use crate::pawn::stance::Before;
 use crate::pawn::{Pace, Pawn, SHORTEST_RIDE, SinceClaim, UNKNOWN_BASE_SPEED};
-use crate::reach::{Arrival, Posture, SEVERAL_MOVES, envelope_of};
+use crate::reach::{Arrival, Posture, SEVERAL_MOVES, Stance, envelope_of};
 use crate::tolerance::IN_FLIGHT;
+use crate::tracks::Comparison;
 
 /// Feet that are further from a base are not on it, in cm. A pawn may have crouched under them since.
 const ON_BASE: f64 = 100.0;
@@ -17,18 +18,15 @@ const ON_BASE: f64 = 100.0;
 const BESIDE_PAWN: f64 = 50.0;
 
 impl Pawn {
-    /// Holds a claim against the tracks and the level, and carries the bounds on to it.
-    #[inline(always)]
+    /// Holds a claim against the level, and carries the bounds on to it.
     pub(super) fn examine<'a>(
         &mut self,
         at: &mut ClaimContext<'_>,
-        answer: Answer<'a>,
-        since: SinceClaim,
+        (answer, standing): (Answer<'a>, Standing),
+        comparison: Comparison,
+        since: &SinceClaim,
     ) -> Examined<'a> {
         let (character, seconds, last_mode) = (at.character, since.seconds, self.reach.last_mode());
-        let standing = self.standing_of_mode(at, answer, seconds);
-        let own = answer.own.map(|it| (it.location, answer.is_confirmed));
-        let comparison = self.tracks.compare(character, &at.claim, own);
         let doubts = [Event::Loss, Event::Pawn, Event::Base];
         let before = Before {
             last: self.reach.last(),
@@ -82,8 +80,7 @@ impl Pawn {
             recent.note_if(is_on, Event::Carried);
         }
 
-        let input_speed =
-            self.rights.take_input_speed(character, stance.posture.switches, at.delays.deadline);
+        let top_speed = self.take_top_speed(at, &stance);
         let arrival = Arrival {
             origin: at.origin,
             seconds,
@@ -91,7 +88,7 @@ impl Pawn {
             mode,
             comparison: &comparison,
             replayed: self.tracks.client(),
-            top_speed: (input_speed + self.nearby.speeds()[0]).min(at.limits.run_speed),
+            top_speed,
             has_missing_moves: since.has_missing_moves,
             // A log that keeps only some moves has no outcomes.
             may_have_jumped: since.has_jump
@@ -105,17 +102,8 @@ impl Pawn {
             may_use_ability: self.recent.has(Event::AbilityRequest, IN_FLIGHT),
         };
         let segment = self.reach.advance(character, &at.limits, at.world, &arrival);
-        let passage = comparison.passage;
-        self.recent
-            .note_if(segment.has_touched(&passage) || passage.server_collided, Event::Contact);
-        let pace = Pace {
-            velocity: segment.mean_velocity(),
-            seconds,
-            is_own: true,
-            residual: comparison.residual / seconds,
-            is_airborne: [last_mode, mode] == [Mode::Falling; 2],
-            is_blurred: since.moves > 1 || since.has_missing_moves,
-        };
+        self.recent.note_if(segment.is_rough || comparison.passage.has_contact(), Event::Contact);
+        let pace = Pace::of(&segment, comparison.residual, [last_mode, mode], since);
         Examined {
             answer,
             standing,
@@ -127,8 +115,15 @@ impl Pawn {
         }
     }
 
+    /// On the ground, under the flags and switches of the moves since the last claim, in cm/s.
+    pub(super) fn take_top_speed(&mut self, at: &ClaimContext<'_>, stance: &Stance) -> f64 {
+        let switches = stance.posture.switches;
+        let by_input = self.rights.take_input_speed(at.character, switches, at.delays.deadline);
+        (by_input + self.nearby.speeds()[0]).min(at.limits.run_speed)
+    }
+
     /// A false mode is taken out of the claim, which is then judged in the one that the pawn has.
-    fn standing_of_mode(
+    pub(super) fn standing_of_mode(
         &mut self,
         at: &mut ClaimContext<'_>,
         answer: Answer<'_>,

@@ -1,14 +1,12 @@
 //! Showing a claim to the rules, with what may explain it.
 
-use surefoot_sim::Mode;
-
 use super::{Assessment, ClaimContext, Examined, JUST_BEFORE};
 use crate::Effects;
 use crate::decision::Context;
 use crate::pawn::corrections::{Reports, Taken};
 use crate::pawn::modes::Standing;
 use crate::pawn::recent::Event;
-use crate::pawn::{Knowledge, Pace, Pawn};
+use crate::pawn::{Pace, Pawn};
 use crate::rules::{Disturbances, Observation};
 use crate::tolerance::{IN_FLIGHT, ROUNDING};
 use crate::tracks::Fit;
@@ -20,29 +18,7 @@ const TURNS_ASIDE: [Event; 7] = {
 };
 
 impl Pawn {
-    /// Whether the client has for a while walked and fallen exactly as the replay did. No rule can
-    /// then find anything, or has anything to remember.
-    pub(super) fn is_routine(&self, at: &ClaimContext<'_>, examined: &Examined<'_>) -> bool {
-        let Examined { standing, comparison, segment, modes, .. } = examined;
-        let bounds = at.world.level().bounds();
-        comparison.fit == Fit::Follows
-            && comparison.is_exact()
-            && self.reach.is_proven()
-            && self.knowledge == Knowledge::Motion
-            && *standing == Standing::Open
-            && modes.iter().all(|mode| matches!(mode, Mode::Walking | Mode::Falling))
-            && at.received.base.is_none()
-            && (at.received.custom.is_empty() || !comparison.passage.is_overruled)
-            && at.missing.is_none()
-            && bounds.covers(segment.from.location)
-            && bounds.covers(segment.to.location)
-            && !self.tracks.is_split()
-            && self.trail.lead().is_none()
-            && self.rules.are_at_rest(at.character, &at.limits, segment, comparison)
-    }
-
     /// Takes a segment through the rules.
-    #[inline(never)]
     pub(super) fn measure(
         &mut self,
         at: &mut ClaimContext<'_>,

@@ -3,6 +3,7 @@
 mod client;
 mod examine;
 mod measure;
+mod routine;
 mod server;
 mod unverified;
 
@@ -121,7 +122,16 @@ impl Pawn {
                 self.note_late_start(at, since.seconds);
             }
             self.follow_server(at, answer, since.seconds, out);
-            self.assess_segment(at, answer, since, out);
+            let standing = self.standing_of_mode(at, answer, since.seconds);
+            let own = own.map(|it| (it.location, is_confirmed));
+            let comparison = self.tracks.compare(character, &at.claim, own);
+            (out.error, out.agrees) = (comparison.error, comparison.agrees());
+            out.distances.client = beyond_rounding(comparison.residual);
+            if self.is_routine(at, standing, &comparison, &since) {
+                self.follow_routine(at, answer, &comparison, &since, out);
+            } else {
+                self.assess_segment(at, (answer, standing), comparison, &since, out);
+            }
         }
 
         if is_adopted && !since.is_ignored {
@@ -141,6 +151,7 @@ impl Pawn {
     }
 
     /// Takes a pawn up from a claim, with nothing known of what came before.
+    #[cold]
     fn start_from_claim(&mut self, at: &mut ClaimContext<'_>, answer: Answer<'_>) {
         let ClaimContext { character, received, claim, limits, .. } = *at;
         let crouched =
@@ -177,53 +188,56 @@ impl Pawn {
         }
     }
 
+    #[inline(never)]
     fn assess_segment(
         &mut self,
         at: &mut ClaimContext<'_>,
-        answer: Answer<'_>,
-        since: SinceClaim,
+        (answer, standing): (Answer<'_>, Standing),
+        comparison: Comparison,
+        since: &SinceClaim,
         out: &mut Assessment,
     ) {
-        let examined = self.examine(at, answer, since);
-        let Examined { comparison, ref segment, modes: [last_mode, claimed, mode], .. } = examined;
-        (out.error, out.agrees) = (comparison.error, comparison.agrees());
+        let examined = self.examine(at, (answer, standing), comparison, since);
+        let Examined { ref segment, modes: [_, claimed, _], pace, .. } = examined;
         self.trail.extend(segment, &at.limits, &at.character.settings().rules);
-        let taken = if self.is_routine(at, &examined) {
-            self.rules.creep.settle(segment.seconds, [last_mode, mode] == [Mode::Walking; 2]);
-            self.tracks.note_claim(segment.to.location);
-            out.context = Some(self.context(&at.delays, 0.0));
-            Taken::None
-        } else {
-            let taken = self.measure(at, &examined, out);
-            self.follow_client(at, &examined, taken, out);
-            let [last, _] = self.course.paces;
-            let is_off = |residual: DVec3| residual.length() > ROUNDING;
-            if since.may_hide_loss
-                && is_off(comparison.residual)
-                && !is_off(last.residual * last.seconds)
-            {
-                self.corrections.suspect_loss();
-            }
-            taken
-        };
+        let taken = self.measure(at, &examined, out);
+        self.follow_client(at, &examined, taken, out);
+        let [last, _] = self.course.paces;
+        let is_off = |residual: DVec3| residual.length() > ROUNDING;
+        if since.may_hide_loss
+            && is_off(comparison.residual)
+            && !is_off(last.residual * last.seconds)
+        {
+            self.corrections.suspect_loss();
+        }
+        self.conclude(at, (answer, claimed), (segment, pace), taken, out);
+    }
 
+    /// Adds a segment that has been judged, in the mode `claimed`, to the course and the totals.
+    #[inline(always)]
+    fn conclude(
+        &mut self,
+        at: &ClaimContext<'_>,
+        (answer, claimed): (Answer<'_>, Mode),
+        (segment, pace): (&MoveSegment, Pace),
+        taken: Taken,
+        out: &mut Assessment,
+    ) {
         self.trail.note(segment, self.reach.ceiling(&at.limits));
         let is_snap = taken.is_towards_anchor();
-        let pace =
-            Pace { is_own: !taken.displaces(segment) && out.unverified.is_none(), ..examined.pace };
+        let pace = Pace { is_own: !taken.displaces(segment) && out.unverified.is_none(), ..pace };
         self.course.push(pace, is_snap || taken.leap().is_some());
         out.headway = Some(Headway {
-            speed: pace.velocity.truncate().length() as f32,
-            most_speed: (segment.allowed_run / segment.seconds) as f32,
+            speed: (segment.run() * segment.seconds.recip()) as f32,
+            most_speed: (segment.allowed_run * segment.seconds.recip()) as f32,
             most_rise: segment.allowed_rise as f32,
         });
-        if !is_snap {
-            out.distances.client = beyond_rounding(comparison.residual);
-            if at.received.mode.unwrap_or(claimed) != Mode::Walking {
-                out.distances.aloft = segment.travel().length();
-                let is_kept = answer.is_adopted || answer.is_confirmed;
-                out.distances.aloft_accepted = if is_kept { out.distances.aloft } else { 0.0 };
-            }
+        if is_snap {
+            out.distances.client = 0.0;
+        } else if at.received.mode.unwrap_or(claimed) != Mode::Walking {
+            out.distances.aloft = segment.travel().length();
+            let is_kept = answer.is_adopted || answer.is_confirmed;
+            out.distances.aloft_accepted = if is_kept { out.distances.aloft } else { 0.0 };
         }
     }
 }
