@@ -90,7 +90,7 @@ impl Scores {
 
     /// Weighs a residual, and gives it back if its rule's score is then over the threshold.
     pub(crate) fn add(&mut self, mut residual: Residual) -> Option<Breach> {
-        let weight = weights::of(residual.vote(), residual.is_refused);
+        let weight = weights::of(&residual);
         let known = self.0.iter().position(|score| score.rule == residual.rule);
         let place = known.or_else(|| {
             (weight > 0.0).then(|| self.0.push(Score::new(&residual)))?;
@@ -134,7 +134,8 @@ impl Score {
         let is_same_edge = edge.zip(self.edge).is_some_and(|(here, (there, then))| {
             here.distance(there) < SAME_EDGE && self.seconds - then < EDGE_BURST
         });
-        if weight > 0.0 && self.seconds - self.burst.0 >= BURST && !is_same_edge {
+        let burst = residual.one_arc.map_or(BURST, |seconds| BURST.max(seconds.into()));
+        if weight > 0.0 && self.seconds - self.burst.0 >= burst && !is_same_edge {
             (self.burst, self.votes) = ((self.seconds, 0.0), self.votes.saturating_add(1));
             self.edge = edge.map(|here| (here, self.seconds)).or(self.edge);
         }

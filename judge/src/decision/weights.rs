@@ -2,6 +2,7 @@
 
 use super::measured::MEASURED;
 use super::{Context, Size, THRESHOLD, Vote};
+use crate::rules::Residual;
 
 /// In nats, by context and then by size from slight to tenfold.
 pub(super) type Row = [[u8; 5]; Context::ALL.len()];
@@ -12,8 +13,8 @@ const OTHER: &str = "other";
 /// The most that one weighs which must happen twice, in nats.
 const TWICE: u8 = 11;
 
-/// `is_refused` says that the server has found the claim wrong.
-pub(super) fn of(Vote { measure, context, size }: Vote, is_refused: bool) -> f64 {
+pub(super) fn of(residual: &Residual) -> f64 {
+    let Vote { measure, context, size } = residual.vote();
     if size == Size::Impossible {
         return THRESHOLD;
     }
@@ -21,8 +22,8 @@ pub(super) fn of(Vote { measure, context, size }: Vote, is_refused: bool) -> f64
     let row = row_of(measure).or_else(|| row_of(OTHER));
     let weight = row.map_or(0, |(_, row)| row[context as usize][size as usize]);
     // It gained nothing, so it costs nothing to wait for another where the first may be honest.
-    let can_wait = is_refused && context >= Context::Correction;
-    weight.min(if can_wait { TWICE } else { u8::MAX }).into()
+    let can_wait = residual.is_refused && context >= Context::Correction;
+    weight.min(if can_wait || residual.one_arc.is_some() { TWICE } else { u8::MAX }).into()
 }
 
 #[cfg(test)]

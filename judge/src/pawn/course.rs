@@ -4,7 +4,13 @@ use serde::{Deserialize, Serialize};
 use surefoot_sim::{DVec3, Mode};
 
 use super::SinceClaim;
-use crate::reach::MoveSegment;
+use crate::reach::{ESTIMATE_SLACK, MoveSegment, MovementLimits};
+
+/// The share of what gravity adds by which an arc may differ from it.
+const ARC_SLACK: f64 = 0.05;
+
+/// The most that an arc can begin with, as multiples of the speeds of a run and of a jump.
+const STRONGEST_PUSH: [f64; 2] = [3.0, 2.0];
 
 /// What is kept of one segment.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
@@ -28,6 +34,12 @@ pub(crate) struct Course {
     pub(crate) paces: [Pace; 2],
     /// The last velocity that was no leap's, in cm/s.
     steady: DVec3,
+    /// The velocity that its present arc began with in cm/s, and the seconds since.
+    #[serde(default)]
+    arc: Option<(DVec3, f64)>,
+    /// Whether its speed on that arc has been voted on.
+    #[serde(default)]
+    pub(super) is_arc_counted: bool,
 }
 
 impl Pace {
@@ -54,6 +66,31 @@ impl Course {
     pub(super) fn kink(&self, segment: &MoveSegment) -> DVec3 {
         let [last, steady] = [self.paces[0].velocity, self.steady].map(|it| segment.kink(it));
         if last.length_squared() < steady.length_squared() { last } else { steady }
+    }
+
+    /// Takes note of the next segment, and gives the seconds for which it has been in one free fall.
+    /// A pawn that is has had its whole velocity from one event.
+    pub(super) fn follow_arc(&mut self, pace: &Pace, limits: &MovementLimits) -> f64 {
+        let since_last = pace.seconds.midpoint(self.paces[0].seconds);
+        let goes_on = |&(start, seconds): &(DVec3, f64)| {
+            let fall = limits.gravity * seconds;
+            let due = (start.z - fall).max(-limits.terminal_speed);
+            let fastest = start.truncate().length().max(limits.run_speed) + ESTIMATE_SLACK;
+            (pace.velocity.z - due).abs() <= ESTIMATE_SLACK / 2.0 + ARC_SLACK * fall
+                && pace.velocity.truncate().length() <= fastest
+        };
+        let arc = self.arc.map(|(start, seconds)| (start, seconds + since_last)).filter(goes_on);
+        let is_plausible = pace.velocity.truncate().length()
+            <= STRONGEST_PUSH[0] * limits.run_speed
+            && pace.velocity.z <= STRONGEST_PUSH[1] * limits.jump_speed;
+        let begun = is_plausible.then_some((pace.velocity, 0.0));
+        self.arc = arc.or(begun).filter(|_| pace.is_airborne);
+        self.arc.map_or(0.0, |(_, seconds)| seconds)
+    }
+
+    /// The next segment is none that `follow_arc` needs to see.
+    pub(super) fn end_arc(&mut self) {
+        (self.arc, self.is_arc_counted) = (None, false);
     }
 
     pub(super) fn push(&mut self, pace: Pace, is_leap: bool) {

@@ -35,6 +35,10 @@ impl Pawn {
                 self.tracks.displace_server(false);
             }
             self.tracks.both_mut().for_each(|track| character.apply(world, track, effect));
+            // The tracks may meet at an older correction, which must not take these back for good.
+            if is_grant || matches!(effect, Effect::Gravity(_)) {
+                self.tracks.anchors_mut().for_each(|anchor| character.apply(world, anchor, effect));
+            }
         } else {
             let is_teleport = matches!(effect, Effect::Teleport(_));
             character.apply(world, self.tracks.displace_server(is_teleport), effect);

@@ -334,7 +334,7 @@ impl Pawn {
         let is_withheld = interval.delta < interval.on_client;
         self.recent.note_if(interval.lossy || is_silent || is_withheld, Event::Loss);
         self.recent.note_if(interval.surely_lossy || is_silent, Event::SureLoss);
-        if interval.lossy || interval.is_short || is_silent || delays.loses_packets {
+        if is_silent || delays.loses_packets {
             self.corrections.note_loss();
         }
         if is_withheld {

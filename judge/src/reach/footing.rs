@@ -83,6 +83,10 @@ pub(crate) struct Stance {
     pub(crate) footing: Footing,
     /// How far the capsule is inside the level, in cm.
     pub(crate) depth: f64,
+    /// The same without the level's floors and ceilings. A client can claim to sink into those at no
+    /// cost, so the way out of them must take it no further over the ground.
+    #[serde(default)]
+    pub(super) depth_aside: f64,
 }
 
 pub(super) fn is_floor(
@@ -118,7 +122,7 @@ impl Stance {
             None if state.mode == Mode::Walking => Footing::Floor(capsule.feet()),
             None => Footing::Air,
         };
-        Self { location, posture: Posture::of(state), footing, depth: 0.0 }
+        Self { location, posture: Posture::of(state), footing, depth: 0.0, depth_aside: 0.0 }
     }
 
     /// Looks at a claim with the capsule that fits best, where it may not be the `likely` one.
@@ -155,9 +159,13 @@ impl Stance {
     ) -> Self {
         let (capsule, movement) =
             (posture.capsule(character, location), character.movement_with(posture.switches));
-        let mut contacts = Faces::new();
+        let (mut contacts, mut depth_aside) = (Faces::new(), 0.0_f64);
         world.visit_contacts(capsule, STANDING_GAP, |contact, obstacle| {
             contacts.push((contact, is_floor(movement, &contact, obstacle)));
+            let is_steep = contact.face_normal.z.abs() < movement.walkable_floor_z.into();
+            if is_steep || obstacle.body.is_some() {
+                depth_aside = depth_aside.max(-contact.gap);
+            }
         });
         let depth = contacts.iter().map(|(contact, _)| -contact.gap).fold(0.0, f64::max);
         let footing =
@@ -174,7 +182,7 @@ impl Stance {
                     footing => footing,
                 },
             };
-        Self { location, posture, footing, depth }
+        Self { location, posture, footing, depth, depth_aside }
     }
 
     pub(crate) fn is_buried(&self) -> bool {

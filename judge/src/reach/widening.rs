@@ -91,9 +91,10 @@ impl Reach {
                 (KICK_SHOWS_WITHIN, self.run_speed.max(limits.wall_speed));
             segment.may_have_foothold = true;
         }
-        // Getting out of the level is a push in any direction, but only a depth given up pays.
+        // Getting out of the level is a push, but only a depth given up pays.
         let push = (segment.from.depth - segment.to.depth).max(0.0);
-        segment.allowed_run = self.run_speed * segment.seconds + push;
+        let aside = (segment.from.depth_aside - segment.to.depth_aside).clamp(0.0, push);
+        segment.allowed_run = self.run_speed * segment.seconds + aside;
         segment.allowed_rise += push;
     }
 

@@ -88,7 +88,9 @@ impl Creep {
             seen.disturbances;
         let is_helped = is_driven || is_pushed || is_in_ability || rights_in_flight;
         // A crowd hides whether the server's own steps are the profile's, and it keeps no gain here.
-        let is_untested = seen.disturbances.is_in_crowd && seen.own_outcome.is_some();
+        let is_untested = seen.disturbances.is_in_crowd
+            && seen.own_outcome.is_some()
+            && !comparison.is_against_server;
         let is_own = seen.paces[0].is_own && !is_helped && !is_untested;
         let walks = [seen.last_mode, seen.mode, seen.replayed.mode] == [Mode::Walking; 3];
         let is_settled = self.unsettled_for <= 0.0;
@@ -122,7 +124,7 @@ impl Creep {
         let margin = segment.allowed_run * f64::from(rules.speed.margin);
         let excess = Some(segment.run() - segment.allowed_run)
             .filter(|&excess| excess > -ROUNDING && (walks || flies))
-            .filter(|&excess| is_small || (excess <= margin && !seen.may_be_corrected))
+            .filter(|&excess| is_small || (excess <= margin && !seen.is_perhaps_corrected))
             .filter(|_| is_own && seen.is_modelled)
             .map(|excess| if excess > ROUNDING / 2.0 { excess } else { 0.0 });
         let gain = if counts { Some(gain.min(most_gained(seen))) } else { excess }?;

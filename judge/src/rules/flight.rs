@@ -1,7 +1,7 @@
 //! `flight`: staying higher than gravity allows, with nothing to hold the character up.
 
 use serde::{Deserialize, Serialize};
-use surefoot_sim::{DVec3, Surroundings};
+use surefoot_sim::{DVec3, Mode, Surroundings};
 
 use super::step_up::walks_on_slope;
 use super::{MovementRule, Observation, Residual};
@@ -109,7 +109,13 @@ impl Flight {
         {
             return self.edge_jump = None;
         }
+        // The engine keeps a walker that rubs a wall on a floor which is up to a step below it.
+        let leaves_floor_at_wall = seen.segment.from.is_on_floor()
+            && seen.comparison.passage.collided
+            && seen.segment.rise() <= CONTACT_SLACK
+            && seen.claimed_mode == Mode::Walking;
         let is_beside = seen.segment.may_have_foothold
+            || leaves_floor_at_wall
             || seen.disturbances.is_in_crowd
             || seen.delays.are_long();
         let is_wedged = self.edge_jump.is_some() && seen.comparison.passage.depenetrated;

@@ -157,9 +157,19 @@ impl Knockback {
         let was_carried = std::mem::replace(&mut owed.is_carried, is_carried);
         let on_server =
             seen.anchor.velocity + DVec3::Z * seen.limits.most_gravity * segment.seconds / 2.0;
-        let lacking = ((comparison.anchor_error - comparison.last_anchor_error) / segment.seconds)
-            .min((on_server - now.velocity).dot(way));
+        let drift = (comparison.anchor_error - comparison.last_anchor_error) / segment.seconds;
+        let lacking = drift.min((on_server - now.velocity).dot(way));
         let is_kept = lacking < (1.0 - least) * speed || comparison.passage.collided;
+        // The server may have begun a move earlier or later than its track did.
+        let flies_with_server = seen.may_be_corrected
+            && !(owed.adopted || seen.is_adopted)
+            && [now, last].iter().all(|pace| pace.is_airborne)
+            && comparison.agrees()
+            && comparison.anchor_error == comparison.server_error
+            && comparison.server_error != comparison.error
+            && comparison.anchor_error < CAUGHT_UP + speed * segment.seconds
+            && now.velocity.dot(way) > speed / 2.0
+            && drift.abs() < (1.0 - least) * speed / 4.0;
         let is_own_flight =
             !(is_carried || has_leapt) || now.velocity.distance(last.velocity) < STEADY * speed;
         let is_swallowed = owed.age == 0.0
@@ -174,6 +184,7 @@ impl Knockback {
         let least_seen =
             if segment.is_rough && comparison.passage.collided { least / 2.0 } else { least };
         if (share(faded) >= least_seen && !is_carried)
+            || flies_with_server
             || is_stuck
             || is_swallowed
             || (has_leapt && !seen.may_be_corrected)
@@ -195,7 +206,10 @@ impl Knockback {
             owed.share = owed.share.max(share(0.0));
             owed.undone += u8::from(was_carried);
         }
-        owed.adopted = (owed.adopted || seen.is_adopted) && !seen.is_refused();
+        // To adopt a claim that is where its own pawn has got to lets the client off nothing.
+        let apart = CONTACT_SLACK.min(SWALLOWED * speed * segment.seconds);
+        let is_let_off = seen.is_adopted && comparison.server_error > apart;
+        owed.adopted = (owed.adopted || is_let_off) && !seen.is_refused();
 
         let change = segment.mean_velocity() - earlier[0];
         // A jump could pass for one that is straight up.

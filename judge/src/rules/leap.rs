@@ -35,24 +35,21 @@ fn too_far(seen: &Observation<'_>, leap: Leap) -> Option<Residual> {
         || seen.comparison.last_anchor_range < rules.teleport.distance.into();
     let is_in_the_open = seen.disturbances.is_in_the_open && seen.is_modelled;
     let lately = seen.disturbances;
-    let is_replayable = seen.is_modelled
-        && seen.sent.outcome.is_some()
-        && !(lately.is_lossy
-            || seen.delays.loses_packets
-            || lately.is_in_crowd
-            || lately.has_unseen_steps
-            || seen.is_helped())
-        && !seen.delays.has_queue();
+    let is_undisturbed = seen.is_modelled
+        && !(seen.delays.loses_packets || seen.delays.has_queue())
+        && !(lately.is_in_crowd || lately.has_unseen_steps || seen.is_helped());
+    let is_replayable = seen.sent.outcome.is_some() && !lately.is_lossy;
     let size = if is_in_the_open && !is_tracked && !is_ahead && residual.size < Size::Tenfold {
         Size::Slight
     } else {
         residual.size
     };
     Some(Residual { size, ..residual }.of_measure(
-        match (is_in_the_open, is_ahead, is_replayable) {
+        match (is_in_the_open, is_ahead, is_undisturbed) {
             (true, ..) => "leap_in_open",
             (_, true, _) => "leap_ahead",
-            (.., true) => "leap_without_loss",
+            (.., true) if is_replayable => "leap_without_loss",
+            (.., true) if !segment.is_gap() => "leap_on_good_link",
             _ if segment.is_gap() => "leap_in_gap",
             _ => "leap",
         },

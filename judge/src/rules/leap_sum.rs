@@ -30,8 +30,10 @@ pub(crate) struct LeapSum {
 impl MovementRule for LeapSum {
     fn measure(&mut self, seen: &Observation<'_>, _: &mut Surroundings) -> Option<Residual> {
         let (segment, odometer) = (seen.segment, seen.trail.odometer());
-        seen.leap
-            .filter(|it| !it.approaches && seen.is_modelled && !seen.comparison.is_confirmed)?;
+        let is_break = seen.is_perhaps_corrected || seen.leap.is_some_and(|it| !it.approaches);
+        if !is_break || !seen.is_modelled || seen.comparison.is_confirmed {
+            return None;
+        }
         let longest = f64::from(seen.rules().teleport.distance);
         // A leap back along its own way gains nothing.
         let way = seen.paces[1].velocity.with_z(0.0).normalize_or_zero();

@@ -125,6 +125,8 @@ fn into_wall(seen: &Observation<'_>, world: &mut Surroundings) -> Option<Residua
         && seen.is_modelled
         && !(seen.disturbances.is_in_crowd || seen.delays.are_long())
         && depth > DEEP.max(segment.from.depth)
+        // The replay can be wedged in a wall too, and a claim that agrees with it shows no depth.
+        && depth - segment.from.depth <= segment.run() + CONTACT_SLACK
         && segment.run() > segment.rise().abs()
         && has_wall_at_knees(seen, world))
     .then(|| {

@@ -17,6 +17,9 @@ pub(crate) struct Residual {
     pub(crate) is_refused: bool,
     /// Whether an edge that the game has a little otherwise would give it again at the same place.
     pub(crate) is_at_edge: bool,
+    /// The seconds since the start of a free fall that holds all of it, if a pawn, an effect or a
+    /// correction may have begun that. However far it goes, it is one event.
+    pub(crate) one_arc: Option<f32>,
     pub(crate) origin: Origin,
     pub(crate) measured: f64,
     pub(crate) limit: f64,
@@ -56,6 +59,7 @@ impl Residual {
             context: Context::Clear,
             is_refused: false,
             is_at_edge: false,
+            one_arc: None,
             origin,
             measured,
             limit,

@@ -17,6 +17,9 @@ const MOST_COUNTED: f64 = 3.0;
 /// What is left out that way is plain once it is this much in all, in cm. One claim adds a third at most.
 const PLAIN_LEAPS: f64 = 3000.0;
 
+/// A gain is a teleport's if what was left out is this many times what was counted.
+const MOSTLY_LEAPS: f64 = 5.0;
+
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct UnknownBase {
     /// The last claim on one, in its frame in cm, and the timestamp of that in seconds.
@@ -51,7 +54,7 @@ impl UnknownBase {
         let sample = Sample { origin, seconds, taken, allowed, slack };
         let fast = self.ahead.add(rules.speed.ahead.into(), sample);
         let fast = fast.map(|size| if self.leapt >= PLAIN_LEAPS { Size::Tenfold } else { size });
-        let fast = fast.map(|size| too_fast(&self.ahead, size).of_measure("speed_on_base"));
+        let fast = fast.map(|size| self.residual(size).of_measure("speed_on_base"));
 
         let grace = f64::from(rules.mode.grace);
         let taken = if is_based || seconds > LONGEST_SEGMENT { 0.0 } else { seconds };
@@ -65,5 +68,18 @@ impl UnknownBase {
             let summary = format!("Claimed to stand on a base while falling for {taken:.1} s; the limit is {grace:.1} s.");
             Some(Residual::new(Rule::Mode, size, origin, (taken, grace, "s"), summary).of_measure("mode"))
         })
+    }
+
+    /// A teleport, if most of what the sum has gained came in leaps.
+    fn residual(&self, size: Size) -> Residual {
+        let Cusum { origin, seconds, taken, allowed, .. } = self.ahead;
+        if self.leapt <= MOSTLY_LEAPS * (taken - allowed) {
+            return too_fast(&self.ahead, size);
+        }
+        let measured = taken + self.leapt;
+        let summary = format!(
+            "Leapt at least {measured:.0} cm on its base in {seconds:.2} s; the limit is {allowed:.0} cm."
+        );
+        Residual::new(Rule::Teleport, size, origin, (measured, allowed, "cm"), summary)
     }
 }

@@ -106,6 +106,11 @@ impl Tracks {
         std::iter::once(&mut self.client).chain(&mut self.server)
     }
 
+    /// Where the corrections that may be in flight lead.
+    pub(crate) fn anchors_mut(&mut self) -> impl Iterator<Item = &mut State> {
+        self.anchors.states()
+    }
+
     /// Runs a move. A correction may take `in_flight` seconds to show in the client's claims.
     pub(crate) fn step(
         &mut self,

@@ -73,3 +73,16 @@ fn a_client_that_corrections_keep_putting_back_gains_nothing_by_them() {
     }
     log.assert_innocent();
 }
+
+#[test]
+fn frames_that_were_combined_are_no_reason_for_a_correction() {
+    let leaping = |left_out: f64| {
+        let mut log = Log::on(&level(&[[[100.0, -500.0, 0.0], [200.0, 500.0, 500.0]]]));
+        let at_wall = |_| Row::running(AT_WALL);
+        log.play(3.0, at_wall).lose(left_out).play(0.5, at_wall);
+        log.play(0.5, |_| Row::standing(-150.0));
+        log
+    };
+    leaping(4.0 * FRAME).assert_innocent();
+    leaping(FRAME).assert_caught(Rule::Teleport, 3.55);
+}

@@ -5,11 +5,7 @@ use std::sync::Arc;
 use surefoot_judge::{Effects, Profile, Rule, ServerEvent, ServerOutcome};
 use surefoot_sim::{DVec3, Mode, Settings};
 
-use crate::log::{FRAME, Log, Row, STANDING, level};
-
-fn spawn(body: u32, location: DVec3) -> ServerEvent {
-    ServerEvent::Spawn { location, yaw: 0.0, body: Some(body.into()) }
-}
+use crate::log::{FRAME, Log, Row, STANDING, level, spawn};
 
 /// A pawn at the origin whose claims are all adopted, with another that stands 4 cm from it.
 fn beside_a_pawn(blocks: &[[[f64; 3]; 2]]) -> Log {
@@ -104,4 +100,39 @@ fn a_server_that_outruns_the_profile_beside_a_pawn_shows_a_gap_in_it() {
     };
     running(720.0).assert_innocent();
     running(600.0).assert_caught(Rule::Speed, 10.0);
+}
+
+#[test]
+fn a_creep_beside_a_pawn_shows_against_the_servers_own_steps() {
+    let mut log = Log::new(Some(&level(&[])), Settings::default(), Effects::Reported);
+    let other = log.judge.join("b", Arc::new(Profile::new(Settings::default()).unwrap()));
+    log.event(spawn(1, DVec3::Z * STANDING));
+    for frame in 1..=1500_u32 {
+        let time = f64::from(frame) * FRAME;
+        let gathering = time.min(0.3);
+        let x = 1024.0 * gathering * (gathering + FRAME) + 600.0 * (time - gathering);
+        log.judge.server_event(other, &spawn(2, DVec3::new(x, 150.0, STANDING)));
+        // The server corrects it each time that it is 1.8 cm ahead.
+        let ahead = if time > 4.0 { 0.15 * f64::from(frame % 13) } else { 0.0 };
+        let mut outcome =
+            ServerOutcome::new(DVec3::new(x, 0.0, STANDING), DVec3::X * 600.0, Mode::Walking);
+        outcome.corrected = ahead > 1.73;
+        log.send_with(Row::running(x + ahead), |sent| sent.outcome = Some(outcome));
+    }
+    log.assert_caught(Rule::Creep, 20.0);
+}
+
+#[test]
+fn one_throw_off_a_pawn_is_one_event_however_far_it_goes() {
+    let thrown = |mut log: Log, speed: f64, gravity: f64| {
+        let lands = 840.0 / gravity;
+        log.play(lands + 0.05, |time| Row::standing(-speed * time).jumping(time, 420.0, gravity));
+        log
+    };
+    thrown(beside_a_pawn(&[]), 1400.0, 980.0).assert_innocent();
+    thrown(beside_a_pawn(&[]), 2500.0, 980.0).assert_caught(Rule::Speed, 1.9);
+    assert_ne!(thrown(beside_a_pawn(&[]), 1400.0, 600.0).findings().incidents, []);
+    let mut alone = Log::spawned(Settings::default());
+    alone.event(ServerEvent::ClientAuthority(true)).stand(1.0);
+    thrown(alone, 1400.0, 980.0).assert_caught(Rule::Speed, 1.3);
 }

@@ -4,8 +4,17 @@ use surefoot_evaluation::{describe, recordings};
 use surefoot_samples::fixture;
 
 #[test]
-fn no_known_false_accusation_is_made_again() {
-    let (folder, levels) = (fixture("false-accusations"), surefoot_samples::levels().unwrap());
+fn no_false_accusation_from_before_the_first_release_is_made_again() {
+    assert_all_innocent("false-accusations");
+}
+
+#[test]
+fn no_later_false_accusation_is_made_again() {
+    assert_all_innocent("later-accusations");
+}
+
+fn assert_all_innocent(folder: &str) {
+    let (folder, levels) = (fixture(folder), surefoot_samples::levels().unwrap());
 
     let played = recordings::play(&folder, &levels).unwrap();
 

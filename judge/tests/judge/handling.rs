@@ -1,9 +1,10 @@
 //! Turning, stopping and falling faster than the character can, at no more than its top speed.
 
-use surefoot_judge::{Rule, Verdict};
-use surefoot_sim::{DVec2, DVec3, Mode};
+use surefoot_judge::{Rule, ServerEvent, Verdict};
+use surefoot_sim::{DVec2, DVec3, Input, Mode};
 
 use crate::game::{EVERY_SERVER, Game, Pawn, Physics, STOCK, Server, Step, input, stock};
+use crate::log::{FRAME, Log, Row};
 
 /// Jumps every 1.5 s, and turns its input by `degrees` 0.35 s into each jump.
 fn turning_in_jumps(degrees: f64) -> impl Fn(Step) -> Step {
@@ -86,5 +87,36 @@ fn one_plunge_from_a_height_is_handling() {
         let start = DVec3::Z * 4_000.0;
         Game { seconds: 6.0, start, client: Some(&plunging(-900.0, speed)), ..Game::default() }
             .assert_caught(&[Server::Unseen, Server::Adopts], &[Rule::Handling]);
+    }
+}
+
+/// Jumps to and fro, and reverses 0.3 s into each jump. `cover` may drop or change the row of a frame.
+fn reversing(cover: impl Fn(u32, Row) -> Option<Row>) -> Log {
+    let mut log = Log::flat();
+    log.event(ServerEvent::ClientAuthority(true)).run_up();
+    let (mut x, mut way) = (0.0, 1.0);
+    for frame in (0..10).flat_map(|_| 1..=90) {
+        way = if frame == 18 { -way } else { way };
+        x += way * 600.0 * FRAME;
+        let row = Row { input: Input::new(DVec3::X * way * 2048.0, 0), ..Row::standing(x) };
+        match cover(frame, row.jumping(f64::from(frame) * FRAME, 420.0, 980.0)) {
+            Some(row) => _ = log.send_with(row, |_| {}),
+            None => _ = log.lose(FRAME),
+        }
+    }
+    log
+}
+
+#[test]
+fn a_silence_hides_no_turn_of_a_pawn_that_keeps_to_its_arc() {
+    reversing(|frame, row| (!(15..37).contains(&frame)).then_some(row))
+        .assert_caught(Rule::Handling, 18.0);
+}
+
+#[test]
+fn a_false_mode_hides_no_turn() {
+    for mode in [Mode::Flying, Mode::Custom(77)].map(Some) {
+        reversing(|frame, row| Some(if frame == 18 { Row { mode, ..row } } else { row }))
+            .assert_caught(Rule::Handling, 9.0);
     }
 }

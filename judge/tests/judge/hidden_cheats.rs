@@ -328,5 +328,5 @@ fn one_leap_on_an_unknown_base_may_be_a_correction_and_a_row_of_them_is_none() {
         log
     };
     leaping(1).assert_innocent();
-    leaping(4).assert_caught(Rule::Speed, 4.2);
+    leaping(4).assert_caught(Rule::Teleport, 4.2);
 }

@@ -23,6 +23,11 @@ pub(crate) fn level(blocks: &[[[f64; 3]; 2]]) -> LevelSource {
     source
 }
 
+/// Of a pawn that blocks others.
+pub(crate) fn spawn(body: u32, location: DVec3) -> ServerEvent {
+    ServerEvent::Spawn { location, yaw: 0.0, body: Some(body.into()) }
+}
+
 /// What a client says at one moment.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Row {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use surefoot_judge::{Effects, Profile, Rule, ServerEvent, ServerOutcome};
 use surefoot_sim::{DVec3, Effect, Input, Mode, MovementOverrides, Positions, Settings, Switch};
 
-use crate::log::{FRAME, Log, Row, STANDING, level};
+use crate::log::{FRAME, Log, Row, STANDING, level, spawn};
 
 #[test]
 fn the_speed_that_a_correction_brings_to_a_fall_is_the_corrections_until_it_lands() {
@@ -187,12 +187,9 @@ fn a_walker_that_must_keep_from_ledges_may_hang_where_its_floor_was() {
         settings.movement.can_walk_off_ledges = can_walk_off_ledges;
         let mut log = Log::new(Some(&level(&[])), settings, Effects::Reported);
         let other = log.judge.join("b", Arc::new(Profile::new(Settings::default()).unwrap()));
-        let under =
-            ServerEvent::Spawn { location: DVec3::Z * STANDING, yaw: 0.0, body: Some(2.into()) };
-        log.judge.server_event(other, &under);
+        log.judge.server_event(other, &spawn(2, DVec3::Z * STANDING));
         let on_its_head = |_| Row::running(0.0).raised(178.15, Mode::Walking);
-        let location = on_its_head(0.0).location;
-        log.event(ServerEvent::Spawn { location, yaw: 0.0, body: Some(1.into()) });
+        log.event(spawn(1, on_its_head(0.0).location));
         log.event(ServerEvent::ClientAuthority(true)).play(1.0, on_its_head);
         log.judge.leave(other);
         log.play(5.0, on_its_head);
@@ -200,4 +197,48 @@ fn a_walker_that_must_keep_from_ledges_may_hang_where_its_floor_was() {
     };
     hanging(false).assert_innocent();
     hanging(true).assert_caught(Rule::Flight, 4.0);
+}
+
+#[test]
+fn a_correction_from_before_a_stun_ended_does_not_bring_it_back() {
+    let running = |is_ended: bool| {
+        let (mut settings, mut stun) = (Settings::default(), Switch::default());
+        (stun.grant, stun.movement.max_walk_speed) = (Some("stun".to_owned()), Some(150.0));
+        settings.switches.insert("stun".to_owned(), stun);
+        let grant = |granted| ServerEvent::Effect(Effect::Grant { name: "stun".into(), granted });
+        let teleport = |x| ServerEvent::Effect(Effect::Teleport(DVec3::new(x, 0.0, STANDING)));
+        let mut log = Log::spawned(settings);
+        log.event(grant(true)).stand(1.0);
+        // The game refuses the second teleport, and the client ends up where the first led.
+        log.event(teleport(1000.0)).event(teleport(1050.0)).event(grant(!is_ended)).stand(0.1);
+        log.play(4.0, |_| Row::standing(1000.0));
+        log.play(10.0, |time| {
+            let gathering = time.min(600.0 / 2048.0);
+            Row::running(1000.0 + 1024.0 * gathering * gathering + 600.0 * (time - gathering))
+        });
+        log
+    };
+    running(true).assert_innocent();
+    running(false).assert_caught(Rule::Speed, 7.0);
+}
+
+#[test]
+fn a_client_that_flies_a_move_behind_the_servers_track_has_taken_the_knockback() {
+    let launched = |share: f64| {
+        let mut log = Log::spawned(Settings::default());
+        log.frame = 0.05;
+        log.event(ServerEvent::RoundTrip(0.1)).stand(1.0).lose(0.1).stand(1.0);
+        let launch = DVec3::new(300.0, 0.0, 1200.0);
+        log.event(ServerEvent::Effect(Effect::Launch(launch))).stand(0.2);
+        log.play(1.7, |time| {
+            let (time, velocity) = (time + 0.2, launch * share);
+            // Two corrections bring it there, and the second is a little off.
+            let behind = [80.0, 27.0].get(((time - 0.24) / 0.05) as usize).unwrap_or(&35.0);
+            let height = (velocity.z - 490.0 * time) * time - behind;
+            Row::standing(velocity.x * time - 9.0).raised(height, Mode::Falling)
+        });
+        log
+    };
+    launched(1.0).assert_innocent();
+    launched(0.85).assert_caught(Rule::Impulse, 4.0);
 }

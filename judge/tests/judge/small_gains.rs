@@ -1,9 +1,9 @@
 //! Gains that are small or rare enough to slip between two thresholds, or that a gap hides.
 
 use surefoot_judge::{Effects, Rule, ServerEvent};
-use surefoot_sim::{DVec3, Effect, Mode, ServerOutcome, Settings};
+use surefoot_sim::{DVec2, DVec3, Effect, Input, Mode, ServerOutcome, Settings};
 
-use crate::log::{FRAME, Log, Row, level};
+use crate::log::{FRAME, Log, Row, STANDING, level};
 
 #[test]
 fn short_blinks_that_come_again_and_again_are_speed() {
@@ -133,4 +133,44 @@ fn a_silence_of_seconds_passes_no_sealed_wall() {
         log.stand(3.0).lose(seconds).play(1.0, |_| Row::standing(200.0));
         log.assert_caught(Rule::Noclip, 3.1);
     }
+}
+
+#[test]
+fn rising_out_of_the_floor_takes_a_pawn_no_further_over_the_ground() {
+    let mut log = Log::flat();
+    log.event(ServerEvent::ClientAuthority(true)).run_up();
+    log.play(10.0, |time| {
+        let frame = (time / FRAME).round() as u32;
+        let depth = if frame % 12 == 11 { 17.0 } else { 0.0 };
+        Row::running(600.0 * time + 14.0 * f64::from(frame / 12)).raised(-depth, Mode::Walking)
+    });
+    log.assert_caught(Rule::Speed, 5.0);
+}
+
+#[test]
+fn small_breaks_forward_that_each_pass_for_a_correction_add_up_on_a_lap() {
+    let lapping = |pulse: f64| {
+        let mut log = Log::flat();
+        for frame in (1..=12_000_u32).filter(|frame| frame % 30 > 2 || *frame < 30) {
+            let time = f64::from(frame) * FRAME;
+            let angle = (600.0 * time + pulse * f64::from(frame / 30)) / 600.0;
+            // Ground friction turns a walker towards its input at 8/s, and it must turn at 1/s.
+            let way = DVec2::from_angle(angle + 0.08).perp().extend(0.0);
+            let location = (DVec2::from_angle(angle) * 600.0).extend(STANDING);
+            let row = Row { location, input: Input::new(way * 2048.0, 0), ..Row::standing(0.0) };
+            log.lose(time - FRAME - log.time).send_with(row, |_| {});
+        }
+        log
+    };
+    lapping(0.0).assert_innocent();
+    lapping(9.0).assert_caught(Rule::Speed, 180.0);
+}
+
+#[test]
+fn short_moves_hide_no_knockback_from_a_server_that_adopts_them() {
+    let mut log = Log::spawned(Settings::default());
+    log.frame = 1.0 / 480.0;
+    log.event(ServerEvent::ClientAuthority(true)).stand(1.0);
+    log.event(ServerEvent::Effect(Effect::Launch(DVec3::Z * 500.0))).stand(2.0);
+    log.assert_caught(Rule::Impulse, 2.0);
 }

@@ -37,7 +37,7 @@ const SLIGHT_CHEATS: [(&str, Size); 19] = [
     ("edge_jump", Size::Impossible),
     ("flight", Size::Fourfold),
     ("into_wall", Size::Impossible),
-    ("jump", Size::Impossible),
+    ("jump", Size::Fourfold),
     ("leap", Size::Impossible),
     ("leap_in_gap", Size::Impossible),
     ("leap_on_base", Size::Impossible),
@@ -65,10 +65,11 @@ const UNDISTURBED: [&str; 9] = [
 ];
 
 /// Measures of a cheat that has its gain at once. Any other can wait for another vote.
-const SUDDEN: [&str; 9] = [
+const SUDDEN: [&str; 10] = [
     "impulse",
     "leap_ahead",
     "leap_in_open",
+    "leap_on_good_link",
     "leap_without_loss",
     "no_way_up",
     "noclip",

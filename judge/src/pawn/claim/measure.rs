@@ -1,7 +1,6 @@
 //! Showing a claim to the rules, with what may explain it.
 
 use super::{Assessment, ClaimContext, Examined, JUST_BEFORE};
-use crate::Effects;
 use crate::decision::Context;
 use crate::pawn::corrections::{Reports, Taken};
 use crate::pawn::modes::Standing;
@@ -10,6 +9,10 @@ use crate::pawn::{Pace, Pawn};
 use crate::rules::{Disturbances, Observation};
 use crate::tolerance::{IN_FLIGHT, ROUNDING};
 use crate::tracks::Fit;
+use crate::{Effects, Rule};
+
+/// A push or a correction takes this long to leave a pawn on a new arc, in seconds.
+const ARC_BEGINS_IN: f32 = 0.1;
 
 /// What can make a long way of a small difference between client and server.
 const TURNS_ASIDE: [Event; 7] = {
@@ -91,6 +94,11 @@ impl Pawn {
             is_in_ability: recent.has(Event::Ability, JUST_BEFORE),
             rights_in_flight: self.rights.are_in_flight(delays.deadline),
         };
+        let on_arc = self.course.follow_arc(&pace, &limits) as f32;
+        if on_arc == 0.0 && std::mem::take(&mut self.course.is_arc_counted) {
+            // It lands with the speed that it flew at, and that must not count again.
+            self.rules.speed = Default::default();
+        }
         let seen = Observation {
             character,
             limits: &limits,
@@ -124,8 +132,15 @@ impl Pawn {
         self.rules.measure(&seen, at.world, &mut out.residuals);
         for residual in &mut out.residuals {
             // What began it may be over, and the velocity that it left is not.
-            let lasted = (at.origin.timestamp - residual.origin.timestamp).abs().min(IN_FLIGHT);
-            residual.context = self.context(&delays, lasted).max(least);
+            let lasted = (at.origin.timestamp - residual.origin.timestamp).abs();
+            residual.context = self.context(&delays, lasted.min(IN_FLIGHT)).max(least);
+            // The rules' other measures are of what no one event explains.
+            let is_one_arc = [Rule::Speed.label(), Rule::Flight.label()]
+                .contains(&residual.measure)
+                && residual.context >= Context::Crowd
+                && on_arc >= ARC_BEGINS_IN.max(lasted - ARC_BEGINS_IN);
+            residual.one_arc = is_one_arc.then_some(on_arc + ARC_BEGINS_IN);
+            self.course.is_arc_counted |= is_one_arc && residual.rule == Rule::Speed;
             residual.is_refused = !self.may_be_adopted()
                 && (answer.is_ignored || (answer.own.is_some() && !answer.is_confirmed));
         }

@@ -21,7 +21,7 @@ use crate::link::Delays;
 use crate::reach::{MoveSegment, MovementLimits, Posture, Reach, Stance};
 use crate::rules::Residual;
 use crate::solo::Headway;
-use crate::tolerance::{LONGEST_SEGMENT, ROUNDING};
+use crate::tolerance::{CONTACT_SLACK, LONGEST_SEGMENT, ROUNDING};
 use crate::tracks::{Claim, Comparison};
 use crate::{Agreement, ClientMove, Effects, Reason};
 
@@ -30,6 +30,13 @@ const LATEST_START: f64 = 12.0;
 
 /// For how long an ability or a lost move can explain a change of course, in seconds.
 const JUST_BEFORE: f32 = 0.3;
+
+/// The most that the wire's rounding changes the way between two claims, in cm. A long move that is
+/// this near to the replay is frames that were combined, or lost ones that made no difference.
+const ON_WIRE: f64 = 0.018;
+
+/// A lost move that made a difference shows in the claims within this long, in seconds.
+const SHOWS_WITHIN: f32 = 0.05;
 
 /// What was made of one claim.
 #[derive(Debug, Default)]
@@ -116,6 +123,9 @@ impl Pawn {
 
         if self.knowledge == Knowledge::Nothing || since.seconds <= 0.0 {
             self.start_from_claim(at, answer);
+            if since.may_hide_loss {
+                self.corrections.note_loss();
+            }
             out.unverified = at.missing.or(Some(Reason::Joining));
         } else {
             if self.knowledge == Knowledge::Location {
@@ -131,6 +141,11 @@ impl Pawn {
                 self.follow_routine(at, answer, &comparison, &since, out);
             } else {
                 self.assess_segment(at, (answer, standing), comparison, &since, out);
+            }
+            // A velocity that a lost move has left may show only in the next claim.
+            let may_follow_loss = since.may_hide_loss || self.recent.has(Event::Loss, SHOWS_WITHIN);
+            if may_follow_loss && comparison.residual.length_squared() > ON_WIRE * ON_WIRE {
+                self.corrections.note_loss();
             }
         }
 
@@ -183,8 +198,15 @@ impl Pawn {
     fn note_late_start(&mut self, at: &ClaimContext<'_>, seconds: f64) {
         let first = f64::from(at.received.timestamp) - seconds;
         let unseen = if first > LATEST_START { LONGEST_SEGMENT } else { first };
-        if self.corrections.reports == Reports::Nothing && unseen > 1.5 * seconds.min(0.1) {
+        if unseen <= 1.5 * seconds.min(0.1) {
+            return;
+        }
+        if self.corrections.reports == Reports::Nothing {
             self.corrections.note_unseen(self.reach.range_apart(&at.limits, unseen));
+        } else if !self.adoption.is_trusted() {
+            // It reports what it sends from now on, and not what is on its way already.
+            self.recent.note(Event::CorrectionSent);
+            self.corrections.suspect_loss();
         }
     }
 
@@ -210,6 +232,18 @@ impl Pawn {
         {
             self.corrections.suspect_loss();
         }
+        // However long a gap is, a pawn that keeps to its arc has had no floor in it.
+        let fall = at.limits.gravity * segment.seconds * (segment.seconds + last.seconds) / 2.0;
+        let keeps_arc = pace.is_airborne
+            && last.is_airborne
+            && (segment.kink(last.velocity).z + fall).abs() <= CONTACT_SLACK;
+        let is_known = out.unverified.is_none_or(|reason| match reason {
+            Reason::Gap => keeps_arc,
+            // It has been judged in the mode that it really has.
+            Reason::UnknownMode => standing == Standing::False && !segment.is_gap(),
+            _ => false,
+        });
+        let pace = Pace { is_own: is_known && !taken.displaces(segment), ..pace };
         self.conclude(at, (answer, claimed), (segment, pace), taken, out);
     }
 
@@ -225,7 +259,6 @@ impl Pawn {
     ) {
         self.trail.note(segment, self.reach.ceiling(&at.limits));
         let is_snap = taken.is_towards_anchor();
-        let pace = Pace { is_own: !taken.displaces(segment) && out.unverified.is_none(), ..pace };
         self.course.push(pace, is_snap || taken.leap().is_some());
         out.headway = Some(Headway {
             speed: (segment.run() * segment.seconds.recip()) as f32,

@@ -63,6 +63,7 @@ impl Pawn {
         recent.note_if(comparison.passage.has_contact(), Event::Contact);
         tracks.note_claim(stance.location);
         self.is_posture_guessed = false;
+        self.course.end_arc();
         self.rules.creep.settle(seconds, mode == Mode::Walking);
         self.trail.extend(&segment, &at.limits, &at.character.settings().rules);
         out.context = Some(self.context(&at.delays, 0.0));

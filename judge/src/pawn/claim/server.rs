@@ -87,7 +87,12 @@ impl Pawn {
                 || [outcome.mode, self.reach.last_mode()].into_iter().any(has_envelope)
                 || self.knowledge != Knowledge::Motion;
             if !is_explained && self.adoption.shows_physics() {
+                let had_gap = self.model_fit.has_gap();
                 self.model_fit.note_miss(residual, outcome.velocity);
+                if !had_gap && self.model_fit.has_gap() {
+                    // What has been added up was measured against another game.
+                    (self.rules.speed, self.rules.creep) = Default::default();
+                }
             }
         } else if outcome.mode == Mode::Walking {
             self.model_fit.note_match(seconds.min(LONGEST_SEGMENT) as f32, outcome.velocity);

@@ -149,6 +149,11 @@ impl ModeInterval {
                 self.off_normal = ConditionTimer::default();
             }
         }
+        // A slant that keeps the replay from slowing turns its run upward, and takes no momentum.
+        let (passage, seconds) = (seen.comparison.passage, seen.segment.seconds);
+        if passage.collided && passage.travel.z >= seen.paces[1].velocity.z * seconds - ROUNDING {
+            self.start_height += seen.segment.rise().min(passage.travel.z).max(0.0);
+        }
         self.check_surface(seen, world, limits, surfaces)
             .or_else(|| self.check_right(seen, limits))
             .map(Residual::in_false_mode)
