@@ -69,7 +69,7 @@ impl Course {
     }
 
     /// Takes note of the next segment, and gives the seconds for which it has been in one free fall.
-    /// A pawn that is has had its whole velocity from one event.
+    /// All of its velocity in that time has come from one event.
     pub(super) fn follow_arc(&mut self, pace: &Pace, limits: &MovementLimits) -> f64 {
         let since_last = pace.seconds.midpoint(self.paces[0].seconds);
         let goes_on = |&(start, seconds): &(DVec3, f64)| {
