@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use surefoot_sim::DVec3;
 
 pub use self::vote::{Context, Size, Vote};
+use self::weights::Weight;
 use crate::Rule;
 use crate::cusum::Origin;
 use crate::rules::Residual;
@@ -90,14 +91,14 @@ impl Scores {
 
     /// Weighs a residual, and gives it back if its rule's score is then over the threshold.
     pub(crate) fn add(&mut self, mut residual: Residual) -> Option<Breach> {
-        let weight = weights::of(&residual);
+        let Weight { nats: weight, burst } = Weight::of(&residual);
         let known = self.0.iter().position(|score| score.rule == residual.rule);
         let place = known.or_else(|| {
             (weight > 0.0).then(|| self.0.push(Score::new(&residual)))?;
             Some(self.0.len() - 1)
         })?;
         let score = &mut self.0[place];
-        score.vote(weight, &residual);
+        score.vote(weight, burst, &residual);
         if score.value < THRESHOLD {
             return None;
         }
@@ -127,14 +128,13 @@ impl Score {
         }
     }
 
-    /// A burst counts for its heaviest residual.
-    fn vote(&mut self, weight: f64, residual: &Residual) {
+    /// A burst, which lasts `burst` seconds, counts for its heaviest residual.
+    fn vote(&mut self, weight: f64, burst: f64, residual: &Residual) {
         let (context, edge) =
             (residual.context, residual.origin.location.filter(|_| residual.is_at_edge));
         let is_same_edge = edge.zip(self.edge).is_some_and(|(here, (there, then))| {
             here.distance(there) < SAME_EDGE && self.seconds - then < EDGE_BURST
         });
-        let burst = residual.one_arc.map_or(BURST, |seconds| BURST.max(seconds.into()));
         if weight > 0.0 && self.seconds - self.burst.0 >= burst && !is_same_edge {
             (self.burst, self.votes) = ((self.seconds, 0.0), self.votes.saturating_add(1));
             self.edge = edge.map(|here| (here, self.seconds)).or(self.edge);

@@ -13,8 +13,8 @@ const JUST_NOW: f32 = 0.02;
 /// For how long a contact or a lost move can go on adding to a residual, in seconds.
 const SHOWS_FOR: f32 = 0.5;
 
-/// The same for the velocity that a correction brought, which lasts until the next landing.
-const CORRECTION_SHOWS_FOR: f32 = 1.0;
+/// The same for the velocity that a correction or a corner gave it, which lasts until the next landing.
+const ARC_SHOWS_FOR: f32 = 1.0;
 
 /// Earlier than anything that matters, in seconds.
 const NEVER: f64 = -1e6;
@@ -27,6 +27,8 @@ pub(super) enum Event {
     SureLoss,
     /// A wall, an edge or a slope.
     Contact,
+    /// A corner or a crevice that held it, and that the engine may let it out of any way.
+    Wedged,
     /// One that the replay or the client is in.
     Ability,
     /// A move that asked for one, or lost moves that could have.
@@ -97,21 +99,19 @@ impl Recent {
     /// The worst that has applied in the last `lasted` seconds.
     pub(super) fn context(&self, delays: &Delays, may_be_corrected: bool, lasted: f32) -> Context {
         use Event::*;
-        let [deadline, shows_for, correction_shows_for] =
-            [delays.deadline, SHOWS_FOR, CORRECTION_SHOWS_FOR].map(|seconds| seconds + lasted);
+        let [deadline, shows_for, arc_shows_for] =
+            [delays.deadline, SHOWS_FOR, ARC_SHOWS_FOR].map(|seconds| seconds + lasted);
+        let is_crowded =
+            || self.has_any(&[Pawn, Base], deadline) || self.has(Wedged, arc_shows_for);
         // A delay changes nothing for a client that has nothing to hear of.
         let news = [Pawn, Base, Effect, RootMotion, Parameters, CorrectionTaken];
         if delays.are_long() && (may_be_corrected || self.has_any(&news, deadline + delays.queue)) {
             Context::Delayed
-        } else if self.now - self.latest > deadline.max(correction_shows_for).into() {
+        } else if self.now - self.latest > deadline.max(arc_shows_for).into() {
             Context::Clear
-        } else if self.has(CorrectionTaken, correction_shows_for) {
-            if self.has_any(&[Pawn, Base], deadline) {
-                Context::CrowdCorrection
-            } else {
-                Context::Correction
-            }
-        } else if self.has_any(&[Pawn, Base], deadline) {
+        } else if self.has(CorrectionTaken, arc_shows_for) {
+            if is_crowded() { Context::CrowdCorrection } else { Context::Correction }
+        } else if is_crowded() {
             Context::Crowd
         } else if self.has_any(&[Effect, RootMotion, FreeMotion], deadline) {
             Context::Effect

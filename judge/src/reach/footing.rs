@@ -27,6 +27,9 @@ const STEEP_Z: f64 = 0.5;
 /// Two normals that agree more than this belong to one gently curved face.
 const SAME_FACE: f64 = 0.97;
 
+/// Two that agree less than this hold a capsule from two sides: 45°.
+const TWO_SIDES: f64 = 0.7;
+
 /// Two contacts whose horizontal normals agree less than this can wedge a capsule between them.
 const WEDGE_ALIGNMENT: f64 = 0.3;
 
@@ -161,9 +164,10 @@ impl Stance {
             (posture.capsule(character, location), character.movement_with(posture.switches));
         let (mut contacts, mut depth_aside) = (Faces::new(), 0.0_f64);
         world.visit_contacts(capsule, STANDING_GAP, |contact, obstacle| {
-            contacts.push((contact, is_floor(movement, &contact, obstacle)));
-            let is_steep = contact.face_normal.z.abs() < movement.walkable_floor_z.into();
-            if is_steep || obstacle.body.is_some() {
+            let is_floor = is_floor(movement, &contact, obstacle);
+            contacts.push((contact, is_floor));
+            let is_ceiling = -contact.face_normal.z >= movement.walkable_floor_z.into();
+            if !(is_floor || is_ceiling) || obstacle.body.is_some() {
                 depth_aside = depth_aside.max(-contact.gap);
             }
         });
@@ -201,13 +205,31 @@ impl Stance {
     /// Whether it is pressed into a corner or a crevice. The engine can stick there, or land, on
     /// differences too small to replay.
     pub(crate) fn is_pinched(&self, character: &Character, world: &mut Surroundings) -> bool {
-        let (mut first, mut is_pinched) = (None, false);
-        world.visit_contacts(self.capsule(character), CONTACT_SLACK, |contact, _| {
-            if contact.normal.z < STEEP_Z {
-                is_pinched |= first.get_or_insert(contact.normal).dot(contact.normal) < SAME_FACE;
-            }
-        });
-        is_pinched
+        self.least_alignment(character, world) < SAME_FACE
+    }
+
+    /// The same between faces that hold it from two sides.
+    pub(super) fn is_wedged(&self, character: &Character, world: &mut Surroundings) -> bool {
+        self.least_alignment(character, world) < TWO_SIDES
+    }
+
+    /// The least product of two normals among the walls and overhangs that it touches, and its floor
+    /// if it has an overhang.
+    fn least_alignment(&self, character: &Character, world: &mut Surroundings) -> f64 {
+        let (mut first, mut least) = (None, 1.0_f64);
+        world.visit_contacts(
+            self.capsule(character),
+            CONTACT_SLACK,
+            |Contact { normal, .. }, _| {
+                if normal.z < STEEP_Z {
+                    least = least.min(first.get_or_insert(normal).dot(normal));
+                }
+                if normal.z < -STEEP_Z && self.is_on_floor() {
+                    least = least.min(normal.z);
+                }
+            },
+        );
+        least
     }
 
     pub(crate) fn is_on_floor(&self) -> bool {

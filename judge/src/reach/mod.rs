@@ -26,7 +26,7 @@ pub(crate) use self::segment::{Arrival, MoveSegment};
 pub(crate) use self::trail::Trail;
 pub(crate) use self::way::{Search, Way, wall_between};
 use crate::cusum::Origin;
-use crate::tracks::{Comparison, Fit};
+use crate::tracks::Fit;
 
 /// After exact agreement for this long, the replay's velocity is the client's, in seconds.
 const PROVEN_AFTER: f64 = 0.1;
@@ -72,6 +72,9 @@ pub(crate) struct Reach {
     exact_for: f64,
     /// Height over the bounds that a jump which was not seen may yet explain, in cm.
     unexplained_rise: f64,
+    /// Whether the last segment was put down to one, which the next must then show.
+    #[serde(default)]
+    is_jump_assumed: bool,
     /// The height in cm of a step that the replay took and the client did not, and for how long
     /// the client may still take it: a borderline one can go either way in each move.
     step_not_taken: Option<(f64, f64)>,
@@ -100,6 +103,7 @@ impl Reach {
             spare_energy: 0.0,
             exact_for: 0.0,
             unexplained_rise: 0.0,
+            is_jump_assumed: false,
             step_not_taken: None,
             launch: None,
             driven_speed: 0.0,
@@ -229,6 +233,9 @@ impl Reach {
         self.allow_as_replayed(limits, arrival, &mut segment);
         self.allow_late_step(limits, arrival, &mut segment);
         self.allow_for_support(limits, arrival, &mut segment);
+        if std::mem::take(&mut self.is_jump_assumed) {
+            self.confirm_unseen_jump(arrival, &segment);
+        }
         if segment.rise() > segment.allowed_rise || self.unexplained_rise > 0.0 {
             self.allow_for_wedges(character, limits, world, arrival, &mut segment);
             self.allow_unseen_jump(limits, arrival, &mut segment);
@@ -298,13 +305,16 @@ impl Reach {
         (self.hold_left, self.air_jumps) = (limits.jump_hold, limits.air_jumps);
     }
 
+    /// Whether a segment is a fall that touches nothing.
+    fn is_in_free_air(&self, arrival: &Arrival<'_>, segment: &MoveSegment) -> bool {
+        [self.last_mode, arrival.mode] == [Mode::Falling; 2]
+            && !(segment.has_touched(&arrival.comparison.passage) || segment.is_gap())
+    }
+
     /// A claim that touched nothing shows the speed, however much more was possible.
     fn tighten(&mut self, limits: &MovementLimits, arrival: &Arrival<'_>, segment: &MoveSegment) {
-        let Comparison { passage, residual, .. } = arrival.comparison;
-        let is_free = !segment.has_touched(passage)
-            && [self.last_mode, arrival.mode] == [Mode::Falling; 2]
-            && residual.length() < STEADY_WITHIN
-            && !segment.is_gap();
+        let is_free = self.is_in_free_air(arrival, segment)
+            && arrival.comparison.residual.length() < STEADY_WITHIN;
         if is_free && self.run_speed > limits.run_speed {
             let gained = limits.acceleration * segment.seconds + ESTIMATE_SLACK;
             let shown = (segment.run() / segment.seconds + gained).max(limits.run_speed);

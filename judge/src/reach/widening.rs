@@ -5,7 +5,8 @@ use surefoot_sim::{Character, Mode, Surroundings};
 use super::limits::{MovementLimits, hypot};
 use super::route::{Route, WIDEST_SEARCH};
 use super::{
-    Arrival, ESTIMATE_SLACK, Footing, MoveSegment, Reach, STANDING_GAP, Stance, is_ability,
+    Arrival, ESTIMATE_SLACK, Footing, MoveSegment, Reach, STANDING_GAP, STEADY_WITHIN, Stance,
+    is_ability,
 };
 use crate::tolerance::{CONTACT_SLACK, LONGEST_SEGMENT, ROUNDING, rounding_speed};
 
@@ -202,9 +203,20 @@ impl Reach {
                 return;
             };
         self.allow_jump(limits, limits.jump_speed);
-        self.air_jumps = air_jumps;
+        (self.air_jumps, self.is_jump_assumed) = (air_jumps, true);
         segment.allowed_rise =
             segment.allowed_rise.max(limits.jump_height(segment.seconds)) + earlier;
+    }
+
+    /// Takes the speed of such a jump back if the next segment, in free air, is not rising with it.
+    pub(super) fn confirm_unseen_jump(&mut self, arrival: &Arrival<'_>, segment: &MoveSegment) {
+        let shown = segment.mean_velocity().z + ESTIMATE_SLACK;
+        let is_free = self.is_in_free_air(arrival, segment)
+            && !segment.has_missing_moves
+            && arrival.comparison.residual.truncate().length() < STEADY_WITHIN;
+        if is_free && shown < self.rise_speed / 2.0 {
+            (self.rise_speed, self.hold_left) = (shown, 0.0);
+        }
     }
 
     /// Whatever the character touches at either end may have stopped its fall.

@@ -12,7 +12,7 @@ use crate::Rule;
 use crate::cusum::Origin;
 use crate::decision::Size;
 use crate::reach::{ESTIMATE_SLACK, MovementLimits};
-use crate::tolerance::CONTACT_SLACK;
+use crate::tolerance::{CONTACT_SLACK, NEAR_BODY};
 
 /// A run counts as a sprint from this multiple of the walking speed on.
 const SPRINTING: f64 = 1.05;
@@ -70,9 +70,7 @@ impl MovementRule for Stamina {
 
         // Once the stamina is gone, the key must be let go. Until then the replay does not sprint.
         let is_spent = self.spent > stamina;
-        // But a lost move may have let go of it, and no correction tells the client of its stamina.
-        let is_denied =
-            seen.sent.input.has(sprint.flag) && !is_replayed && !seen.delays.loses_packets;
+        let is_denied = seen.sent.input.has(sprint.flag) && !is_replayed;
         self.exhausted = self.exhausted.filter(|_| is_spent || is_denied);
         let outruns = speed + ESTIMATE_SLACK >= sprint.speed.into()
             && (seen.comparison.passage.is_overruled
@@ -84,11 +82,13 @@ impl MovementRule for Stamina {
         let grace = f64::from(seen.rules().ability.grace);
         let (origin, seconds) = self.exhausted.get_or_insert((segment.origin, 0.0));
         *seconds += segment.seconds;
-        (*seconds > grace).then(|| {
+        // A lost move may have let go of the key, which gives it one more store of stamina.
+        let unseen = if seen.delays.loses_packets && !is_spent { stamina } else { 0.0 };
+        (*seconds - unseen > grace).then(|| {
             let summary = format!(
                 "Sprinted at {speed:.0} cm/s for {seconds:.1} s with no stamina; the limit is {limit:.0} cm/s."
             );
-            let (size, figures) = (Size::of(*seconds / grace), (speed, limit, "cm/s"));
+            let (size, figures) = (Size::of((*seconds - unseen) / grace), (speed, limit, "cm/s"));
             Residual::new(Rule::Ability, size, *origin, figures, summary).of_measure("stamina")
         })
     }
@@ -103,12 +103,15 @@ impl MovementRule for FalseAnchor {
         let (earlier, segment) = (self.0.take(), seen.segment);
         let grapple = seen.character.settings().abilities.grapple.as_ref()?;
         let anchor = CustomData::find_vector(seen.sent.custom, &grapple.anchor_data)?;
-        let is_pulled = segment.travel().dot(anchor - segment.from.location) > 0.0
+        // A pull lifts a pawn off its floor.
+        let is_pulled = seen.mode != Mode::Walking
+            && segment.travel().dot(anchor - segment.from.location) > 0.0
             && (earlier.is_some() || !seen.is_as_replayed());
         // It may have gripped a pawn or a body where the client saw that.
         if !is_pulled
             || seen.disturbances.is_in_crowd
             || !is_in_world(anchor)
+            || world.top_of_pawns_near(anchor, NEAR_BODY).is_some()
             || is_real_anchor(grapple, world, anchor, anchor)
         {
             return None;

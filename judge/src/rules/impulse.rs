@@ -161,15 +161,19 @@ impl Knockback {
         let lacking = drift.min((on_server - now.velocity).dot(way));
         let is_kept = lacking < (1.0 - least) * speed || comparison.passage.collided;
         // The server may have begun a move earlier or later than its track did.
-        let flies_with_server = seen.may_be_corrected
+        let is_beside_track = seen.may_be_corrected
             && !(owed.adopted || seen.is_adopted)
-            && [now, last].iter().all(|pace| pace.is_airborne)
             && comparison.agrees()
             && comparison.anchor_error == comparison.server_error
             && comparison.server_error != comparison.error
-            && comparison.anchor_error < CAUGHT_UP + speed * segment.seconds
+            && comparison.anchor_error < CAUGHT_UP + speed * segment.seconds;
+        let is_on_track = comparison.is_confirmed && comparison.is_against_server;
+        let parting =
+            if is_on_track { comparison.residual.length() / segment.seconds } else { drift };
+        let flies_with_server = (is_on_track || is_beside_track)
+            && [now, last].iter().all(|pace| pace.is_airborne)
             && now.velocity.dot(way) > speed / 2.0
-            && drift.abs() < (1.0 - least) * speed / 4.0;
+            && parting.abs() < (1.0 - least) * speed / 4.0;
         let is_own_flight =
             !(is_carried || has_leapt) || now.velocity.distance(last.velocity) < STEADY * speed;
         let is_swallowed = owed.age == 0.0

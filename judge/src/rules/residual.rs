@@ -13,8 +13,9 @@ pub(crate) struct Residual {
     pub(crate) size: Size,
     /// The worst since its origin, as far back as a correction can show.
     pub(crate) context: Context,
-    /// Whether the server's pawn has not gone along with the claim, so that it gained nothing.
-    pub(crate) is_refused: bool,
+    /// If the server's pawn has not gone along with the claim, so that it gained nothing: the seconds
+    /// that the correction may take to show.
+    pub(crate) undone_in: Option<f32>,
     /// Whether an edge that the game has a little otherwise would give it again at the same place.
     pub(crate) is_at_edge: bool,
     /// The seconds since the start of a free fall that holds all of it, if a pawn, an effect or a
@@ -57,7 +58,7 @@ impl Residual {
             measure: rule.label(),
             size,
             context: Context::Clear,
-            is_refused: false,
+            undone_in: None,
             is_at_edge: false,
             one_arc: None,
             origin,

@@ -22,6 +22,10 @@ struct Anchor {
     state: State,
     /// In seconds.
     age: f32,
+    /// Whether the server has adopted a claim since. Its pawn is then wherever the client is, so
+    /// no claim shows that a later correction has arrived.
+    #[serde(default)]
+    is_overtaken: bool,
 }
 
 impl Anchors {
@@ -41,7 +45,7 @@ impl Anchors {
         {
             self.0.remove(place);
         }
-        self.0.push(Anchor { state, age: 0.0 });
+        self.0.push(Anchor { state, age: 0.0, is_overtaken: false });
     }
 
     /// Lets `seconds` pass. A correction has arrived, or never will, once it is `lifetime` old.
@@ -68,12 +72,17 @@ impl Anchors {
         self.0.iter().map(|it| it.state.location.distance(location)).fold(0.0, f64::max)
     }
 
-    /// The client has taken the correction in this place, and ignores those before it from now on.
-    pub(super) fn drop_before(&mut self, place: usize) {
-        self.0.drain(..place);
+    pub(super) fn note_adoption(&mut self) {
+        self.0.iter_mut().for_each(|anchor| anchor.is_overtaken = true);
     }
 
-    pub(super) fn clear(&mut self) {
-        self.0.clear();
+    /// The client has taken the correction in this place, and ignores those before it from now on.
+    pub(super) fn drop_before(&mut self, place: usize) {
+        self.0.extract_if(..place, |anchor| !anchor.is_overtaken).for_each(drop);
+    }
+
+    /// It has taken one that is later than all.
+    pub(super) fn drop_all(&mut self) {
+        self.drop_before(self.0.len());
     }
 }

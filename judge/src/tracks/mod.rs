@@ -237,7 +237,7 @@ impl Tracks {
         if let Some(server) = self.server.take_if(is_at_server) {
             if is_better(it.server_error) {
                 it.fit = Fit::Corrected;
-                self.anchors.clear();
+                self.anchors.drop_all();
             }
             (self.client, it.error) = (server, it.server_error);
         } else if let Some((place, anchor)) = self.anchors.nearest(claim.location)
@@ -335,6 +335,7 @@ impl Tracks {
         if let Some(server) = self.server.take().filter(|_| may_correct && is_new) {
             self.anchors.push(server);
         }
+        self.anchors.note_adoption();
         self.offsets[1] = outcome.map_or(DVec3::ZERO, |it| it.location - self.client.location);
     }
 

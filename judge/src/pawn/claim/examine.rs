@@ -66,8 +66,12 @@ impl Pawn {
             reach.allow_any_way(UNKNOWN_BASE_SPEED);
         }
 
+        // One that the server has put somewhere else has no velocity.
+        let has_changed = recent.has(Event::Base, at.delays.deadline);
         let moves = |it: Body| {
-            it.role == BodyRole::Pawn || [it.velocity, it.angular_velocity] != [DVec3::ZERO; 2]
+            it.role == BodyRole::Pawn
+                || [it.velocity, it.angular_velocity] != [DVec3::ZERO; 2]
+                || has_changed
         };
         if let Some(base) = at.received.base.filter(|&it| at.world.body(it).is_some_and(moves)) {
             let capsule = stance.capsule(character);
@@ -103,6 +107,8 @@ impl Pawn {
         };
         let segment = self.reach.advance(character, &at.limits, at.world, &arrival);
         self.recent.note_if(segment.is_rough || comparison.passage.has_contact(), Event::Contact);
+        let is_wedged = !comparison.is_exact() && segment.is_wedged(character, at.world);
+        self.recent.note_if(is_wedged, Event::Wedged);
         let pace = Pace::of(&segment, comparison.residual, [last_mode, mode], since);
         Examined {
             answer,

@@ -141,8 +141,9 @@ impl Pawn {
                 && on_arc >= ARC_BEGINS_IN.max(lasted - ARC_BEGINS_IN);
             residual.one_arc = is_one_arc.then_some(on_arc + ARC_BEGINS_IN);
             self.course.is_arc_counted |= is_one_arc && residual.rule == Rule::Speed;
-            residual.is_refused = !self.may_be_adopted()
-                && (answer.is_ignored || (answer.own.is_some() && !answer.is_confirmed));
+            let is_refused = answer.is_ignored || (answer.own.is_some() && !answer.is_confirmed);
+            residual.undone_in =
+                (is_refused && !self.may_be_adopted()).then_some(delays.correction);
         }
         out.is_adding_up = self.rules.are_adding_up();
         self.set_aside_unverifiable(at, examined, out);
