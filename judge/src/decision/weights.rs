@@ -31,7 +31,11 @@ impl Weight {
         let row = row_of(measure).or_else(|| row_of(OTHER));
         let nats = row.map_or(0, |(_, row)| row[context as usize][size as usize]);
         // It gained nothing, so it costs nothing to wait for another try where the first may be honest.
-        let one_try = residual.undone_in.filter(|_| context != Context::Clear && nats >= TWICE);
+        let may_be_honest = match context {
+            Context::Clear => false,
+            _ => size < Size::Tenfold || context >= Context::Correction,
+        };
+        let one_try = residual.undone_in.filter(|_| may_be_honest && nats >= TWICE);
         let lasts = [one_try.map(|it| f64::from(it) + BURST), residual.one_arc.map(f64::from)];
         match lasts.into_iter().flatten().reduce(f64::max) {
             Some(seconds) => Self { nats: nats.min(TWICE).into(), burst: seconds.max(BURST) },

@@ -11,6 +11,7 @@ mod nearby_bodies;
 mod recent;
 mod rights;
 mod stance;
+mod wedge;
 
 use serde::{Deserialize, Serialize};
 use surefoot_sim::{BodyId, BodyRole, Character, DVec3, Input, Mode, State, Surroundings};
@@ -26,6 +27,7 @@ pub(crate) use self::nearby_bodies::BodyChange;
 use self::nearby_bodies::NearbyBodies;
 use self::recent::{Event, Recent};
 use self::rights::Rights;
+use self::wedge::Wedge;
 use crate::ClientMove;
 use crate::decision::Context;
 use crate::link::Delays;
@@ -62,6 +64,8 @@ pub(crate) struct Pawn {
     reach: Reach,
     trail: Trail,
     course: Course,
+    #[serde(default)]
+    wedge: Wedge,
     rules: MovementRules,
     /// That of the last claim that was measured.
     base: Option<BodyId>,
@@ -127,6 +131,7 @@ impl Pawn {
             extra_speed: ExtraSpeed::default(),
             trail: Trail::default(),
             course: Course::default(),
+            wedge: Wedge::default(),
             rules: MovementRules::default(),
             base: None,
             is_posture_guessed: false,

@@ -16,6 +16,10 @@ const SHOWS_FOR: f32 = 0.5;
 /// The same for the velocity that a correction or a corner gave it, which lasts until the next landing.
 const ARC_SHOWS_FOR: f32 = 1.0;
 
+/// How much later than other news a client may see where another pawn has gone, in seconds: it is
+/// not sent in every frame, and the client goes on from the last that it heard.
+const PROXY_LAG: f32 = 0.25;
+
 /// Earlier than anything that matters, in seconds.
 const NEVER: f64 = -1e6;
 
@@ -87,6 +91,10 @@ impl Recent {
         }
     }
 
+    pub(super) fn forget(&mut self, event: Event) {
+        self.times[event as usize] = NEVER;
+    }
+
     /// Whether `event` has happened in the last `seconds`.
     pub(super) fn has(&self, event: Event, seconds: f32) -> bool {
         self.now - self.times[event as usize] <= seconds.into()
@@ -101,13 +109,16 @@ impl Recent {
         use Event::*;
         let [deadline, shows_for, arc_shows_for] =
             [delays.deadline, SHOWS_FOR, ARC_SHOWS_FOR].map(|seconds| seconds + lasted);
-        let is_crowded =
-            || self.has_any(&[Pawn, Base], deadline) || self.has(Wedged, arc_shows_for);
+        let is_crowded = || {
+            self.has(Pawn, deadline + PROXY_LAG)
+                || self.has(Base, deadline)
+                || self.has(Wedged, arc_shows_for)
+        };
         // A delay changes nothing for a client that has nothing to hear of.
         let news = [Pawn, Base, Effect, RootMotion, Parameters, CorrectionTaken];
         if delays.are_long() && (may_be_corrected || self.has_any(&news, deadline + delays.queue)) {
             Context::Delayed
-        } else if self.now - self.latest > deadline.max(arc_shows_for).into() {
+        } else if self.now - self.latest > (deadline + PROXY_LAG).max(arc_shows_for).into() {
             Context::Clear
         } else if self.has(CorrectionTaken, arc_shows_for) {
             if is_crowded() { Context::CrowdCorrection } else { Context::Correction }

@@ -101,6 +101,12 @@ pub(super) fn is_floor(
     contact.face_normal.z >= (f64::from(walkable) - SLOPE_SLACK).max(WALL_Z)
 }
 
+/// How far from a base the centre of a pawn can be that it still carries, in cm.
+pub(crate) fn carried_within(movement: &MovementSettings) -> f64 {
+    let in_air = if movement.stay_based_in_air { movement.stay_based_in_air_height } else { 0.0 };
+    (movement.capsule_half_height + in_air).into()
+}
+
 /// Whether a contact could turn vertical speed into horizontal.
 pub(super) fn is_slanted(contact: &Contact, is_floor: bool) -> bool {
     contact.normal.z.abs() > WALL_Z && !(is_floor && contact.normal == contact.face_normal)
@@ -209,7 +215,7 @@ impl Stance {
     }
 
     /// The same between faces that hold it from two sides.
-    pub(super) fn is_wedged(&self, character: &Character, world: &mut Surroundings) -> bool {
+    pub(crate) fn is_wedged(&self, character: &Character, world: &mut Surroundings) -> bool {
         self.least_alignment(character, world) < TWO_SIDES
     }
 

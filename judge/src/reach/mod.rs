@@ -17,7 +17,7 @@ mod widening;
 use serde::{Deserialize, Serialize};
 use surefoot_sim::{Character, DVec2, DVec3, Mode, State, Surroundings};
 
-pub(crate) use self::footing::{Faces, Footing, Posture, STANDING_GAP, Stance};
+pub(crate) use self::footing::{Faces, Footing, Posture, STANDING_GAP, Stance, carried_within};
 use self::launch::Launch;
 pub(crate) use self::limits::{MovementLimits, hypot};
 use self::modes::can_jump_from;
@@ -232,7 +232,7 @@ impl Reach {
         }
         self.allow_as_replayed(limits, arrival, &mut segment);
         self.allow_late_step(limits, arrival, &mut segment);
-        self.allow_for_support(limits, arrival, &mut segment);
+        self.allow_for_support(character, limits, arrival, &mut segment);
         if std::mem::take(&mut self.is_jump_assumed) {
             self.confirm_unseen_jump(arrival, &segment);
         }

@@ -1,14 +1,11 @@
 //! What goes into the reach test, and what comes out.
 
-use surefoot_sim::{Character, DVec3, Mode, RuleSettings, State, Surroundings};
+use surefoot_sim::{Character, DVec3, Mode, RuleSettings, State};
 
 use super::{SEVERAL_MOVES, Stance};
 use crate::cusum::Origin;
 use crate::tolerance::{LONGEST_SEGMENT, rounding_speed};
 use crate::tracks::{Comparison, Passage};
-
-/// A pawn that rattles in a crevice gets on no faster than this, in cm/s.
-const HELD_UP: f64 = 150.0;
 
 /// The way from one claim to the next, beside the most that was possible. Lengths are in cm.
 #[derive(Debug, Clone, Copy)]
@@ -97,12 +94,6 @@ impl MoveSegment {
     /// Whether it passes an edge or a slope, or the replay ran into something on its `passage`.
     pub(crate) fn has_touched(&self, passage: &Passage) -> bool {
         self.is_rough || passage.collided || passage.depenetrated
-    }
-
-    /// Whether it hardly gets on, and begins or ends in a corner or a crevice.
-    pub(crate) fn is_wedged(&self, character: &Character, world: &mut Surroundings) -> bool {
-        self.run() < HELD_UP * self.seconds
-            && [self.from, self.to].iter().any(|it| it.is_wedged(character, world))
     }
 
     /// Whether it is long enough to be several moves, as in a log that keeps only some.

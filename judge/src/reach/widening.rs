@@ -222,6 +222,7 @@ impl Reach {
     /// Whatever the character touches at either end may have stopped its fall.
     pub(super) fn allow_for_support(
         &mut self,
+        character: &Character,
         limits: &MovementLimits,
         arrival: &Arrival<'_>,
         segment: &mut MoveSegment,
@@ -229,6 +230,11 @@ impl Reach {
         let touches = |stance: &Stance| stance.footing != Footing::Air;
         if touches(&segment.from) || touches(&segment.to) || is_ability(arrival.mode) {
             segment.allowed_rise = segment.allowed_rise.max(0.0);
+        }
+        if segment.from.is_on_floor() && segment.from.posture != segment.to.posture {
+            // A walker that stands up keeps its feet where they were, even if it then has no floor.
+            let [from, to] = [segment.from, segment.to].map(|it| it.capsule(character).half_height);
+            segment.allowed_rise = segment.allowed_rise.max((to - from).into());
         }
         if touches(&segment.to) {
             self.rise_speed = self.rise_speed.max(0.0);

@@ -201,8 +201,12 @@ impl Knockback {
         {
             return None;
         }
+        // A push adds to the server's velocity, which only an outcome shows after a contact.
+        let is_velocity_unsure =
+            lately.has_touched && !owed.is_launch && seen.sent.outcome.is_none();
         owed.is_doubtful |= owed.age == 0.0
             && (lately.has_unseen_steps
+                || is_velocity_unsure
                 || lately.is_in_crowd
                 || comparison.last_anchor_error > CAUGHT_UP);
         owed.age += segment.seconds;

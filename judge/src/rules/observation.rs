@@ -74,6 +74,8 @@ pub(crate) struct Disturbances {
     /// Whether the server may have moved the pawn in steps that were not reported.
     pub(crate) has_unseen_steps: bool,
     pub(crate) is_in_crowd: bool,
+    /// Whether a wall, an edge or a slope may just have left it another velocity than the replay.
+    pub(crate) has_touched: bool,
     /// Whether this claim or one just before it was in the frame of a body that can move.
     pub(crate) is_carried: bool,
     pub(crate) has_effect: bool,

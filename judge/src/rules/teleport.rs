@@ -26,7 +26,8 @@ pub(super) fn size_of(seen: &Observation<'_>, beyond: f64) -> Size {
     let ratio = beyond / f64::from(seen.rules().teleport.distance);
     // A pawn under it may have been teleported, and a correction may be in that pawn's frame or very old.
     let lately = seen.disturbances;
-    let may_be_far = (lately.has_effect && seen.delays.has_queue())
+    let is_behind_run = seen.leap.is_some_and(|it| it.lead <= 0.0);
+    let may_be_far = ((lately.has_effect || is_behind_run) && seen.delays.has_queue())
         || (seen.is_refused() && (lately.is_in_crowd || seen.delays.are_long()));
     let may_be_framed =
         lately.is_carried || is_games_own(seen) || (seen.may_be_corrected && may_be_far);

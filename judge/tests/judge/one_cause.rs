@@ -102,7 +102,7 @@ fn a_game_that_rounds_to_f32_may_land_in_a_corner_and_jump_again() {
     };
     climbing(Positions::F32, 4).assert_innocent();
     climbing(Positions::F32, 8).assert_caught(Rule::Flight, 4.5);
-    climbing(Positions::F64, 4).assert_caught(Rule::Flight, 2.5);
+    climbing(Positions::F64, 4).assert_caught(Rule::Flight, 2.6);
 }
 
 #[test]
@@ -196,7 +196,7 @@ fn a_walker_that_must_keep_from_ledges_may_hang_where_its_floor_was() {
         log
     };
     hanging(false).assert_innocent();
-    hanging(true).assert_caught(Rule::Flight, 4.0);
+    hanging(true).assert_caught(Rule::Flight, 4.25);
 }
 
 #[test]

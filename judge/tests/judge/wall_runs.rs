@@ -103,7 +103,7 @@ fn a_run_that_is_held_up_may_hide_one_correction_and_so_last_twice_as_long() {
         log.play(seconds, |time| on_wall((0.9 * time).min(0.4))).findings().incidents
     };
     assert_eq!(held_up_for(3.5), []);
-    assert_eq!(Vec::from_iter(held_up_for(5.0).iter().map(|it| it.rule)), [Rule::WallRun]);
+    assert_eq!(Vec::from_iter(held_up_for(6.5).iter().map(|it| it.rule)), [Rule::WallRun]);
 }
 
 #[test]

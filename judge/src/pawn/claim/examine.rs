@@ -7,7 +7,7 @@ use crate::pawn::modes::{Standing, is_described};
 use crate::pawn::recent::Event;
 use crate::pawn::stance::Before;
 use crate::pawn::{Pace, Pawn, SHORTEST_RIDE, SinceClaim, UNKNOWN_BASE_SPEED};
-use crate::reach::{Arrival, Posture, SEVERAL_MOVES, Stance, envelope_of};
+use crate::reach::{Arrival, Posture, SEVERAL_MOVES, Stance, carried_within, envelope_of};
 use crate::tolerance::IN_FLIGHT;
 use crate::tracks::Comparison;
 
@@ -78,8 +78,8 @@ impl Pawn {
             let is_pawn = at.world.body(base).is_some_and(|it| it.role == BodyRole::Pawn);
             let is_on = at.world.bounds_of(base).is_some_and(|it| {
                 let is_beside = is_pawn && capsule.centre.z < it.max.z - BESIDE_PAWN;
-                !is_beside
-                    && it.distance_to(stance.location) <= f64::from(capsule.half_height) + ON_BASE
+                let movement = character.movement_with(stance.posture.switches);
+                !is_beside && it.distance_to(stance.location) <= carried_within(movement) + ON_BASE
             });
             recent.note_if(is_on, Event::Carried);
         }
@@ -107,8 +107,7 @@ impl Pawn {
         };
         let segment = self.reach.advance(character, &at.limits, at.world, &arrival);
         self.recent.note_if(segment.is_rough || comparison.passage.has_contact(), Event::Contact);
-        let is_wedged = !comparison.is_exact() && segment.is_wedged(character, at.world);
-        self.recent.note_if(is_wedged, Event::Wedged);
+        self.wedge.observe(at, &segment, &comparison, &mut self.recent);
         let pace = Pace::of(&segment, comparison.residual, [last_mode, mode], since);
         Examined {
             answer,

@@ -87,6 +87,7 @@ impl Pawn {
             has_unseen_steps: self.corrections.has_unseen(),
             is_in_crowd: recent
                 .has_any(&[Event::Pawn, Event::Base], delays.deadline.min(IN_FLIGHT).max(lately)),
+            has_touched: recent.has(Event::Contact, JUST_BEFORE),
             is_carried: recent.has(Event::Carried, JUST_BEFORE),
             has_effect: recent.has(Event::Effect, delays.deadline),
             has_root_motion: recent.has(Event::RootMotion, delays.deadline.max(IN_FLIGHT)),
