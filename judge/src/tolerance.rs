@@ -26,6 +26,13 @@ pub(crate) const LONGEST_SEGMENT: f64 = 0.3;
 /// The most moves a second in which a game that keeps positions in f32 rounds them.
 const F32_MOVE_RATE: f64 = 500.0;
 
+/// Whether rounding at `location` can put a capsule into a single wall, or stop it dead in a corner.
+pub(crate) fn is_coarse(positions: Positions, location: DVec3) -> bool {
+    /// In cm/s.
+    const COARSE: f64 = 3.0;
+    rounding_speed(positions, location) > COARSE
+}
+
 /// The speed that rounding can add at `location`, in cm/s. An f32 rounds one way on a straight run.
 pub(crate) fn rounding_speed(positions: Positions, location: DVec3) -> f64 {
     if positions == Positions::F64 {

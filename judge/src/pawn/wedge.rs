@@ -4,7 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use super::ClaimContext;
 use super::recent::{Event, Recent};
-use crate::reach::MoveSegment;
+use crate::reach::{CORNER_JUMPS, MoveSegment};
+use crate::tolerance::is_coarse;
 use crate::tracks::Comparison;
 
 /// A pawn that rattles in a crevice gets on no faster than this, in cm/s.
@@ -40,8 +41,10 @@ impl Wedge {
         self.held_for = if is_held { self.held_for + segment.seconds } else { 0.0 };
         self.lowest = self.lowest.filter(|_| !segment.to.is_on_floor());
 
+        let is_coarse = is_coarse(at.character.settings().rules.positions, segment.to.location);
+        let jumps = HIGHEST + if is_coarse { CORNER_JUMPS.into() } else { 0.0 };
         let ends = [segment.from, segment.to];
-        if self.lowest.is_some_and(|it| height > it + HIGHEST * at.limits.full_jump()) {
+        if self.lowest.is_some_and(|it| height > it + jumps * at.limits.full_jump()) {
             // Or a client could jump up any corner again and again.
             recent.forget(Event::Wedged);
         } else if self.held_for >= HELD_FOR

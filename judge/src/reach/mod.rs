@@ -25,6 +25,7 @@ pub(crate) use self::modes::envelope_of;
 pub(crate) use self::segment::{Arrival, MoveSegment};
 pub(crate) use self::trail::Trail;
 pub(crate) use self::way::{Search, Way, wall_between};
+pub(crate) use self::widening::CORNER_JUMPS;
 use crate::cusum::Origin;
 use crate::tracks::Fit;
 

@@ -8,7 +8,7 @@ use super::{
     Arrival, ESTIMATE_SLACK, Footing, MoveSegment, Reach, STANDING_GAP, STEADY_WITHIN, Stance,
     is_ability,
 };
-use crate::tolerance::{CONTACT_SLACK, LONGEST_SEGMENT, ROUNDING, rounding_speed};
+use crate::tolerance::{CONTACT_SLACK, LONGEST_SEGMENT, ROUNDING, is_coarse};
 
 /// For how long a jump off a wall that was not seen may take to show, in seconds.
 const KICK_SHOWS_WITHIN: f64 = 0.6;
@@ -16,11 +16,8 @@ const KICK_SHOWS_WITHIN: f64 = 0.6;
 /// Height over the bounds from which a jump is put down as used, in cm. Rounding must not use it up.
 const JUMP_SHOWS_FROM: f64 = 3.0;
 
-/// Where rounding can add this much speed, in cm/s, it can also put a capsule into a single wall.
-const COARSE: f64 = 3.0;
-
-/// The most jumps from corners that such rounding is taken to give between two floors.
-const CORNER_JUMPS: u8 = 3;
+/// The most jumps from corners that coarse rounding is taken to give between two floors.
+pub(crate) const CORNER_JUMPS: u8 = 3;
 
 impl Reach {
     /// The client did something else than the replay, so anything near its route may have helped.
@@ -151,8 +148,7 @@ impl Reach {
         arrival: &Arrival<'_>,
         segment: &mut MoveSegment,
     ) {
-        let positions = character.settings().rules.positions;
-        let is_coarse = rounding_speed(positions, segment.to.location) > COARSE;
+        let is_coarse = is_coarse(character.settings().rules.positions, segment.to.location);
         let is_still =
             (segment.is_rough || segment.to.is_buried()) && segment.run() <= CONTACT_SLACK;
         let mut holds = |stance: &Stance| {

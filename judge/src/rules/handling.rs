@@ -104,7 +104,9 @@ impl Turn {
             + if before.is_blurred { before.seconds } else { before.seconds / 2.0 };
         let speed = from.length().max(to.length());
         let rates = seen.character.all_movements().iter().flat_map(|movement| {
-            let turning = if is_airborne { speed } else { from.length() };
+            // A plane hides the velocity across it, which friction turns along it.
+            let hidden = if movement.constrain_to_plane { seen.limits.run_speed } else { 0.0 };
+            let turning = if is_airborne { speed } else { from.length().max(hidden) };
             [rate_of(movement, speed, true), rate_of(movement, turning, is_airborne)]
         });
         let limit = rates.fold(0.0, f64::max) * seconds;

@@ -44,7 +44,9 @@ fn too_far(seen: &Observation<'_>, leap: Leap) -> Option<Residual> {
     } else {
         residual.size
     };
-    Some(Residual { size, ..residual }.of_measure(
+    // A wall that only the game's server is held at puts the client back there again and again.
+    let is_at_edge = size == Size::Slight && !is_in_the_open && leap.lead <= 0.0;
+    Some(Residual { size, is_at_edge, ..residual }.of_measure(
         match (is_in_the_open, is_ahead, is_undisturbed) {
             (true, ..) => "leap_in_open",
             (_, true, _) => "leap_ahead",

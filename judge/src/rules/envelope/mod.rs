@@ -133,7 +133,7 @@ impl Envelopes {
         seen: &Observation<'_>,
         limits: &EnvelopeLimits<'_>,
     ) -> Option<ShortWait> {
-        let Envelope { custom_mode, cooldown, charges, .. } = *limits.envelope;
+        let Envelope { custom_mode, cooldown, charges, max_duration, .. } = *limits.envelope;
         // A correction can put the client back into a stay that it had left.
         let is_put_back =
             self.corrected && (seen.is_at_anchor || seen.anchor.mode == seen.claimed_mode);
@@ -144,7 +144,9 @@ impl Envelopes {
             (f64::from(cooldown), self.recharging.entry(custom_mode).or_default());
         let early = *left - cooldown * f64::from(charges - 1);
         // It also leaves the client's timer running, so that one which it ends may go on just after.
-        let may_go_on = seen.may_be_corrected && seen.paces[1..].iter().any(|it| !it.is_own);
+        // So may one that a contact or an effect has broken off, until its time is up.
+        let may_go_on = (seen.may_be_corrected && seen.paces[1..].iter().any(|it| !it.is_own))
+            || cooldown - early < max_duration.into();
         if !may_go_on || *left == 0.0 {
             *left = (*left + cooldown - seen.segment.seconds).min(cooldown * f64::from(charges));
         }
