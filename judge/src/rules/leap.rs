@@ -44,9 +44,11 @@ fn too_far(seen: &Observation<'_>, leap: Leap) -> Option<Residual> {
     } else {
         residual.size
     };
-    // A wall that only the game's server is held at puts the client back there again and again.
-    let is_at_edge = size == Size::Slight && !is_in_the_open && leap.lead <= 0.0;
-    Some(Residual { size, is_at_edge, ..residual }.of_measure(
+    // Among obstacles such a track stays lost, and each correction then leads away from it.
+    if size == Size::Slight && !(is_tracked || is_in_the_open) && leap.lead <= 0.0 {
+        return None;
+    }
+    Some(Residual { size, ..residual }.of_measure(
         match (is_in_the_open, is_ahead, is_undisturbed) {
             (true, ..) => "leap_in_open",
             (_, true, _) => "leap_ahead",
