@@ -122,7 +122,7 @@ impl Score {
             seconds: 0.0,
             votes: 0,
             worst_context: Context::Clear,
-            burst: (-BURST, 0.0),
+            burst: (0.0, 0.0),
             is_accumulated: None,
             edge: None,
         }
@@ -135,7 +135,8 @@ impl Score {
         let is_same_edge = edge.zip(self.edge).is_some_and(|(here, (there, then))| {
             here.distance(there) < SAME_EDGE && self.seconds - then < EDGE_BURST
         });
-        if weight > 0.0 && self.seconds - self.burst.0 >= burst && !is_same_edge {
+        let is_over = self.votes == 0 || self.seconds - self.burst.0 >= burst;
+        if weight > 0.0 && is_over && !is_same_edge {
             (self.burst, self.votes) = ((self.seconds, 0.0), self.votes.saturating_add(1));
             self.edge = edge.map(|here| (here, self.seconds)).or(self.edge);
         }

@@ -159,7 +159,9 @@ impl Pawn {
 
     pub(crate) fn note_body_change(&mut self, change: &BodyChange) {
         for location in [self.location(), self.on_server().location] {
-            self.recent.note_if(self.nearby.note_change(change, location), Event::Base);
+            if self.nearby.note_change(change, location) {
+                [Event::Base, Event::BodyChange].into_iter().for_each(|it| self.recent.note(it));
+            }
         }
     }
 }

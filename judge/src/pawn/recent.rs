@@ -39,8 +39,10 @@ pub(super) enum Event {
     AbilityRequest,
     /// Another pawn nearby.
     Pawn,
-    /// A body that changed nearby.
+    /// A body under it, or one that changed nearby.
     Base,
+    /// Only the latter.
+    BodyChange,
     /// A claim in the frame of a body that it stands on, which the client may see elsewhere.
     Carried,
     Effect,

@@ -12,8 +12,8 @@ use crate::tracks::Comparison;
 const HELD_UP: f64 = 150.0;
 
 /// One that an edge holds for this long against the replay is in a crevice that only the game's
-/// contacts have, in seconds.
-const HELD_FOR: f64 = 0.3;
+/// contacts have, in seconds. The top of a jump is as slow for 0.3 s.
+const HELD_FOR: f64 = 0.5;
 
 /// The most that a crevice is taken to lift a pawn, in jumps: one from it, and a push out of it.
 const HIGHEST: f64 = 2.0;
@@ -39,7 +39,6 @@ impl Wedge {
         let is_slow = !comparison.is_exact() && segment.run() < furthest;
         let is_held = is_slow && segment.is_rough && segment.rise().abs() < furthest;
         self.held_for = if is_held { self.held_for + segment.seconds } else { 0.0 };
-        self.lowest = self.lowest.filter(|_| !segment.to.is_on_floor());
 
         let is_coarse = is_coarse(at.character.settings().rules.positions, segment.to.location);
         let jumps = HIGHEST + if is_coarse { CORNER_JUMPS.into() } else { 0.0 };
@@ -48,10 +47,11 @@ impl Wedge {
             // Or a client could jump up any corner again and again.
             recent.forget(Event::Wedged);
         } else if self.held_for >= HELD_FOR
-            || (is_slow && ends.iter().any(|it| it.is_wedged(at.character, at.world)))
+            || (is_slow && ends.iter().any(|it| it.is_wedged(at.character, at.world, is_coarse)))
         {
-            self.lowest = Some(self.lowest.map_or(height, |it| it.min(height)));
+            self.lowest = Some(self.lowest.unwrap_or(segment.from.location.z).min(height));
             recent.note(Event::Wedged);
         }
+        self.lowest = self.lowest.filter(|_| !segment.to.is_on_floor());
     }
 }

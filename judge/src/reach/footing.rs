@@ -92,6 +92,13 @@ pub(crate) struct Stance {
     pub(super) depth_aside: f64,
 }
 
+/// The walls and overhangs that a capsule touches.
+struct Sides {
+    /// The least product of two of their normals. A floor counts against an overhang.
+    least_alignment: f64,
+    has_slant: bool,
+}
+
 pub(super) fn is_floor(
     movement: &MovementSettings,
     contact: &Contact,
@@ -101,10 +108,9 @@ pub(super) fn is_floor(
     contact.face_normal.z >= (f64::from(walkable) - SLOPE_SLACK).max(WALL_Z)
 }
 
-/// How far from a base the centre of a pawn can be that it still carries, in cm.
-pub(crate) fn carried_within(movement: &MovementSettings) -> f64 {
-    let in_air = if movement.stay_based_in_air { movement.stay_based_in_air_height } else { 0.0 };
-    (movement.capsule_half_height + in_air).into()
+/// How far above its base a pawn may be and still be carried by it, in cm.
+pub(crate) fn based_in_air(movement: &MovementSettings) -> f64 {
+    if movement.stay_based_in_air { movement.stay_based_in_air_height.into() } else { 0.0 }
 }
 
 /// Whether a contact could turn vertical speed into horizontal.
@@ -211,31 +217,37 @@ impl Stance {
     /// Whether it is pressed into a corner or a crevice. The engine can stick there, or land, on
     /// differences too small to replay.
     pub(crate) fn is_pinched(&self, character: &Character, world: &mut Surroundings) -> bool {
-        self.least_alignment(character, world) < SAME_FACE
+        self.sides(character, world).least_alignment < SAME_FACE
     }
 
-    /// The same between faces that hold it from two sides.
-    pub(crate) fn is_wedged(&self, character: &Character, world: &mut Surroundings) -> bool {
-        self.least_alignment(character, world) < TWO_SIDES
+    /// The same between faces that hold it from two sides. Upright walls do so alike in every game,
+    /// unless its rounding `is_coarse`.
+    pub(crate) fn is_wedged(
+        &self,
+        character: &Character,
+        world: &mut Surroundings,
+        is_coarse: bool,
+    ) -> bool {
+        let sides = self.sides(character, world);
+        sides.least_alignment < TWO_SIDES && (sides.has_slant || is_coarse)
     }
 
-    /// The least product of two normals among the walls and overhangs that it touches, and its floor
-    /// if it has an overhang.
-    fn least_alignment(&self, character: &Character, world: &mut Surroundings) -> f64 {
-        let (mut first, mut least) = (None, 1.0_f64);
+    fn sides(&self, character: &Character, world: &mut Surroundings) -> Sides {
+        let (mut first, mut least_alignment, mut has_slant) = (None, 1.0_f64, false);
         world.visit_contacts(
             self.capsule(character),
             CONTACT_SLACK,
-            |Contact { normal, .. }, _| {
+            |Contact { normal, face_normal, .. }, _| {
                 if normal.z < STEEP_Z {
-                    least = least.min(first.get_or_insert(normal).dot(normal));
+                    least_alignment = least_alignment.min(first.get_or_insert(normal).dot(normal));
+                    has_slant |= face_normal.z.abs() > WALL_Z;
                 }
                 if normal.z < -STEEP_Z && self.is_on_floor() {
-                    least = least.min(normal.z);
+                    least_alignment = least_alignment.min(normal.z);
                 }
             },
         );
-        least
+        Sides { least_alignment, has_slant }
     }
 
     pub(crate) fn is_on_floor(&self) -> bool {

@@ -17,7 +17,7 @@ mod widening;
 use serde::{Deserialize, Serialize};
 use surefoot_sim::{Character, DVec2, DVec3, Mode, State, Surroundings};
 
-pub(crate) use self::footing::{Faces, Footing, Posture, STANDING_GAP, Stance, carried_within};
+pub(crate) use self::footing::{Faces, Footing, Posture, STANDING_GAP, Stance, based_in_air};
 use self::launch::Launch;
 pub(crate) use self::limits::{MovementLimits, hypot};
 use self::modes::can_jump_from;
@@ -235,7 +235,7 @@ impl Reach {
         self.allow_late_step(limits, arrival, &mut segment);
         self.allow_for_support(character, limits, arrival, &mut segment);
         if std::mem::take(&mut self.is_jump_assumed) {
-            self.confirm_unseen_jump(arrival, &segment);
+            self.confirm_unseen_jump(arrival, &mut segment);
         }
         if segment.rise() > segment.allowed_rise || self.unexplained_rise > 0.0 {
             self.allow_for_wedges(character, limits, world, arrival, &mut segment);

@@ -205,13 +205,16 @@ impl Reach {
     }
 
     /// Takes the speed of such a jump back if the next segment, in free air, is not rising with it.
-    pub(super) fn confirm_unseen_jump(&mut self, arrival: &Arrival<'_>, segment: &MoveSegment) {
+    pub(super) fn confirm_unseen_jump(&mut self, arrival: &Arrival<'_>, segment: &mut MoveSegment) {
         let shown = segment.mean_velocity().z + ESTIMATE_SLACK;
         let is_free = self.is_in_free_air(arrival, segment)
             && !segment.has_missing_moves
             && arrival.comparison.residual.truncate().length() < STEADY_WITHIN;
         if is_free && shown < self.rise_speed / 2.0 {
             (self.rise_speed, self.hold_left) = (shown, 0.0);
+            // Or the height that it did not take would pay for a hover.
+            segment.free_rise = shown * segment.seconds;
+            segment.allowed_rise = segment.allowed_rise.min(segment.free_rise);
         }
     }
 

@@ -27,6 +27,9 @@ pub(crate) struct Stamina {
     spent: f64,
     /// Where it ran out, by that or by the replay, and for how long it has sprinted since.
     exhausted: Option<(Origin, f64)>,
+    /// For how long it has sprinted as if a lost move had let go of the key.
+    #[serde(default)]
+    pressed_unseen: f64,
 }
 
 /// Whether to go `travel` cm in `seconds` is a sprint that costs stamina.
@@ -42,7 +45,7 @@ pub(crate) fn spends_stamina(
 
 impl MovementRule for Stamina {
     fn is_at_rest(&self) -> bool {
-        self.spent == 0.0 && self.exhausted.is_none()
+        *self == Self::default()
     }
 
     fn scope(&self) -> Scope {
@@ -72,6 +75,9 @@ impl MovementRule for Stamina {
         let is_spent = self.spent > stamina;
         let is_denied = seen.sent.input.has(sprint.flag) && !is_replayed;
         self.exhausted = self.exhausted.filter(|_| is_spent || is_denied);
+        if !is_denied {
+            self.pressed_unseen = 0.0;
+        }
         let outruns = speed + ESTIMATE_SLACK >= sprint.speed.into()
             && (seen.comparison.passage.is_overruled
                 || seen.comparison.residual.dot(segment.travel().normalize_or_zero())
@@ -79,16 +85,20 @@ impl MovementRule for Stamina {
         if !(sprints && (is_spent || (is_denied && outruns))) {
             return None;
         }
+        // A lost move may have let go of the key. That gives it one more store,
+        // and no correction tells a client of its stamina.
+        if !is_spent && seen.delays.loses_packets && self.pressed_unseen <= stamina {
+            self.pressed_unseen += segment.seconds;
+            return None;
+        }
         let grace = f64::from(seen.rules().ability.grace);
         let (origin, seconds) = self.exhausted.get_or_insert((segment.origin, 0.0));
         *seconds += segment.seconds;
-        // A lost move may have let go of the key, which gives it one more store of stamina.
-        let unseen = if seen.delays.loses_packets && !is_spent { stamina } else { 0.0 };
-        (*seconds - unseen > grace).then(|| {
+        (*seconds > grace).then(|| {
             let summary = format!(
                 "Sprinted at {speed:.0} cm/s for {seconds:.1} s with no stamina; the limit is {limit:.0} cm/s."
             );
-            let (size, figures) = (Size::of((*seconds - unseen) / grace), (speed, limit, "cm/s"));
+            let (size, figures) = (Size::of(*seconds / grace), (speed, limit, "cm/s"));
             Residual::new(Rule::Ability, size, *origin, figures, summary).of_measure("stamina")
         })
     }
@@ -111,7 +121,6 @@ impl MovementRule for FalseAnchor {
         if !is_pulled
             || seen.disturbances.is_in_crowd
             || !is_in_world(anchor)
-            || world.top_of_pawns_near(anchor, NEAR_BODY).is_some()
             || is_real_anchor(grapple, world, anchor, anchor)
         {
             return None;
@@ -121,9 +130,11 @@ impl MovementRule for FalseAnchor {
         *seconds += segment.seconds.min(grace / 2.0);
         (*seconds > grace).then(|| {
             let summary = format!("Grappled for {seconds:.1} s with no surface at the anchor.");
+            // A client holds on to a pawn until it sees that one move away.
+            let is_near_pawn = world.top_of_pawns_near(anchor, NEAR_BODY).is_some();
             Residual::new(
                 Rule::Ability,
-                Size::of(*seconds / grace),
+                if is_near_pawn { Size::Slight } else { Size::of(*seconds / grace) },
                 *origin,
                 (*seconds, 0.0, "s"),
                 summary,

@@ -1,7 +1,7 @@
 //! `flight`: staying higher than gravity allows, with nothing to hold the character up.
 
 use serde::{Deserialize, Serialize};
-use surefoot_sim::{DVec3, Surroundings};
+use surefoot_sim::{DVec3, Mode, Surroundings};
 
 use super::step_up::walks_on_slope;
 use super::{MovementRule, Observation, Residual};
@@ -9,7 +9,7 @@ use crate::Rule;
 use crate::cusum::{Cusum, Sample};
 use crate::decision::{BURST, Size};
 use crate::reach::{Footing, MoveSegment, Way, is_ability};
-use crate::tolerance::{CONTACT_SLACK, ROUNDING};
+use crate::tolerance::{CONTACT_SLACK, ROUNDING, is_coarse};
 
 /// How far down the ground is looked for, in cm. It bounds the work, and the figure.
 const DEEPEST_LOOK: f64 = 10_000.0;
@@ -32,7 +32,7 @@ pub(crate) struct Flight {
     above: Cusum,
     /// The highest that it could have got from where the sum began, in cm, until it has a foothold.
     ceiling: Option<f64>,
-    /// If this fall has rubbed a wall or passed an edge or a pawn, where the game may have found something to jump
+    /// If this fall has passed an edge or a pawn, where the game may have found something to jump
     /// from: the seconds since in which it has not fallen freely.
     #[serde(default)]
     edge_jump: Option<f64>,
@@ -109,8 +109,13 @@ impl Flight {
         {
             return self.edge_jump = None;
         }
+        // The engine keeps a walker that rubs a wall on a floor which is up to a step below it.
+        let leaves_floor = seen.segment.from.is_on_floor()
+            && seen.segment.rise() <= CONTACT_SLACK
+            && seen.claimed_mode == Mode::Walking;
+        let may_land = leaves_floor || is_coarse(seen.rules().positions, seen.segment.to.location);
         let is_beside = seen.segment.may_have_foothold
-            || seen.comparison.passage.collided
+            || (seen.comparison.passage.collided && may_land)
             || seen.disturbances.is_in_crowd
             || seen.delays.are_long();
         let is_wedged = self.edge_jump.is_some() && seen.comparison.passage.depenetrated;

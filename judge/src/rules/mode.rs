@@ -7,7 +7,7 @@ use super::{MovementRule, Observation, Residual, Scope};
 use crate::Rule;
 use crate::cusum::Origin;
 use crate::decision::Size;
-use crate::reach::{STANDING_GAP, carried_within};
+use crate::reach::{STANDING_GAP, based_in_air};
 use crate::tolerance::{NEAR_BODY, ROUNDING};
 
 /// How many seconds of a false claim each second of true ones makes up for.
@@ -81,7 +81,8 @@ fn is_falling_on_floor(seen: &Observation<'_>, world: &mut Surroundings) -> bool
 
 fn is_on_far_base(seen: &Observation<'_>, world: &Surroundings) -> bool {
     seen.sent.base.and_then(|base| world.bounds_of(base)).is_some_and(|base| {
-        let furthest = carried_within(seen.character.movement(seen.replayed)) + NEAR_BODY;
+        let movement = seen.character.movement(seen.replayed);
+        let furthest = f64::from(movement.capsule_half_height) + based_in_air(movement) + NEAR_BODY;
         base.distance_to(seen.segment.to.location) > furthest
     })
 }

@@ -77,12 +77,13 @@ impl Anchors {
     }
 
     /// The client has taken the correction in this place, and ignores those before it from now on.
+    /// The overtaken ones stay.
     pub(super) fn drop_before(&mut self, place: usize) {
         self.0.extract_if(..place, |anchor| !anchor.is_overtaken).for_each(drop);
     }
 
-    /// It has taken one that is later than all.
-    pub(super) fn drop_all(&mut self) {
+    /// The same for one that leads to the server's track.
+    pub(super) fn drop_earlier(&mut self) {
         self.drop_before(self.0.len());
     }
 }

@@ -237,7 +237,7 @@ impl Tracks {
         if let Some(server) = self.server.take_if(is_at_server) {
             if is_better(it.server_error) {
                 it.fit = Fit::Corrected;
-                self.anchors.drop_all();
+                self.anchors.drop_earlier();
             }
             (self.client, it.error) = (server, it.server_error);
         } else if let Some((place, anchor)) = self.anchors.nearest(claim.location)

@@ -33,3 +33,4 @@ mod small_gains;
 mod strictness;
 mod thinned;
 mod wall_runs;
+mod wedges;

@@ -40,14 +40,41 @@ fn a_long_leap_that_the_server_refuses_after_a_loss_must_happen_twice() {
         run(&mut log, 180, 0.0);
         for _ in 0..leaps {
             log.lose(0.1);
-            for (frames, ahead) in [(6, 3.0), (6, 900.0), (120, 0.0)] {
+            for (frames, ahead) in [(6, 3.0), (6, 900.0), (180, 0.0)] {
                 run(&mut log, frames, ahead);
             }
         }
         log
     };
     leaping(1).assert_innocent();
-    leaping(2).assert_caught(Rule::Teleport, 5.5);
+    leaping(2).assert_caught(Rule::Teleport, 6.5);
+}
+
+#[test]
+fn a_step_that_the_server_refuses_is_one_try_until_its_correction_has_come() {
+    let stepping = |tries: u32| {
+        let ledge = level(&[[[1834.1, -500.0, 0.0], [9e3, 500.0, 60.0]]]);
+        let mut log = Log::new(Some(&ledge), Settings::default(), Effects::Reported);
+        let send = |log: &mut Log, on_server: f64, claim: Row| {
+            let velocity = if on_server < 1800.0 { DVec3::X * 600.0 } else { DVec3::ZERO };
+            let place = Row::standing(on_server).location;
+            let mut outcome = ServerOutcome::new(place, velocity, Mode::Walking);
+            outcome.corrected = claim.location != place;
+            log.send_with(claim, |sent| sent.outcome = Some(outcome));
+        };
+        for x in (1..=240).map(|frame| (10.0 * f64::from(frame)).min(1800.0)) {
+            send(&mut log, x, Row::running(x));
+        }
+        for _ in 0..tries {
+            for x in (1..=12).map(|frame| 1800.0 + 5.0 * f64::from(frame)) {
+                send(&mut log, 1800.0, Row::running(x).raised(60.0, Mode::Walking));
+            }
+            (0..180).for_each(|_| send(&mut log, 1800.0, Row::running(1800.0)));
+        }
+        log
+    };
+    stepping(1).assert_innocent();
+    stepping(2).assert_caught(Rule::StepUp, 7.3);
 }
 
 #[test]
@@ -102,7 +129,7 @@ fn a_game_that_rounds_to_f32_may_land_in_a_corner_and_jump_again() {
     };
     climbing(Positions::F32, 4).assert_innocent();
     climbing(Positions::F32, 8).assert_caught(Rule::Flight, 4.5);
-    climbing(Positions::F64, 4).assert_caught(Rule::Flight, 2.6);
+    climbing(Positions::F64, 4).assert_caught(Rule::Flight, 2.5);
 }
 
 #[test]

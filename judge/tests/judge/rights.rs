@@ -198,3 +198,23 @@ fn a_lost_move_may_have_let_go_of_the_sprint_key() {
     sprints_again(0.1).assert_innocent();
     sprints_again(0.0).assert_caught(Rule::Ability, 7.8);
 }
+
+#[test]
+fn lost_moves_give_one_more_store_of_stamina_and_no_endless_one() {
+    let sprinting = |seconds: f64| {
+        let (mut settings, mut sprint) = (Settings::default(), SprintSettings::default());
+        (sprint.stamina, sprint.stamina_recovery) = (2.0, 4.0);
+        settings.abilities.sprint = Some(sprint);
+        let mut log = Log::spawned(settings);
+        let held = |x: f64| Row::running(x).flagged(0x80);
+        log.play(3.0, |time| held(600.0 * time + 300.0 * time.min(2.0)));
+        // It rests for as long as a store takes to refill, but is never seen to let go of the key.
+        for nth in 0..(seconds / 1.5) as u32 {
+            let from = 2460.0 + 1710.0 * f64::from(nth);
+            log.lose(0.1).play(2.0, |time| held(from + 600.0 * time + 300.0 * time.min(1.5)));
+        }
+        log
+    };
+    sprinting(1.5).assert_innocent();
+    sprinting(6.0).assert_caught(Rule::Ability, 8.0);
+}

@@ -1,7 +1,7 @@
 //! Wall runs, legal and not.
 
 use approx::assert_abs_diff_eq;
-use surefoot_judge::{Effects, Reason, Rule, Verdict};
+use surefoot_judge::{Effects, Reason, Rule, ServerEvent, Verdict};
 use surefoot_sim::{DVec3, Mode, heading};
 
 use crate::log::{Log, Row, level};
@@ -103,7 +103,7 @@ fn a_run_that_is_held_up_may_hide_one_correction_and_so_last_twice_as_long() {
         log.play(seconds, |time| on_wall((0.9 * time).min(0.4))).findings().incidents
     };
     assert_eq!(held_up_for(3.5), []);
-    assert_eq!(Vec::from_iter(held_up_for(6.5).iter().map(|it| it.rule)), [Rule::WallRun]);
+    assert_eq!(Vec::from_iter(held_up_for(5.0).iter().map(|it| it.rule)), [Rule::WallRun]);
 }
 
 #[test]
@@ -132,4 +132,17 @@ fn a_run_that_the_game_cuts_short_may_go_on_at_once() {
     let mut log = beside_wall(34.1, 1e4, true);
     log.play(1.0, on_wall).play(0.05, |time| dropping(600.0, time).flagged(0x10));
     log.play(0.8, |time| on_wall(1.05 + time).raised(-1.2, Mode::Custom(1))).assert_innocent();
+}
+
+#[test]
+fn a_kick_off_a_wall_that_lost_moves_may_hold_keeps_nobody_hovering() {
+    for speed in [170.0, 400.0, 600.0] {
+        let mut log = beside_wall(60.0, 1e4, true);
+        log.event(ServerEvent::ClientAuthority(true)).frame = 1.0 / 30.0;
+        log.play(3.5, |time| {
+            Row::running(speed * time).raised(HEIGHT, Mode::Falling).flagged(0x10)
+        });
+        let incidents = log.findings().incidents;
+        assert!(matches!(&incidents[..], [it] if it.rule == Rule::Flight), "{incidents:?}");
+    }
 }

@@ -40,6 +40,8 @@ impl Pawn {
         }
 
         let is_joining = out.unverified == Some(Reason::Joining);
+        // The server may have missed the jump that this fall began with.
+        self.recent.note_if(is_joining && mode == Mode::Falling, Event::Contact);
         if !comparison.agrees() || is_joining {
             let anchor = self.tracks.nearest_anchor(location);
             let mut state = if out.is_corrected { anchor } else { self.on_client() }.clone();

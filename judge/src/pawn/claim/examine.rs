@@ -7,7 +7,7 @@ use crate::pawn::modes::{Standing, is_described};
 use crate::pawn::recent::Event;
 use crate::pawn::stance::Before;
 use crate::pawn::{Pace, Pawn, SHORTEST_RIDE, SinceClaim, UNKNOWN_BASE_SPEED};
-use crate::reach::{Arrival, Posture, SEVERAL_MOVES, Stance, carried_within, envelope_of};
+use crate::reach::{Arrival, Posture, SEVERAL_MOVES, Stance, based_in_air, envelope_of};
 use crate::tolerance::IN_FLIGHT;
 use crate::tracks::Comparison;
 
@@ -66,20 +66,22 @@ impl Pawn {
             reach.allow_any_way(UNKNOWN_BASE_SPEED);
         }
 
-        // One that the server has put somewhere else has no velocity.
-        let has_changed = recent.has(Event::Base, at.delays.deadline);
+        // One that the server has put somewhere else has no velocity of its own.
+        let has_moved = recent.has(Event::BodyChange, at.delays.deadline);
         let moves = |it: Body| {
             it.role == BodyRole::Pawn
                 || [it.velocity, it.angular_velocity] != [DVec3::ZERO; 2]
-                || has_changed
+                || has_moved
         };
         if let Some(base) = at.received.base.filter(|&it| at.world.body(it).is_some_and(moves)) {
             let capsule = stance.capsule(character);
             let is_pawn = at.world.body(base).is_some_and(|it| it.role == BodyRole::Pawn);
             let is_on = at.world.bounds_of(base).is_some_and(|it| {
                 let is_beside = is_pawn && capsule.centre.z < it.max.z - BESIDE_PAWN;
-                let movement = character.movement_with(stance.posture.switches);
-                !is_beside && it.distance_to(stance.location) <= carried_within(movement) + ON_BASE
+                let in_air = based_in_air(character.movement_with(stance.posture.switches));
+                let above = (stance.location.z - it.max.z).clamp(0.0, in_air);
+                let distance = it.distance_to(stance.location - DVec3::Z * above);
+                !is_beside && distance <= f64::from(capsule.half_height) + ON_BASE
             });
             recent.note_if(is_on, Event::Carried);
         }

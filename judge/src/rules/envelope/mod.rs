@@ -109,6 +109,9 @@ pub(crate) struct Envelopes {
     corrected: bool,
     /// By custom mode, the seconds until all of its charges are back.
     recharging: BTreeMap<u8, f64>,
+    /// The custom mode that last took a charge, and for how many more seconds that stay could last.
+    #[serde(default)]
+    charged: Option<(u8, f64)>,
 }
 
 impl Envelopes {
@@ -144,11 +147,14 @@ impl Envelopes {
             (f64::from(cooldown), self.recharging.entry(custom_mode).or_default());
         let early = *left - cooldown * f64::from(charges - 1);
         // It also leaves the client's timer running, so that one which it ends may go on just after.
-        // So may one that a contact or an effect has broken off, until its time is up.
-        let may_go_on = (seen.may_be_corrected && seen.paces[1..].iter().any(|it| !it.is_own))
-            || cooldown - early < max_duration.into();
+        let is_corrected = seen.may_be_corrected && seen.paces[1..].iter().any(|it| !it.is_own);
+        // So may one that an effect has broken off, until its time is up.
+        let is_broken_off =
+            seen.disturbances.has_effect && self.charged.is_some_and(|it| it.0 == custom_mode);
+        let may_go_on = is_corrected || is_broken_off;
         if !may_go_on || *left == 0.0 {
             *left = (*left + cooldown - seen.segment.seconds).min(cooldown * f64::from(charges));
+            self.charged = Some((custom_mode, max_duration.into()));
         }
         (early > limits.grace && (seen.is_mode_refused() || !seen.is_as_replayed()))
             .then_some(ShortWait { seconds: (cooldown - early).max(0.0), is_doubtful: may_go_on })
@@ -163,6 +169,8 @@ impl MovementRule for Envelopes {
             (self.previous, self.corrected) = (None, true);
         }
         self.recharging.values_mut().for_each(|left| *left = (*left - segment.seconds).max(0.0));
+        self.charged =
+            self.charged.map(|(mode, left)| (mode, left - segment.seconds)).filter(|it| it.1 > 0.0);
         // A gap can hide the end of one stay and the start of the next.
         let has_ended = |stay: &mut ModeInterval| {
             segment.is_gap() || Mode::Custom(stay.custom_mode) != seen.claimed_mode
