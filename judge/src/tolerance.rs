@@ -23,6 +23,9 @@ pub(crate) const NEAR_BODY: f64 = 500.0;
 /// The longest time between claims for which the route is taken to be nearly straight, in seconds.
 pub(crate) const LONGEST_SEGMENT: f64 = 0.3;
 
+/// A pawn that rattles in a crevice gets on no faster than this, in cm/s.
+pub(crate) const HELD_UP: f64 = 150.0;
+
 /// The most moves a second in which a game that keeps positions in f32 rounds them.
 const F32_MOVE_RATE: f64 = 500.0;
 

@@ -5,13 +5,10 @@ use serde::{Deserialize, Serialize};
 use super::ClaimContext;
 use super::recent::{Event, Recent};
 use crate::reach::{CORNER_JUMPS, MoveSegment};
-use crate::tolerance::is_coarse;
+use crate::tolerance::{HELD_UP, ROUNDING, is_coarse};
 use crate::tracks::Comparison;
 
-/// A pawn that rattles in a crevice gets on no faster than this, in cm/s.
-const HELD_UP: f64 = 150.0;
-
-/// One that an edge holds for this long against the replay is in a crevice that only the game's
+/// A pawn that an edge holds for this long against the replay is in a crevice that only the game's
 /// contacts have, in seconds. The top of a jump is as slow for 0.3 s.
 const HELD_FOR: f64 = 0.5;
 
@@ -36,7 +33,7 @@ impl Wedge {
         recent: &mut Recent,
     ) {
         let (furthest, height) = (HELD_UP * segment.seconds, segment.to.location.z);
-        let is_slow = !comparison.is_exact() && segment.run() < furthest;
+        let is_slow = comparison.residual.length() > ROUNDING && segment.run() < furthest;
         let is_held = is_slow && segment.is_rough && segment.rise().abs() < furthest;
         self.held_for = if is_held { self.held_for + segment.seconds } else { 0.0 };
 

@@ -72,7 +72,7 @@ impl Session {
                     // It may be the new pawn's after all, and the moves before it late resends.
                     self.tracking.clock.restart();
                 }
-                residuals.extend(self.check_stray(origin, last, way.map(DVec3::length)));
+                residuals.extend(self.check_stray(origin, last, way));
                 false
             }
             Timing::First | Timing::Restarted(_) => {
@@ -201,16 +201,13 @@ impl Session {
 
     /// A new pawn that was not announced starts its clock again too, but somewhere else.
     #[cold]
-    fn check_stray(
-        &mut self,
-        origin: Origin,
-        last: f32,
-        distance: Option<f64>,
-    ) -> Option<Residual> {
+    fn check_stray(&mut self, origin: Origin, last: f32, way: Option<DVec3>) -> Option<Residual> {
         let first = self.tracking.timeline.stray_since().filter(|&first| first < last)?;
         let seconds = origin.timestamp - first;
-        let speed = self.tracking.pawn.as_mut()?.limits(self.profile.character(), 0.0).run_speed;
-        distance.filter(|&distance| distance < SAME_PAWN + speed * f64::from(seconds))?;
+        let limits = self.tracking.pawn.as_mut()?.limits(self.profile.character(), 0.0);
+        let [run, fall] =
+            [limits.run_speed, limits.terminal_speed].map(|it| it * f64::from(seconds));
+        way.filter(|it| it.with_z(it.z - it.z.clamp(-fall, 0.0)).length() < SAME_PAWN + run)?;
         timestamp::set_back(
             Origin { timestamp: last, ..origin },
             [last, first],

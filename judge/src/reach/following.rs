@@ -38,6 +38,7 @@ impl Reach {
         segment.allowed_rise = segment.rise().max(jump);
         (self.exact_for, self.agreed_for) = (self.exact_for + seconds, self.agreed_for + seconds);
         self.fall_speed = self.fall_speed.max(-replayed.velocity.z);
+        self.was_in_free_air = false;
         self.arrive(limits, replayed, stance, replayed.mode);
         segment
     }

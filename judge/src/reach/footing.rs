@@ -7,7 +7,7 @@ use surefoot_sim::{
     Surroundings,
 };
 
-use crate::tolerance::{CONTACT_SLACK, SLOPE_SLACK};
+use crate::tolerance::{CONTACT_SLACK, ROUNDING, SLOPE_SLACK};
 use crate::tracks::Claim;
 
 /// Something for each face near a capsule. It allocates only amid unusually fine detail.
@@ -106,6 +106,34 @@ pub(super) fn is_floor(
 ) -> bool {
     let walkable = obstacle.rules.walkable_floor_z(movement.walkable_floor_z);
     contact.face_normal.z >= (f64::from(walkable) - SLOPE_SLACK).max(WALL_Z)
+}
+
+/// Whether it is one however the game rounds its slope.
+pub(super) fn is_sure_floor(
+    movement: &MovementSettings,
+    contact: &Contact,
+    obstacle: &Obstacle,
+) -> bool {
+    let walkable = obstacle.rules.walkable_floor_z(movement.walkable_floor_z);
+    contact.face_normal.z >= f64::from(walkable) + 2.0 * SLOPE_SLACK
+}
+
+/// Whether any of these slanted contacts, each with whether it is a sure floor, could turn a fall
+/// sideways. The edge of a floor only ends one, unless the character cannot perch there.
+pub(super) fn deflects_fall(movement: &MovementSettings, slants: &[(Contact, bool)]) -> bool {
+    let is_under_floor = |side: &Contact| {
+        let tops = |it: &Contact| {
+            it.gap <= side.gap + ROUNDING
+                && (it.point - side.point).dot(side.face_normal).abs() < ROUNDING
+        };
+        side.face_normal.z.abs() <= WALL_Z
+            && slants.iter().any(|(it, is_floor)| *is_floor && tops(it))
+    };
+    slants.iter().any(|(it, is_floor)| {
+        it.normal.z < 0.0
+            || movement.perch_radius_threshold > 0.0
+            || !(*is_floor || is_under_floor(it))
+    })
 }
 
 /// How far above its base a pawn may be and still be carried by it, in cm.

@@ -1,7 +1,7 @@
 //! The reach test: could any legal input have got from the last claim to this one?
 //!
 //! It carries upper bounds on the character's velocity from claim to claim. Only the settings, the
-//! geometry, the server's effects and the replay can raise them: a claim never does.
+//! geometry, the server's effects and the replay can raise them: a claim only lowers them.
 
 mod following;
 mod footing;
@@ -10,6 +10,7 @@ mod limits;
 mod modes;
 mod route;
 mod segment;
+mod tightening;
 mod trail;
 mod way;
 mod widening;
@@ -83,6 +84,9 @@ pub(crate) struct Reach {
     driven_speed: f64,
     /// Like `exact_for`, but within the engine's threshold.
     agreed_for: f64,
+    /// Whether the last segment was a fall that touched nothing.
+    #[serde(default)]
+    was_in_free_air: bool,
 }
 
 impl Reach {
@@ -109,6 +113,7 @@ impl Reach {
             launch: None,
             driven_speed: 0.0,
             agreed_for: 0.0,
+            was_in_free_air: false,
         };
         reach.allow_jump(limits, limits.jump_speed);
         reach
@@ -246,7 +251,7 @@ impl Reach {
         segment.allowed_run = segment.allowed_run.max(self.run_speed * seconds);
         segment.allowed_drop = ((self.fall_speed + self.run_speed) * seconds + steps_down)
             .max(-comparison.passage.travel.z);
-        self.tighten(limits, arrival, &segment);
+        self.tighten(&character.settings().rules, limits, arrival, &segment);
         self.settle(limits, arrival, segment.may_have_landed);
         segment
     }
@@ -304,23 +309,6 @@ impl Reach {
         self.rise_speed = self.rise_speed.max(speed);
         self.spare_energy = self.spare_energy.max(speed * speed);
         (self.hold_left, self.air_jumps) = (limits.jump_hold, limits.air_jumps);
-    }
-
-    /// Whether a segment is a fall that touches nothing.
-    fn is_in_free_air(&self, arrival: &Arrival<'_>, segment: &MoveSegment) -> bool {
-        [self.last_mode, arrival.mode] == [Mode::Falling; 2]
-            && !(segment.has_touched(&arrival.comparison.passage) || segment.is_gap())
-    }
-
-    /// A claim that touched nothing shows the speed, however much more was possible.
-    fn tighten(&mut self, limits: &MovementLimits, arrival: &Arrival<'_>, segment: &MoveSegment) {
-        let is_free = self.is_in_free_air(arrival, segment)
-            && arrival.comparison.residual.length() < STEADY_WITHIN;
-        if is_free && self.run_speed > limits.run_speed {
-            let gained = limits.acceleration * segment.seconds + ESTIMATE_SLACK;
-            let shown = (segment.run() / segment.seconds + gained).max(limits.run_speed);
-            self.run_speed = self.run_speed.min(shown);
-        }
     }
 
     /// Takes the claim as the next segment's start, and tightens the bounds where that is safe.

@@ -2,7 +2,10 @@
 
 use surefoot_sim::{Capsule, Character, Contact, Surroundings};
 
-use super::footing::{Faces, Footing, STANDING_GAP, Stance, is_floor, is_slanted, lower_cap};
+use super::footing::{
+    Faces, Footing, STANDING_GAP, Stance, deflects_fall, is_floor, is_slanted, is_sure_floor,
+    lower_cap,
+};
 use super::limits::MovementLimits;
 use crate::tolerance::{CONTACT_SLACK, ROUNDING};
 
@@ -37,8 +40,12 @@ pub(super) struct Route {
     rungs: Faces<Rung>,
     /// The highest place under the second claim that a jump could have left from, as a centre.
     pub(super) take_off: Option<f64>,
-    /// Whether a surface on the way could have turned a fall sideways.
+    /// Whether there is an edge or a slope on the way.
     pub(super) slanted: bool,
+    /// Whether one could have turned a fall sideways, and not only ended it.
+    pub(super) deflects: bool,
+    /// Whether one faces down, and so could have done the same to a jump.
+    pub(super) overhangs: bool,
     /// Whether a wall run could have begun on the way.
     pub(super) runnable: bool,
 }
@@ -69,7 +76,7 @@ impl Route {
                 |contact, obstacle| {
                     let is_floor = is_floor(movement, &contact, obstacle);
                     if is_slanted(&contact, is_floor) {
-                        slants.push(contact);
+                        slants.push((contact, is_sure_floor(movement, &contact, obstacle)));
                     } else if is_floor {
                         floors.push(contact);
                     }
@@ -90,7 +97,10 @@ impl Route {
                         && (edge.point - face.point).dot(face.normal).abs() < ROUNDING
                 })
             };
-            route.slanted |= !slants.iter().all(is_seam);
+            slants.retain(|(edge, _)| !is_seam(edge));
+            route.slanted |= !slants.is_empty();
+            route.deflects |= deflects_fall(movement, &slants);
+            route.overhangs |= slants.iter().any(|(it, _)| it.normal.z < 0.0);
         }
         if let Some(wall_run) = &character.settings().abilities.wall_run {
             let centre = Capsule { centre: to.location, radius: 0.0, half_height: 0.0 };

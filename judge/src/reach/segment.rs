@@ -118,6 +118,10 @@ pub(crate) struct Arrival<'a> {
     pub(crate) mode: Mode,
     pub(crate) replayed: &'a State,
     pub(crate) comparison: &'a Comparison,
+    /// The mean velocities of the last two segments in cm/s, the later first, if they were its own.
+    pub(crate) earlier: [Option<DVec3>; 2],
+    /// Whether a correction may be on its way to it.
+    pub(crate) may_be_corrected: bool,
     /// On the ground, under the flags, the stance and the switches of its moves, in cm/s.
     pub(crate) top_speed: f64,
     /// Whether moves seem to have been lost since the last claim, and lately.

@@ -2,7 +2,7 @@
 
 use surefoot_sim::{Character, Mode, Surroundings};
 
-use super::limits::{MovementLimits, hypot};
+use super::limits::MovementLimits;
 use super::route::{Route, WIDEST_SEARCH};
 use super::{
     Arrival, ESTIMATE_SLACK, Footing, MoveSegment, Reach, STANDING_GAP, STEADY_WITHIN, Stance,
@@ -12,6 +12,9 @@ use crate::tolerance::{CONTACT_SLACK, LONGEST_SEGMENT, ROUNDING, is_coarse};
 
 /// For how long a jump off a wall that was not seen may take to show, in seconds.
 const KICK_SHOWS_WITHIN: f64 = 0.6;
+
+/// The least share of its push away from the wall that such a jump shows in one of two segments.
+const KICK_SHOWS_FROM: f64 = 0.25;
 
 /// Height over the bounds from which a jump is put down as used, in cm. Rounding must not use it up.
 const JUMP_SHOWS_FROM: f64 = 3.0;
@@ -43,7 +46,7 @@ impl Reach {
             );
             let is_seen = half + limits.full_jump() <= WIDEST_SEARCH;
             if route.slanted || !is_seen {
-                self.turn_fall_sideways();
+                self.turn_sideways(limits, arrival, segment, true);
             }
             // No jump adds speed over the ground for long enough to matter here.
             let take_off = route.take_off.filter(|_| is_seen && !route.slanted);
@@ -64,8 +67,8 @@ impl Reach {
         let route =
             Route::survey(character, limits, world, [&segment.from, &segment.to], run / 2.0, jump);
         (segment.is_rough, segment.may_have_foothold) = (route.slanted, route.slanted);
-        if route.slanted && !(segment.from.is_on_floor() && self.last_mode == Mode::Walking) {
-            self.turn_fall_sideways();
+        if route.deflects && !(segment.from.is_on_floor() && self.last_mode == Mode::Walking) {
+            self.turn_sideways(limits, arrival, segment, route.overhangs);
         }
         if route.slanted && [self.last_mode, arrival.mode].into_iter().any(is_ability) {
             // An ability that presses on is turned upward by a slope or an edge.
@@ -85,19 +88,20 @@ impl Reach {
             (segment.allowed_rise, segment.ledge) = (segment.allowed_rise.max(rise), climb.ledge);
         }
         if route.runnable && arrival.may_use_ability && !segment.to.is_on_floor() {
-            (self.kick_left, self.run_speed) =
-                (KICK_SHOWS_WITHIN, self.run_speed.max(limits.wall_speed));
-            segment.may_have_foothold = true;
+            self.run_speed = self.run_speed.max(limits.wall_speed);
+            let aside = arrival.comparison.residual.truncate().length();
+            let wall_run = character.settings().abilities.wall_run.iter();
+            let push = wall_run.map(|it| f64::from(it.jump_push)).sum::<f64>();
+            if aside >= KICK_SHOWS_FROM * push * segment.seconds {
+                self.kick_left = KICK_SHOWS_WITHIN;
+            }
+            segment.may_have_foothold |= self.kick_left > 0.0 || segment.has_missing_moves;
         }
         // Getting out of the level is a push, but only a depth given up pays.
         let push = (segment.from.depth - segment.to.depth).max(0.0);
         let aside = (segment.from.depth_aside - segment.to.depth_aside).clamp(0.0, push);
         segment.allowed_run = self.run_speed * segment.seconds + aside;
         segment.allowed_rise += push;
-    }
-
-    fn turn_fall_sideways(&mut self) {
-        self.run_speed = hypot(self.run_speed, std::mem::take(&mut self.spare_energy).sqrt());
     }
 
     /// The replay began within the bounds, so whatever it did is legal.

@@ -176,10 +176,15 @@ pub(super) fn attribute(residual: &mut Residual, seen: &Observation<'_>, world: 
     // One claim may be a correction's, so it goes by the pace around it.
     let mut paces = seen.paces.map(|it| it.velocity.truncate().length());
     paces.sort_by(f64::total_cmp);
-    let explains = |speed: f64| {
+    let is_run_at = |speed: f64, pace: f64| {
         is_fast
             && speed > SPRINTING * seen.limits.run_speed
-            && (speed.midpoint(seen.limits.run_speed)..=SPRINTING * speed).contains(&paces[1])
+            && (speed.midpoint(seen.limits.run_speed)..=SPRINTING * speed).contains(&pace)
+    };
+    // Several corrections in a row leave that too low, and only the mean of a longer way shows it.
+    let mean = if residual.unit == "cm/s" { residual.measured.max(paces[1]) } else { paces[1] };
+    let ran_faster = |lost: MovementLimits| {
+        is_run_at(lost.run_speed, paces[1]) || is_run_at(lost.run_speed, mean)
     };
     let false_anchor =
         abilities.grapple.as_ref().filter(|_| is_fast || is_high).is_some_and(|grapple| {
@@ -194,12 +199,12 @@ pub(super) fn attribute(residual: &mut Residual, seen: &Observation<'_>, world: 
     };
     let offence = if false_anchor {
         "Grappled with no right to, or no surface at the anchor."
-    } else if seen.lost_limits.is_some_and(|lost| explains(lost.run_speed) || jumped_higher(lost)) {
+    } else if seen.lost_limits.is_some_and(|lost| ran_faster(lost) || jumped_higher(lost)) {
         "Kept a buff after the server had ended it."
     } else if abilities
         .sprint
         .as_ref()
-        .is_some_and(|it| seen.sent.input.has(it.flag) && explains(it.speed.into()))
+        .is_some_and(|it| seen.sent.input.has(it.flag) && is_run_at(it.speed.into(), paces[1]))
     {
         "Sprinted without the grant for it."
     } else {

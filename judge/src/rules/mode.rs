@@ -91,6 +91,15 @@ fn is_on_far_base(seen: &Observation<'_>, world: &Surroundings) -> bool {
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct FalseClaims(Option<(Origin, f64)>);
 
+impl FalseClaims {
+    /// What was gained under a false mode counts from the first claim of that.
+    pub(super) fn backdate(&self, residual: &mut Residual) {
+        if let Some((origin, _)) = self.0.filter(|_| residual.rule == Rule::Mode) {
+            residual.origin = origin;
+        }
+    }
+}
+
 impl MovementRule for FalseClaims {
     fn measure(&mut self, seen: &Observation<'_>, world: &mut Surroundings) -> Option<Residual> {
         let (segment, grace) = (seen.segment, f64::from(seen.rules().mode.grace));

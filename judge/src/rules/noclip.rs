@@ -207,13 +207,21 @@ impl Entry {
 
 impl MovementRule for Noclip {
     fn measure(&mut self, seen: &Observation<'_>, world: &mut Surroundings) -> Option<Residual> {
+        if seen.is_displaced() {
+            self.skip(seen);
+            // A correction puts nobody into a wall, so a step in that passes for one is still a step.
+            if seen.paces[0].is_own && seen.segment.to.depth > DEEP {
+                self.0 = self.0.or_else(|| Entry::find(seen, world));
+            }
+            return None;
+        }
         self.0 = self.0.or_else(|| Entry::find(seen, world));
         let entry = self.0.take_if(|_| !seen.segment.to.is_buried());
         entry.and_then(|it| it.exit(seen)).or_else(|| into_wall(seen, world))
     }
 
     fn scope(&self) -> Scope {
-        Scope::Steps
+        Scope::Claims
     }
 
     fn skip(&mut self, seen: &Observation<'_>) {

@@ -339,6 +339,13 @@ impl Tracks {
         self.offsets[1] = outcome.map_or(DVec3::ZERO, |it| it.location - self.client.location);
     }
 
+    /// The server got to an adopted claim by itself, at `velocity` in cm/s. So did the client, then.
+    pub(crate) fn take_velocity(&mut self, velocity: DVec3) {
+        if self.client.velocity.distance(velocity) > SAME_VELOCITY {
+            self.client.velocity = velocity;
+        }
+    }
+
     /// With no outcomes, a client that stays away for `seconds` shows that the game server is with
     /// it, and not with the reference.
     pub(crate) fn end_dispute_after(&mut self, seconds: f32) {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use surefoot_judge::{ClientMove, Pattern, Profile, Rule};
-use surefoot_sim::{DVec3, Input, Settings};
+use surefoot_sim::{DVec3, Input, Mode, Settings};
 
 use crate::log::{FRAME, Log, Row};
 
@@ -102,4 +102,12 @@ fn a_long_burst_is_honest_if_the_server_heard_nobody_meanwhile() {
         stall(&mut log, 8.0);
         assert_eq!(log.stand(2.0).findings().incidents.len(), incidents);
     }
+}
+
+#[test]
+fn a_fall_does_not_hide_a_clock_that_is_set_back() {
+    let falling = |time: f64| Row::standing(0.0).raised(9e3 - 490.0 * time * time, Mode::Falling);
+    let mut log = Log::flat();
+    log.play(3.0, falling).time = 0.0;
+    log.play(1.0, |time| falling(3.0 + time)).assert_caught(Rule::Timestamp, 3.5);
 }

@@ -330,3 +330,11 @@ fn one_leap_on_an_unknown_base_may_be_a_correction_and_a_row_of_them_is_none() {
     leaping(1).assert_innocent();
     leaping(4).assert_caught(Rule::Teleport, 4.2);
 }
+
+#[test]
+fn a_step_into_a_wall_that_passes_for_a_correction_does_not_hide_the_way_through() {
+    let mut log = Log::on(&level(&[[[34.1, -1e4, 0.0], [39.1, 1e4, 900.0]]]));
+    log.run_up().play(1.0, |_| Row::running(0.0));
+    log.lose(0.05).play(1.0, |time| Row::running(28.0 + 600.0 * time));
+    log.assert_caught(Rule::Noclip, 4.2);
+}

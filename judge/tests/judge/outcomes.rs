@@ -127,3 +127,27 @@ fn the_mismatches_that_lead_up_to_an_incident_are_no_episodes() {
     let found = log.play(1.0, |time| Row::running(900.0 * time)).findings();
     assert_eq!((found.incidents.len(), found.episodes), (1, vec![]));
 }
+
+#[test]
+fn one_velocity_that_an_adopting_server_has_otherwise_does_not_switch_the_rules_off() {
+    let mut log = Log::spawned(Settings::default());
+    let send = |log: &mut Log, row: Row, velocity: DVec3| {
+        let mut outcome = ServerOutcome::new(row.location, velocity, row.mode.unwrap());
+        outcome.adopted = Some(true);
+        log.send_with(row, |sent| sent.outcome = Some(outcome));
+    };
+    (0..60).for_each(|_| send(&mut log, Row::standing(0.0), DVec3::ZERO));
+    // It sets out 80 cm/s faster than the reference, and accelerates as any pawn does from there.
+    let (mut x, mut speed) = (0.0, 80.0);
+    for frames in [1, 3].into_iter().chain([1; 90]) {
+        let seconds = f64::from(frames) * FRAME;
+        speed = (speed + 2048.0 * seconds).min(600.0);
+        x += speed * seconds;
+        send(log.lose(seconds - FRAME), Row::running(x), DVec3::X * speed);
+    }
+    for frame in 1..=60 {
+        let row = Row::running(x + 20.0 * f64::from(frame));
+        send(&mut log, row, DVec3::X * 600.0);
+    }
+    log.assert_caught(Rule::Speed, 3.0);
+}

@@ -4,6 +4,7 @@ use approx::assert_abs_diff_eq;
 use surefoot_judge::{Cause, Rule, ServerEvent};
 use surefoot_sim::{DVec3, Effect, Input, Mode, MovementOverrides, Settings, SprintSettings};
 
+use crate::game::{Game, Physics, STOCK, Server};
 use crate::log::{Log, Row, level};
 
 fn parameter(name: &str, value: f64) -> ServerEvent {
@@ -217,4 +218,21 @@ fn lost_moves_give_one_more_store_of_stamina_and_no_endless_one() {
     };
     sprinting(1.5).assert_innocent();
     sprinting(6.0).assert_caught(Rule::Ability, 8.0);
+}
+
+#[test]
+fn a_kept_buff_is_named_as_one_although_each_correction_breaks_its_pace() {
+    let running_at = |top_speed: f64| Physics { top_speed, ..STOCK };
+    let game = Game {
+        physics: &|pawn, step| {
+            running_at(if step.time < 5.0 { 900.0 } else { 600.0 }).run(pawn, step)
+        },
+        client: Some(&|pawn, step| running_at(900.0).run(pawn, step)),
+        events: vec![
+            (0.0, parameter("max_walk_speed", 900.0)),
+            (5.0, parameter("max_walk_speed", 600.0)),
+        ],
+        ..Game::default()
+    };
+    game.assert_caught(&[Server::Adopts, Server::Corrects], &[Rule::Ability]);
 }

@@ -94,6 +94,8 @@ impl Pawn {
             mode,
             comparison: &comparison,
             replayed: self.tracks.client(),
+            earlier: self.course.paces.map(|it| it.is_own.then_some(it.velocity)),
+            may_be_corrected,
             top_speed,
             has_missing_moves: since.has_missing_moves,
             // A log that keeps only some moves has no outcomes.

@@ -152,6 +152,10 @@ impl Pawn {
         if is_adopted && !since.is_ignored {
             let may_correct = self.corrections.are_in_flight(&self.recent, &at.delays, true);
             self.tracks.adopt_client(may_correct, outcome.as_ref());
+            if let Some(outcome) = outcome.filter(|_| self.adoption.shows_physics()) {
+                // Or the next step would differ from the reference's for that alone.
+                self.tracks.take_velocity(outcome.velocity);
+            }
         }
         if let Some(outcome) = received.outcome.filter(|it| it.corrected) {
             self.recent.note_if(self.corrections.reports < Reports::Sent, Event::CorrectionSent);
