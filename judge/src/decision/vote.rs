@@ -24,7 +24,7 @@ labelled_enum! {
         Contact = "contact",
         /// Moves have just been lost.
         Lossy = "lossy",
-        /// Another pawn or a changing body is near, which the client sees late.
+        /// Another pawn or a changing body is near, which the client sees late, or it is wedged.
         Crowd = "crowd",
         /// Something that the server did to the pawn may still be on its way to the client.
         Effect = "effect",
@@ -74,7 +74,7 @@ impl Context {
         match self {
             Self::Clear | Self::Contact => "with no move lost",
             Self::Lossy => "which is more than its lost moves explain",
-            Self::Crowd => "which is more than the pawns and bodies near it explain",
+            Self::Crowd => "which is more than the pawns and obstacles near it explain",
             Self::Effect => "which is more than the server's effects explain",
             Self::Delayed => "which is more than its link's delay explains",
             Self::Correction | Self::CrowdCorrection => {

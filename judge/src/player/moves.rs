@@ -204,10 +204,11 @@ impl Session {
     fn check_stray(&mut self, origin: Origin, last: f32, way: Option<DVec3>) -> Option<Residual> {
         let first = self.tracking.timeline.stray_since().filter(|&first| first < last)?;
         let seconds = origin.timestamp - first;
-        let limits = self.tracking.pawn.as_mut()?.limits(self.profile.character(), 0.0);
-        let [run, fall] =
-            [limits.run_speed, limits.terminal_speed].map(|it| it * f64::from(seconds));
-        way.filter(|it| it.with_z(it.z - it.z.clamp(-fall, 0.0)).length() < SAME_PAWN + run)?;
+        let pawn = self.tracking.pawn.as_mut()?;
+        let (limits, time) = (pawn.limits(self.profile.character(), 0.0), f64::from(seconds));
+        let fall = (limits.most_gravity * time / 2.0 - pawn.on_client().velocity.z.min(0.0)) * time;
+        let beyond_fall = way.map(|it| it.with_z(it.z - it.z.clamp(-fall, 0.0)).length());
+        beyond_fall.filter(|&distance| distance < SAME_PAWN + limits.run_speed * time)?;
         timestamp::set_back(
             Origin { timestamp: last, ..origin },
             [last, first],

@@ -89,7 +89,7 @@ pub(crate) struct Stance {
     /// The same without the level's floors and ceilings. A client can claim to sink into those at no
     /// cost, so the way out of them must take it no further over the ground.
     #[serde(default)]
-    pub(super) depth_aside: f64,
+    pub(crate) depth_aside: f64,
 }
 
 /// The walls and overhangs that a capsule touches.

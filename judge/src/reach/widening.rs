@@ -13,8 +13,10 @@ use crate::tolerance::{CONTACT_SLACK, LONGEST_SEGMENT, ROUNDING, is_coarse};
 /// For how long a jump off a wall that was not seen may take to show, in seconds.
 const KICK_SHOWS_WITHIN: f64 = 0.6;
 
-/// The least share of its push away from the wall that such a jump shows in one of two segments.
+/// The least share of its push away from the wall that such a jump shows in one of two segments,
+/// over at most this many seconds. One that comes later in a long segment adds little height.
 const KICK_SHOWS_FROM: f64 = 0.25;
+const KICK_LASTS: f64 = 1.0 / 30.0;
 
 /// Height over the bounds from which a jump is put down as used, in cm. Rounding must not use it up.
 const JUMP_SHOWS_FROM: f64 = 3.0;
@@ -45,7 +47,7 @@ impl Reach {
                 limits.full_jump(),
             );
             let is_seen = half + limits.full_jump() <= WIDEST_SEARCH;
-            if route.slanted || !is_seen {
+            if route.deflects || !is_seen {
                 self.turn_sideways(limits, arrival, segment, true);
             }
             // No jump adds speed over the ground for long enough to matter here.
@@ -92,7 +94,7 @@ impl Reach {
             let aside = arrival.comparison.residual.truncate().length();
             let wall_run = character.settings().abilities.wall_run.iter();
             let push = wall_run.map(|it| f64::from(it.jump_push)).sum::<f64>();
-            if aside >= KICK_SHOWS_FROM * push * segment.seconds {
+            if aside >= KICK_SHOWS_FROM * push * segment.seconds.min(KICK_LASTS) {
                 self.kick_left = KICK_SHOWS_WITHIN;
             }
             segment.may_have_foothold |= self.kick_left > 0.0 || segment.has_missing_moves;

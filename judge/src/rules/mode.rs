@@ -93,8 +93,11 @@ pub(crate) struct FalseClaims(Option<(Origin, f64)>);
 
 impl FalseClaims {
     /// What was gained under a false mode counts from the first claim of that.
-    pub(super) fn backdate(&self, residual: &mut Residual) {
-        if let Some((origin, _)) = self.0.filter(|_| residual.rule == Rule::Mode) {
+    pub(crate) fn backdate(&self, residual: &mut Residual) {
+        if let Some((origin, _)) = self.0
+            && residual.rule == Rule::Mode
+            && origin.timestamp < residual.origin.timestamp
+        {
             residual.origin = origin;
         }
     }

@@ -62,7 +62,6 @@ impl MovementRules {
                 is_explained = rule.explains_segment();
             }
         }
-        out.iter_mut().for_each(|residual| self.mode.backdate(residual));
     }
 
     /// Whether a gain or a false claim has begun to add up.

@@ -172,6 +172,17 @@ impl Entry {
         Some(Self::through(seen, &wall?))
     }
 
+    /// A correction puts nobody deep into a wall, so a leap that ends there has gone in by itself.
+    fn find_in_leap(seen: &Observation<'_>, world: &mut Surroundings) -> Option<Self> {
+        let to = seen.segment.to;
+        let is_inside = seen.leap.is_some_and(|it| !it.approaches)
+            && to.depth_aside > DEEP
+            && to.is_in_level(seen.character, world);
+        let radius = f64::from(to.capsule(seen.character).radius);
+        let is_that_wall = |it: &Self| (it.point - to.location).dot(it.normal) < 2.0 * radius;
+        is_inside.then(|| Self::find(seen, world))?.filter(is_that_wall)
+    }
+
     fn through(seen: &Observation<'_>, wall: &Hit) -> Self {
         let is_back = wall.impact_normal.dot(seen.segment.travel()) > 0.0;
         let normal = if is_back { -wall.impact_normal } else { wall.impact_normal };
@@ -209,10 +220,7 @@ impl MovementRule for Noclip {
     fn measure(&mut self, seen: &Observation<'_>, world: &mut Surroundings) -> Option<Residual> {
         if seen.is_displaced() {
             self.skip(seen);
-            // A correction puts nobody into a wall, so a step in that passes for one is still a step.
-            if seen.paces[0].is_own && seen.segment.to.depth > DEEP {
-                self.0 = self.0.or_else(|| Entry::find(seen, world));
-            }
+            self.0 = self.0.or_else(|| Entry::find_in_leap(seen, world));
             return None;
         }
         self.0 = self.0.or_else(|| Entry::find(seen, world));

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use surefoot_judge::{ClientMove, Pattern, Profile, Rule};
 use surefoot_sim::{DVec3, Input, Mode, Settings};
 
-use crate::log::{FRAME, Log, Row};
+use crate::log::{FRAME, Log, Row, level};
 
 #[test]
 fn a_clock_that_is_set_back_or_reset_early_is_a_forged_timestamp() {
@@ -110,4 +110,11 @@ fn a_fall_does_not_hide_a_clock_that_is_set_back() {
     let mut log = Log::flat();
     log.play(3.0, falling).time = 0.0;
     log.play(1.0, |time| falling(3.0 + time)).assert_caught(Rule::Timestamp, 3.5);
+}
+
+#[test]
+fn a_new_pawn_far_under_one_that_stood_may_start_its_clock_again() {
+    let mut log = Log::on(&level(&[[[-500.0, -500.0, 1400.0], [500.0, 500.0, 1500.0]]]));
+    log.play(60.0, |_| Row::standing(0.0).raised(1500.0, Mode::Walking)).time = 0.0;
+    log.stand(3.0).assert_innocent();
 }

@@ -8,7 +8,7 @@ use surefoot_sim::{
 use crate::game::{
     EVERY_SERVER, Game, Pawn, Physics, STOCK, Server, Step, by_direction, input, link, stock,
 };
-use crate::log::{Log, Row, level};
+use crate::log::{FRAME, Log, Row, level};
 
 const FALSE_MODES: [Mode; 4] = [Mode::Swimming, Mode::Flying, Mode::NavWalking, Mode::Custom(11)];
 
@@ -333,8 +333,10 @@ fn one_leap_on_an_unknown_base_may_be_a_correction_and_a_row_of_them_is_none() {
 
 #[test]
 fn a_step_into_a_wall_that_passes_for_a_correction_does_not_hide_the_way_through() {
-    let mut log = Log::on(&level(&[[[34.1, -1e4, 0.0], [39.1, 1e4, 900.0]]]));
-    log.run_up().play(1.0, |_| Row::running(0.0));
-    log.lose(0.05).play(1.0, |time| Row::running(28.0 + 600.0 * time));
-    log.assert_caught(Rule::Noclip, 4.2);
+    for step in [38.0, 50.0, 60.0] {
+        let mut log = Log::on(&level(&[[[34.1, -1e4, 0.0], [39.1, 1e4, 900.0]]]));
+        log.run_up().play(1.0, |_| Row::running(0.0));
+        log.lose(0.05).play(1.0, |time| Row::running(step + 600.0 * (time - FRAME)));
+        log.assert_caught(Rule::Noclip, 4.2);
+    }
 }

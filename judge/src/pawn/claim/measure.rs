@@ -145,6 +145,7 @@ impl Pawn {
             let is_refused = answer.is_ignored || (answer.own.is_some() && !answer.is_confirmed);
             residual.undone_in =
                 (is_refused && !self.may_be_adopted()).then_some(delays.correction);
+            self.rules.mode.backdate(residual);
         }
         out.is_adding_up = self.rules.are_adding_up();
         self.set_aside_unverifiable(at, examined, out);

@@ -194,7 +194,7 @@ impl Pawn {
         self.tracks.note_claim(claim.location);
         self.modes.inherit(claim.mode);
         (self.reach, self.knowledge) = (Reach::new(&limits, stance, mode), Knowledge::Location);
-        (self.rules, self.trail, self.course) = Default::default();
+        (self.rules, self.trail, self.course, self.wedge) = Default::default();
     }
 
     /// Client and server both set out when the client's clock was at 0, and the server may have

@@ -31,7 +31,7 @@ impl Pawn {
             self.adoption.unsettle();
         }
         if answer.own.is_some() || self.adoption.shows_physics() {
-            self.fit_model(at, outcome, residual, seconds);
+            self.fit_model(at, (outcome, answer.is_adopted), residual, seconds);
         }
         if answer.own.is_some() {
             self.model_fit.note_outcome();
@@ -57,7 +57,7 @@ impl Pawn {
     fn fit_model(
         &mut self,
         at: &ClaimContext<'_>,
-        outcome: &ServerOutcome,
+        (outcome, is_adopted): (&ServerOutcome, bool),
         residual: DVec3,
         seconds: f64,
     ) {
@@ -72,7 +72,11 @@ impl Pawn {
             }
             _ => residual,
         };
+        // The replay takes such a velocity over, so that it never adds up to a distance.
+        let is_other_velocity =
+            is_adopted && !ModelFit::is_same_velocity(outcome.velocity, self.on_server().velocity);
         if ModelFit::differs(residual)
+            || is_other_velocity
             || !character.simulates(outcome.mode)
             || (!is_same_mode && outcome.mode == Mode::Flying)
         {
