@@ -4,6 +4,7 @@
 use serde::{Deserialize, Serialize};
 use surefoot_sim::{Character, CustomData, DVec3, Mode, Surroundings, WallRunLaw};
 
+use super::SinceClaim;
 use super::claim::ClaimContext;
 use super::recent::{Event, Recent};
 use crate::link::Delays;
@@ -49,6 +50,9 @@ pub(super) struct ExtraSpeed {
     grappled: f64,
     /// The last anchor that was named since the last claim.
     anchor: Option<DVec3>,
+    /// The same before that claim. Lost moves may have gone on pulling towards it.
+    #[serde(default)]
+    earlier_anchor: Option<DVec3>,
     /// Whether the last claim named its mode.
     names_modes: bool,
 }
@@ -214,16 +218,18 @@ impl ExtraSpeed {
     }
 
     /// A real anchor explains claims that the replay missed, for as long as one pull lasts.
-    /// `is_missed` says that this is such a claim, of a client that may have the grant.
+    /// `is_missed` says that this may be such a claim, of a client that may have the grant.
     pub(super) fn widen_for_grapple(
         &mut self,
         at: &mut ClaimContext<'_>,
-        (seconds, is_missed): (f64, bool),
+        (since, is_missed): (&SinceClaim, bool),
         recent: &mut Recent,
         reach: &mut Reach,
     ) {
         let Some(grapple) = &at.character.settings().abilities.grapple else { return };
-        let anchor = self.anchor.take();
+        let (named, seconds) = (self.anchor.take(), since.seconds);
+        let earlier = std::mem::replace(&mut self.earlier_anchor, named);
+        let anchor = named.or(earlier.filter(|_| since.has_missing_moves));
         if reach.last().is_on_floor() || anchor.is_none() {
             let recovery = f64::from(grapple.max_duration / grapple.cooldown.max(0.01));
             self.grappled = (self.grappled - seconds * recovery).max(0.0);

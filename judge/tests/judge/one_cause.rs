@@ -193,6 +193,30 @@ fn a_grapple_may_begin_at_the_end_of_a_long_outage() {
 }
 
 #[test]
+fn a_grapple_may_go_on_pulling_in_lost_moves() {
+    let letting_go = |is_lost: bool| {
+        let roof = level(&[[[-500.0, -500.0, 2000.0], [500.0, 500.0, 2100.0]]]);
+        let mut log = Log::spawned_on(&roof, Settings::parkour());
+        log.event(ServerEvent::ClientAuthority(true)).stand(3.0);
+        let (mut height, mut speed) = (0.0, 0.0);
+        for frame in 0..80 {
+            speed += if frame < 24 { 3000.0 * FRAME } else { 0.0 };
+            height += speed * FRAME - 490.0 * FRAME * FRAME;
+            speed -= 980.0 * FRAME;
+            let row = Row::standing(0.0).raised(height, Mode::Falling);
+            match frame {
+                ..18 => _ = log.send_with(row.naming("grapple_anchor", DVec3::Z * 2000.0), |_| {}),
+                18..24 if is_lost => _ = log.lose(FRAME),
+                _ => _ = log.send_with(row, |_| {}),
+            }
+        }
+        log
+    };
+    letting_go(true).assert_innocent();
+    letting_go(false).assert_caught(Rule::Flight, 4.0);
+}
+
+#[test]
 fn a_teleport_may_reach_a_client_behind_a_queue_after_a_later_one() {
     let visiting = |queue: f64| {
         let mut log = Log::flat();

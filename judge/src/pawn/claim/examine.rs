@@ -55,12 +55,8 @@ impl Pawn {
             character.settings().abilities.grapple.as_ref().and_then(|it| it.grant.as_deref());
         let may_grapple =
             tracks.client().is_granted(grant) || recent.has(Event::Parameters, at.delays.deadline);
-        extra_speed.widen_for_grapple(
-            at,
-            (seconds, !comparison.agrees() && may_grapple),
-            recent,
-            reach,
-        );
+        let is_missed = may_grapple && (since.has_missing_moves || !comparison.agrees());
+        extra_speed.widen_for_grapple(at, (since, is_missed), recent, reach);
         if since.on_unknown_base >= SHORTEST_RIDE {
             recent.note(Event::Base);
             reach.allow_any_way(UNKNOWN_BASE_SPEED);

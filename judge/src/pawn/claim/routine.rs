@@ -56,7 +56,7 @@ impl Pawn {
         let stance = Stance::from_replay(at.character, self.on_client(), at.claim.location);
         let top_speed = self.take_top_speed(at, &stance);
         let Self { extra_speed, tracks, recent, reach, .. } = self;
-        extra_speed.widen_for_grapple(at, (seconds, false), recent, reach);
+        extra_speed.widen_for_grapple(at, (since, false), recent, reach);
         extra_speed.take_slide();
         let way = (at.origin, stance, seconds);
         let segment = reach.follow(&at.limits, tracks.client(), top_speed, way);
