@@ -2,7 +2,7 @@
 //! it or push it where the replay has nothing.
 
 use serde::{Deserialize, Serialize};
-use surefoot_sim::{Body, Bounds, DVec3};
+use surefoot_sim::{Body, BodyId, Bounds, DVec3};
 
 use crate::link::Delays;
 use crate::reach::STANDING_GAP;
@@ -31,6 +31,9 @@ pub(super) struct NearbyBodies {
     top: Option<(f64, f32)>,
     /// How fast they could carry the pawn sideways and upward, in cm/s.
     speeds: [f64; 2],
+    /// The last pawn that a claim was on, and where that was in cm.
+    #[serde(default)]
+    ridden: Option<(BodyId, DVec3)>,
 }
 
 impl NearbyBodies {
@@ -81,6 +84,12 @@ impl NearbyBodies {
             }
         }
         true
+    }
+
+    /// A claim is on a pawn at `location`. Gives how far that is from the last claim on it, in cm.
+    pub(super) fn ride(&mut self, pawn: BodyId, location: DVec3) -> f64 {
+        let last = self.ridden.replace((pawn, location)).filter(|it| it.0 == pawn);
+        last.map_or(0.0, |(_, last)| last.distance(location))
     }
 
     pub(super) fn speeds(&self) -> [f64; 2] {

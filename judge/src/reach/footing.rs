@@ -260,6 +260,11 @@ impl Stance {
         sides.least_alignment < TWO_SIDES && (sides.has_slant || is_coarse)
     }
 
+    /// Whether it touches a face that is too steep for a floor, and yet no upright wall.
+    pub(crate) fn touches_slant(&self, character: &Character, world: &mut Surroundings) -> bool {
+        self.sides(character, world).has_slant
+    }
+
     fn sides(&self, character: &Character, world: &mut Surroundings) -> Sides {
         let (mut first, mut least_alignment, mut has_slant) = (None, 1.0_f64, false);
         world.visit_contacts(

@@ -67,6 +67,9 @@ struct FirstQueue {
     drained: f64,
     /// Real time since the first move.
     watched: f64,
+    /// What came on top of it and was taken for a slow clock, though it may drain first.
+    #[serde(default)]
+    faded: f64,
     /// The most that it can be, if it does not drain in one burst.
     longest: f64,
     /// The longest round trip that was reported at the start.
@@ -101,9 +104,10 @@ impl FirstQueue {
             self.round_trip = round_trip;
         }
         let within = if self.round_trip > 0.0 { Self::SHOWS_WITHIN } else { Self::DRAINS_WITHIN };
+        let draining = ((self.drained - STALL).max(0.0) + self.faded) / Self::SLOWEST_DRAIN;
         let most = if self.watched <= Self::BURST {
             f64::INFINITY
-        } else if self.watched <= within + (self.drained - STALL).max(0.0) / Self::SLOWEST_DRAIN {
+        } else if self.watched <= within + draining {
             // What came in a burst is no part of it.
             (self.longest - self.drained.min(self.watched)).max(0.0)
         } else {
@@ -231,14 +235,21 @@ impl Clock {
         self.lead += gain - real * drift;
         // A first queue drains only after whatever has been added to it.
         let is_queued = self.lateness > STALL && self.first_queue.watched > FirstQueue::BURST;
-        self.lead -=
+        if is_queued && real <= STALL {
+            self.first_queue.faded += LATENESS_FADES * real;
+        }
+        let drained =
             self.first_queue.take(self.lead, if is_queued { 0.0 } else { real }, tick.round_trip);
+        self.lead -= drained;
 
         self.note_lateness(elapsed - skipped - real * f64::from(tick.dilation), real, bank);
         self.stall.take_if(|_| tick.round_trip.is_none());
         // A server that has run a silent pawn on by itself corrects nothing until it has caught up.
         let catching_up = if real > STALL { real.min(bank) } else { 0.0 };
-        self.queue = (self.queue - QUEUE_FADES * real).max(self.lateness).max(catching_up);
+        // A first queue shows only as it drains.
+        let first = if drained > 0.0 { self.first_queue.drained - STALL } else { 0.0 };
+        self.queue =
+            (self.queue - QUEUE_FADES * real).max(self.lateness).max(catching_up).max(first);
         // The moves of a packet arrive together, so only its last shows where the clock stands.
         if tick.kind == MoveKind::New && self.lead < -bank {
             self.forfeited += -bank - self.lead;

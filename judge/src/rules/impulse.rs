@@ -10,6 +10,7 @@ use super::{MovementRule, Observation, Residual, Scope};
 use crate::Rule;
 use crate::cusum::Origin;
 use crate::decision::Size;
+use crate::pawn::Pace;
 use crate::tolerance::{CONTACT_SLACK, ROUNDING};
 
 /// A weaker knockback is lost in the character's own acceleration, in cm/s.
@@ -120,8 +121,7 @@ impl Knockback {
         world: &mut Surroundings,
     ) -> Option<Residual> {
         let (segment, comparison, lately) = (seen.segment, seen.comparison, seen.disturbances);
-        let [now, last, _] = seen.paces;
-        let earlier = [last.velocity, seen.paces[2].velocity];
+        let [now, last, first] = seen.paces;
         let blur = if last.is_blurred { last.seconds } else { 0.0 };
         let mut owed = slot.take()?;
         let origin = *owed.origin.get_or_insert(segment.origin);
@@ -134,14 +134,13 @@ impl Knockback {
         }
         let (way, speed) = owed.velocity.normalize_and_length();
 
-        let before =
-            if owed.is_launch { 0.0 } else { earlier[0].dot(way).min(earlier[1].dot(way)) };
+        let before = if owed.is_launch { 0.0 } else { along(last, way).min(along(first, way)) };
         let faded = fading(seen, &owed, segment.seconds, blur);
         let share = |faded| (segment.mean_velocity().dot(way) - before + faded) / speed;
         let least = f64::from(seen.rules().impulse.share);
         let has_leapt = seen.leap.is_some()
             || comparison.residual.length()
-                > LEAST_LEAP + (speed + earlier[0].length()) * segment.seconds;
+                > LEAST_LEAP + (speed + last.velocity.length()) * segment.seconds;
         // A correction brings the knockback's velocity with its distance. The server's pawn flies
         // on meanwhile, so a leap towards it shows against the replay, and not the last claim.
         let caught_up =
@@ -159,7 +158,9 @@ impl Knockback {
             seen.anchor.velocity + DVec3::Z * seen.limits.most_gravity * segment.seconds / 2.0;
         let drift = (comparison.anchor_error - comparison.last_anchor_error) / segment.seconds;
         let lacking = drift.min((on_server - now.velocity).dot(way));
-        let is_kept = lacking < (1.0 - least) * speed || comparison.passage.collided;
+        let is_kept = lacking < (1.0 - least) * speed
+            || comparison.passage.collided
+            || (segment.is_rough && lacking < speed / 2.0);
         // The server may have begun a move earlier or later than its track did.
         let is_beside_track = seen.may_be_corrected
             && !(owed.adopted || seen.is_adopted)
@@ -201,12 +202,16 @@ impl Knockback {
         {
             return None;
         }
-        // A push adds to the server's velocity, which only an outcome shows after a contact.
-        let is_velocity_unsure =
-            lately.has_touched && !owed.is_launch && seen.sent.outcome.is_none();
+        // Only an outcome shows the velocity that a push adds to after a contact, or that a launch
+        // into a slanted face has not ended in a landing at once.
+        let mut is_velocity_unsure = || {
+            lately.has_touched
+                && seen.sent.outcome.is_none()
+                && (!owed.is_launch || segment.to.touches_slant(seen.character, world))
+        };
         owed.is_doubtful |= owed.age == 0.0
             && (lately.has_unseen_steps
-                || is_velocity_unsure
+                || is_velocity_unsure()
                 || lately.is_in_crowd
                 || comparison.last_anchor_error > CAUGHT_UP);
         owed.age += segment.seconds;
@@ -217,9 +222,10 @@ impl Knockback {
         // To adopt a claim that is where its own pawn has got to lets the client off nothing.
         let apart = CONTACT_SLACK.min(SWALLOWED * speed * segment.seconds);
         let is_let_off = seen.is_adopted && comparison.server_error > apart;
-        owed.adopted = (owed.adopted || is_let_off) && !seen.is_refused();
+        owed.adopted =
+            (owed.adopted || is_let_off) && !seen.sent.outcome.is_some_and(|it| it.corrected);
 
-        let change = segment.mean_velocity() - earlier[0];
+        let change = segment.mean_velocity() - last.velocity;
         // A jump could pass for one that is straight up.
         owed.is_begun |= way.z < STEEPEST
             && change.length() > WEAKEST
@@ -243,6 +249,13 @@ impl Knockback {
             Residual::new(Rule::Impulse, size, origin, (taken, limit, "cm/s"), summary).of_measure(if is_undone { "undone" } else { "impulse" }).worth(escaped, Some(if owed.adopted { escaped } else { 0.0 }))
         })
     }
+}
+
+/// The least of a pawn's velocity that can be along `way`, in cm/s. A walker's rise on a slope is
+/// usually no part of its velocity.
+fn along(pace: Pace, way: DVec3) -> f64 {
+    let level = if pace.is_airborne { pace.velocity } else { pace.velocity.with_z(0.0) };
+    pace.velocity.dot(way).min(level.dot(way))
 }
 
 /// How much of the knockback can have faded from the mean velocity of a segment of `seconds`, in cm/s.

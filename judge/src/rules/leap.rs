@@ -89,7 +89,7 @@ impl MovementRule for UnexplainedLeap {
         let far = too_far(seen, leap);
         // Behind a long queue a client takes corrections that are older than any anchor.
         if seen.delays.are_long()
-            && seen.is_refused()
+            && seen.is_refused
             && far.as_ref().is_none_or(|it| it.size < Size::Tenfold)
         {
             return None;

@@ -35,6 +35,8 @@ pub(crate) struct Observation<'a> {
     /// The server's outcome, if it got to that by itself.
     pub(crate) own_outcome: Option<&'a ServerOutcome>,
     pub(crate) is_adopted: bool,
+    /// Whether the server has ignored the claim or got somewhere else, so that it gains nothing.
+    pub(crate) is_refused: bool,
     /// False while the server's own steps show that the profile does not describe the game.
     pub(crate) is_modelled: bool,
     /// Whether a correction may be on its way that would move it.
@@ -93,11 +95,6 @@ impl Observation<'_> {
         self.comparison.agrees()
             && !self.comparison.passage.is_overruled
             && self.replayed.mode == self.claimed_mode
-    }
-
-    /// Whether the server has found the claim wrong, so that it gains nothing.
-    pub(super) fn is_refused(&self) -> bool {
-        self.own_outcome.is_some_and(|it| it.corrected)
     }
 
     /// Whether the server, running the same move by itself, is in another mode than the client claims.

@@ -18,7 +18,7 @@ pub(crate) struct Teleport {}
 
 /// Whether physics that nothing describes may have thrown it, and its server has put that right.
 fn is_games_own(seen: &Observation<'_>) -> bool {
-    seen.is_refused() && seen.disturbances.is_driven && !seen.is_modelled
+    seen.is_refused && seen.disturbances.is_driven && !seen.is_modelled
 }
 
 /// The size of a claim that is `beyond` cm further than anything explains.
@@ -28,7 +28,7 @@ pub(super) fn size_of(seen: &Observation<'_>, beyond: f64) -> Size {
     let lately = seen.disturbances;
     let is_behind_run = seen.leap.is_some_and(|it| it.lead <= 0.0);
     let may_be_far = ((lately.has_effect || is_behind_run) && seen.delays.has_queue())
-        || (seen.is_refused() && (lately.is_in_crowd || seen.delays.are_long()));
+        || (seen.is_refused && (lately.is_in_crowd || seen.delays.are_long()));
     let may_be_framed =
         lately.is_carried || is_games_own(seen) || (seen.may_be_corrected && may_be_far);
     if ratio >= IMPOSSIBLE && !may_be_framed { Size::Impossible } else { Size::of(ratio) }

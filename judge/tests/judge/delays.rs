@@ -20,6 +20,12 @@ fn joining_behind_a_queue_that_drains_is_honest() {
 }
 
 #[test]
+fn a_first_queue_may_grow_for_long_before_it_drains() {
+    let link = &link::delayed(&[[0.0, 0.9], [13.0, 2.7], [15.0, 2.7], [38.0, 0.0]]);
+    Game { seconds: 42.0, link, ..Game::default() }.assert_innocent(EVERY_SERVER);
+}
+
+#[test]
 fn a_queue_that_grows_to_three_seconds_and_empties_is_honest() {
     for [full_at, draining_at, empty_at] in [[6.0, 6.5, 10.0], [12.0, 18.0, 28.0]] {
         let points = [[2.0, 0.0], [full_at, 3.0], [draining_at, 3.0], [empty_at, 0.0]];

@@ -71,14 +71,21 @@ impl Pawn {
         };
         if let Some(base) = at.received.base.filter(|&it| at.world.body(it).is_some_and(moves)) {
             let capsule = stance.capsule(character);
-            let is_pawn = at.world.body(base).is_some_and(|it| it.role == BodyRole::Pawn);
+            let pawn = at.world.body(base).filter(|it| it.role == BodyRole::Pawn);
             let is_on = at.world.bounds_of(base).is_some_and(|it| {
-                let is_beside = is_pawn && capsule.centre.z < it.max.z - BESIDE_PAWN;
+                let is_beside = pawn.is_some() && capsule.centre.z < it.max.z - BESIDE_PAWN;
                 let in_air = based_in_air(character.movement_with(stance.posture.switches));
                 let above = (stance.location.z - it.max.z).clamp(0.0, in_air);
                 let distance = it.distance_to(stance.location - DVec3::Z * above);
                 !is_beside && distance <= f64::from(capsule.half_height) + ON_BASE
             });
+            if let Some(pawn) = pawn.filter(|_| is_on) {
+                // The claim is in that pawn's frame, and so goes wherever it does.
+                let moved = self.nearby.ride(base, pawn.pose.location);
+                if recent.has(Event::Carried, JUST_BEFORE) {
+                    reach.allow_any_way((moved / seconds).min(UNKNOWN_BASE_SPEED));
+                }
+            }
             recent.note_if(is_on, Event::Carried);
         }
 
@@ -122,7 +129,11 @@ impl Pawn {
 
     /// On the ground, under the flags and switches of the moves since the last claim, in cm/s.
     pub(super) fn take_top_speed(&mut self, at: &ClaimContext<'_>, stance: &Stance) -> f64 {
-        let switches = stance.posture.switches;
+        // A replay that is inside the level has no room to leave a small capsule, and the client may.
+        let usual = Posture { switches: 0, ..stance.posture };
+        let is_kept_small = stance.is_buried()
+            && stance.capsule(at.character) != usual.capsule(at.character, stance.location);
+        let switches = if is_kept_small { usual } else { stance.posture }.switches;
         let by_input = self.rights.take_input_speed(at.character, switches, at.delays.deadline);
         (by_input + self.nearby.speeds()[0]).min(at.limits.run_speed)
     }

@@ -100,6 +100,7 @@ impl Pawn {
             // It lands with the speed that it flew at, and that must not count again.
             self.rules.speed = Default::default();
         }
+        let is_refused = answer.is_ignored || (answer.own.is_some() && !answer.is_confirmed);
         let seen = Observation {
             character,
             limits: &limits,
@@ -123,6 +124,7 @@ impl Pawn {
             has_false_mode: standing == Standing::False,
             own_outcome: answer.own,
             is_adopted: answer.is_adopted,
+            is_refused,
             is_modelled,
             may_be_corrected: may_be_corrected && is_disputed,
             is_perhaps_corrected: taken == Taken::Perhaps,
@@ -142,7 +144,6 @@ impl Pawn {
                 && on_arc >= ARC_BEGINS_IN.max(lasted - ARC_BEGINS_IN);
             residual.one_arc = is_one_arc.then_some(on_arc + ARC_BEGINS_IN);
             self.course.is_arc_counted |= is_one_arc && residual.rule == Rule::Speed;
-            let is_refused = answer.is_ignored || (answer.own.is_some() && !answer.is_confirmed);
             residual.undone_in =
                 (is_refused && !self.may_be_adopted()).then_some(delays.correction);
             self.rules.mode.backdate(residual);

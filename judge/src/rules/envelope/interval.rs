@@ -26,7 +26,7 @@ const SAME_STEP: f64 = 0.2;
 /// A wall run below this share of its speed is being held up.
 const HELD_UP: f64 = 0.25;
 
-/// A normal faces an input if their product is under this: 37° from head on.
+/// A normal faces a direction if their product is under this: 37° from head on.
 const HEAD_ON: f64 = -0.8;
 
 /// Times are in seconds.
@@ -144,8 +144,9 @@ impl ModeInterval {
             self.was_held_up = true;
             // What stops it dead may be a wall in the game, and none here.
             let claimed = claimed_normal(limits.envelope, seen.sent.custom).unwrap_or_default();
-            let way = seen.sent.input.acceleration.normalize_or_zero();
-            if flickers || (seen.segment.run() <= ROUNDING && claimed.dot(way) < HEAD_ON) {
+            let ways = [seen.sent.input.acceleration, seen.replayed.velocity];
+            let is_ahead = ways.iter().any(|way| claimed.dot(way.normalize_or_zero()) < HEAD_ON);
+            if flickers || (seen.segment.run() <= ROUNDING && is_ahead) {
                 self.off_normal = ConditionTimer::default();
             }
         }
