@@ -31,7 +31,7 @@ pub(super) struct NearbyBodies {
     top: Option<(f64, f32)>,
     /// How fast they could carry the pawn sideways and upward, in cm/s.
     speeds: [f64; 2],
-    /// The last pawn that a claim was on, and where that was in cm.
+    /// The pawn that the last claim was on, and where that was in cm.
     #[serde(default)]
     ridden: Option<(BodyId, DVec3)>,
 }
@@ -86,10 +86,13 @@ impl NearbyBodies {
         true
     }
 
-    /// A claim is on a pawn at `location`. Gives how far that is from the last claim on it, in cm.
-    pub(super) fn ride(&mut self, pawn: BodyId, location: DVec3) -> f64 {
-        let last = self.ridden.replace((pawn, location)).filter(|it| it.0 == pawn);
-        last.map_or(0.0, |(_, last)| last.distance(location))
+    /// Takes the pawn that a claim is on, if any. Gives how far that has moved in cm, if the last
+    /// claim was on it too.
+    pub(super) fn ride(&mut self, ridden: Option<(BodyId, DVec3)>) -> DVec3 {
+        match (std::mem::replace(&mut self.ridden, ridden), ridden) {
+            (Some((last, from)), Some((pawn, to))) if last == pawn => to - from,
+            _ => DVec3::ZERO,
+        }
     }
 
     pub(super) fn speeds(&self) -> [f64; 2] {

@@ -233,6 +233,12 @@ impl Stance {
         self.depth > BURIED
     }
 
+    /// Whether it is buried otherwise than by sinking a little into a floor or a ceiling.
+    pub(crate) fn is_inside(&self, character: &Character) -> bool {
+        self.is_buried()
+            && (self.depth_aside > BURIED || self.depth >= self.capsule(character).radius.into())
+    }
+
     /// Whether it is buried in more than pawns and bodies, which the client sees elsewhere.
     pub(crate) fn is_in_level(&self, character: &Character, world: &mut Surroundings) -> bool {
         let mut is_inside = false;

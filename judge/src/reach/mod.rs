@@ -239,6 +239,7 @@ impl Reach {
         self.allow_as_replayed(limits, arrival, &mut segment);
         self.allow_late_step(limits, arrival, &mut segment);
         self.allow_for_support(character, limits, arrival, &mut segment);
+        segment.allowed_rise += arrival.carried.z.max(0.0);
         if std::mem::take(&mut self.is_jump_assumed) {
             self.confirm_unseen_jump(arrival, &mut segment);
         }
@@ -248,9 +249,11 @@ impl Reach {
         }
 
         let steps_down = (limits.step_height + STANDING_GAP) * (1.0 + seconds * STEPS_DOWN_RATE);
-        segment.allowed_run = segment.allowed_run.max(self.run_speed * seconds);
+        segment.allowed_run =
+            segment.allowed_run.max(self.run_speed * seconds + arrival.carried.truncate().length());
         segment.allowed_drop = ((self.fall_speed + self.run_speed) * seconds + steps_down)
-            .max(-comparison.passage.travel.z);
+            .max(-comparison.passage.travel.z)
+            - arrival.carried.z.min(0.0);
         self.tighten(&character.settings().rules, limits, arrival, &segment);
         self.settle(limits, arrival, segment.may_have_landed);
         segment

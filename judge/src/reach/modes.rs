@@ -31,8 +31,9 @@ impl Reach {
     ) -> f64 {
         let modes = [self.last_mode, arrival.mode];
         let on_ground = modes == [Mode::Walking; 2] && arrival.seconds <= LONGEST_SEGMENT;
-        let is_crouched =
-            [self.last, arrival.stance].iter().all(|it| it.posture.crouched && !it.is_buried());
+        let is_crouched = [self.last, arrival.stance]
+            .iter()
+            .all(|it| it.posture.crouched && !it.is_inside(character));
         let own = match [self.last, arrival.stance].iter().any(|it| it.posture.crouched) {
             true if on_ground && is_crouched => limits.crouch_speed,
             true => limits.crouch_speed.max(arrival.top_speed),

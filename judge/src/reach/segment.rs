@@ -124,6 +124,8 @@ pub(crate) struct Arrival<'a> {
     pub(crate) may_be_corrected: bool,
     /// On the ground, under the flags, the stance and the switches of its moves, in cm/s.
     pub(crate) top_speed: f64,
+    /// How far a pawn that it rides has moved, in cm. That adds nothing to its own velocity.
+    pub(crate) carried: DVec3,
     /// Whether moves seem to have been lost since the last claim, and lately.
     pub(crate) has_missing_moves: bool,
     pub(crate) follows_loss: bool,

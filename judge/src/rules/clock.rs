@@ -236,7 +236,7 @@ impl Clock {
         // A first queue drains only after whatever has been added to it.
         let is_queued = self.lateness > STALL && self.first_queue.watched > FirstQueue::BURST;
         if is_queued && real <= STALL {
-            self.first_queue.faded += LATENESS_FADES * real;
+            self.first_queue.faded = (self.first_queue.faded + LATENESS_FADES * real).min(bank);
         }
         let drained =
             self.first_queue.take(self.lead, if is_queued { 0.0 } else { real }, tick.round_trip);
@@ -246,10 +246,11 @@ impl Clock {
         self.stall.take_if(|_| tick.round_trip.is_none());
         // A server that has run a silent pawn on by itself corrects nothing until it has caught up.
         let catching_up = if real > STALL { real.min(bank) } else { 0.0 };
-        // A first queue shows only as it drains.
-        let first = if drained > 0.0 { self.first_queue.drained - STALL } else { 0.0 };
-        self.queue =
-            (self.queue - QUEUE_FADES * real).max(self.lateness).max(catching_up).max(first);
+        let remembered = self.queue - QUEUE_FADES * real;
+        // A first queue shows only as it drains, and the slowest drain just makes up for the fading.
+        let first = (remembered + drained * QUEUE_FADES / FirstQueue::SLOWEST_DRAIN)
+            .min(self.first_queue.drained - STALL);
+        self.queue = remembered.max(self.lateness).max(catching_up).max(first);
         // The moves of a packet arrive together, so only its last shows where the clock stands.
         if tick.kind == MoveKind::New && self.lead < -bank {
             self.forfeited += -bank - self.lead;

@@ -39,7 +39,8 @@ impl MovementRule for Jumps {
         let own = f64::from(seen.character.movement(seen.replayed).jump_z_velocity);
         let is_on_slope = seen.paces[0].is_blurred && seen.paces[1].velocity.z.abs() > 1.0;
         // To stand up puts each on its own floor again, which the game may have a little otherwise.
-        let is_unsure = is_on_slope || segment.from.posture != segment.to.posture;
+        let [from, to] = [segment.from, segment.to].map(|it| it.capsule(seen.character));
+        let is_unsure = is_on_slope || to.half_height > from.half_height;
         let error = if is_unsure { CONTACT_SLACK } else { ROUNDING } / seconds;
         // A slope may have turned the replay's jump aside, or lifted both before it.
         let lost = if seen.limits.jump_hold > 0.0 {

@@ -60,7 +60,9 @@ impl StepUp {
         // Where the last claim stepped onto an edge or stayed on one that the replay left,
         // the game may have found a higher floor.
         let last = seen.paces[1];
-        let is_perched = seen.last_mode == Mode::Falling && segment.from.footing != Footing::Air;
+        let is_perched = seen.last_mode == Mode::Falling
+            && matches!(segment.from.footing, Footing::Steep(_))
+            && segment.rise() <= limit;
         let is_second = !last.is_airborne
             && (is_perched || last.velocity.z.max(last.residual.z) * last.seconds > limit / 2.0);
         let size = if is_first || is_second {

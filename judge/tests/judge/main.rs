@@ -13,6 +13,7 @@ mod crowds;
 mod delays;
 mod envelopes;
 mod false_accusations;
+mod feigned_causes;
 mod forgeries;
 mod game;
 mod handling;

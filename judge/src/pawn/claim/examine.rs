@@ -69,6 +69,7 @@ impl Pawn {
                 || [it.velocity, it.angular_velocity] != [DVec3::ZERO; 2]
                 || has_moved
         };
+        let mut ridden = None;
         if let Some(base) = at.received.base.filter(|&it| at.world.body(it).is_some_and(moves)) {
             let capsule = stance.capsule(character);
             let pawn = at.world.body(base).filter(|it| it.role == BodyRole::Pawn);
@@ -79,15 +80,10 @@ impl Pawn {
                 let distance = it.distance_to(stance.location - DVec3::Z * above);
                 !is_beside && distance <= f64::from(capsule.half_height) + ON_BASE
             });
-            if let Some(pawn) = pawn.filter(|_| is_on) {
-                // The claim is in that pawn's frame, and so goes wherever it does.
-                let moved = self.nearby.ride(base, pawn.pose.location);
-                if recent.has(Event::Carried, JUST_BEFORE) {
-                    reach.allow_any_way((moved / seconds).min(UNKNOWN_BASE_SPEED));
-                }
-            }
+            ridden = pawn.filter(|_| is_on).map(|it| (base, it.pose.location));
             recent.note_if(is_on, Event::Carried);
         }
+        let carried = self.nearby.ride(ridden);
 
         let top_speed = self.take_top_speed(at, &stance);
         let arrival = Arrival {
@@ -100,6 +96,7 @@ impl Pawn {
             earlier: self.course.paces.map(|it| it.is_own.then_some(it.velocity)),
             may_be_corrected,
             top_speed,
+            carried,
             has_missing_moves: since.has_missing_moves,
             // A log that keeps only some moves has no outcomes.
             may_have_jumped: since.has_jump
@@ -131,7 +128,7 @@ impl Pawn {
     pub(super) fn take_top_speed(&mut self, at: &ClaimContext<'_>, stance: &Stance) -> f64 {
         // A replay that is inside the level has no room to leave a small capsule, and the client may.
         let usual = Posture { switches: 0, ..stance.posture };
-        let is_kept_small = stance.is_buried()
+        let is_kept_small = stance.is_inside(at.character)
             && stance.capsule(at.character) != usual.capsule(at.character, stance.location);
         let switches = if is_kept_small { usual } else { stance.posture }.switches;
         let by_input = self.rights.take_input_speed(at.character, switches, at.delays.deadline);

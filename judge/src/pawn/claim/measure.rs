@@ -100,7 +100,9 @@ impl Pawn {
             // It lands with the speed that it flew at, and that must not count again.
             self.rules.speed = Default::default();
         }
-        let is_refused = answer.is_ignored || (answer.own.is_some() && !answer.is_confirmed);
+        // A server that adopts claims makes up for one that it ignores with the next.
+        let is_refused = (answer.is_ignored && !self.may_be_adopted())
+            || (answer.own.is_some() && !answer.is_confirmed);
         let seen = Observation {
             character,
             limits: &limits,
