@@ -94,28 +94,33 @@ impl MovementRule for UnexplainedLeap {
         {
             return None;
         }
-        let is_teleport = far.as_ref().is_some_and(|it| it.size >= Size::Fourfold);
         // Steps that the server ran unseen may have begun elsewhere, unless they were in this gap.
         let is_unseen = seen.disturbances.has_unseen_steps
             && leap.from_anchors <= 0.0
             && (seen.is_helped() || !seen.segment.is_gap());
-        let hidden = if is_teleport || is_unseen {
-            None
-        } else {
-            noclip::behind_wall(seen, world, &mut self.searched)
+        let hidden =
+            if is_unseen { None } else { noclip::behind_wall(seen, world, &mut self.searched) };
+        // A long leap is named for its length, and weighed for what else it has done.
+        let weighed_as = |far: Residual, other: Residual| Residual {
+            size: far.size.max(other.size),
+            ..far.of_measure(other.measure)
         };
-        let mut high = || match seen.segment.is_gap() {
+        if let Some(hidden) = hidden {
+            return Some(match far {
+                Some(far) if far.size >= Size::Fourfold => weighed_as(far, hidden),
+                _ => hidden,
+            });
+        }
+        let high = match seen.segment.is_gap() {
             true if seen.is_modelled && leap.from_anchors > 0.0 => {
                 flight::has_no_way_up(seen, world)
             }
             _ => too_high(seen),
         };
-        hidden.or_else(|| match (far, high()) {
-            (Some(far), Some(high)) if far.rule == Rule::Teleport => {
-                Some(Residual { size: far.size.max(high.size), ..far.of_measure(high.measure) })
-            }
+        match (far, high) {
+            (Some(far), Some(high)) if far.rule == Rule::Teleport => Some(weighed_as(far, high)),
             (far, high) => high.or(far),
-        })
+        }
     }
 
     fn scope(&self) -> Scope {

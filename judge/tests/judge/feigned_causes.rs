@@ -58,16 +58,18 @@ fn a_first_queue_that_hardly_drains_any_more_is_no_delay() {
 #[test]
 fn a_leap_in_a_move_that_an_adopting_server_ignores_is_still_a_leap() {
     let wall = level(&[[[50.0, -9e3, 0.0], [60.0, 9e3, 900.0]]]);
-    let mut log = trusted(Log::spawned_on(&wall, Settings::default()));
-    log.stand(12.0).server_time += 2.5;
-    for _ in 0..8 {
-        log.event(ServerEvent::ForcedUpdate { seconds: 0.25, outcome: None });
+    for (leap, rule) in [(110.0, Rule::Noclip), (400.0, Rule::Teleport)] {
+        let mut log = trusted(Log::spawned_on(&wall, Settings::default()));
+        log.stand(12.0).server_time += 2.5;
+        for _ in 0..8 {
+            log.event(ServerEvent::ForcedUpdate { seconds: 0.25, outcome: None });
+        }
+        let (location, velocity) = (DVec3::new(-30.0, 0.0, STANDING), DVec3::ZERO);
+        let (timestamp, mode) = (12.0, Mode::Walking);
+        log.event(ServerEvent::CorrectionSent { timestamp, location, velocity, mode, base: None });
+        log.stand(0.5).play(4.0, |_| Row::standing(leap));
+        log.assert_caught(rule, 13.0);
     }
-    let (location, velocity) = (DVec3::new(-30.0, 0.0, STANDING), DVec3::ZERO);
-    let (timestamp, mode) = (12.0, Mode::Walking);
-    log.event(ServerEvent::CorrectionSent { timestamp, location, velocity, mode, base: None });
-    log.stand(0.5).play(4.0, |_| Row::standing(110.0));
-    log.assert_caught(Rule::Noclip, 13.0);
 }
 
 #[test]
