@@ -247,8 +247,8 @@ impl Clock {
         // A server that has run a silent pawn on by itself corrects nothing until it has caught up.
         let catching_up = if real > STALL { real.min(bank) } else { 0.0 };
         let remembered = self.queue - QUEUE_FADES * real;
-        // A first queue shows only as it drains, and the slowest drain just makes up for the fading.
-        let first = (remembered + drained * QUEUE_FADES / FirstQueue::SLOWEST_DRAIN)
+        // A first queue shows only as it drains, and half of the slowest drain makes up for the fading.
+        let first = (remembered + 2.0 * drained * QUEUE_FADES / FirstQueue::SLOWEST_DRAIN)
             .min(self.first_queue.drained - STALL);
         self.queue = remembered.max(self.lateness).max(catching_up).max(first);
         // The moves of a packet arrive together, so only its last shows where the clock stands.

@@ -90,7 +90,7 @@ pub(super) fn has_no_way_up(seen: &Observation<'_>, world: &mut Surroundings) ->
     let (segment, limit) = (seen.segment, f64::from(seen.rules().flight.height));
     let (above, search) = (segment.to.location.z - seen.ceiling(), seen.search());
     let is_too_high = above > 2.0 * limit
-        && !(seen.comparison.agrees() || search.may_fly || segment.to.is_buried())
+        && !(seen.comparison.agrees() || search.may_fly || segment.to.is_inside(seen.character))
         && search.run(seen.character, seen.limits, world) == Way::None;
     is_too_high.then(|| {
         let summary = format!("Was {above:.0} cm higher than any way leads after {:.2} s with no claim; the limit is {limit:.0} cm.", segment.seconds);

@@ -4,7 +4,7 @@
 //! run, no higher than that gets, and on this side of every wall.
 
 use serde::{Deserialize, Serialize};
-use surefoot_sim::Surroundings;
+use surefoot_sim::{RuleState, Surroundings};
 
 use super::{Leap, MovementRule, Observation, Residual, Scope, flight, noclip, speed, teleport};
 use crate::Rule;
@@ -98,17 +98,24 @@ impl MovementRule for UnexplainedLeap {
         let is_unseen = seen.disturbances.has_unseen_steps
             && leap.from_anchors <= 0.0
             && (seen.is_helped() || !seen.segment.is_gap());
-        let hidden =
-            if is_unseen { None } else { noclip::behind_wall(seen, world, &mut self.searched) };
-        // A long leap is named for its length, and weighed for what else it has done.
-        let weighed_as = |far: Residual, other: Residual| Residual {
-            size: far.size.max(other.size),
-            ..far.of_measure(other.measure)
+        let long = far.clone().filter(|it| it.size >= Size::Fourfold);
+        // The way from such an old correction may be longer than the search looks.
+        let hidden = if is_unseen || (long.is_some() && seen.delays.are_long()) {
+            None
+        } else {
+            noclip::behind_wall(seen, world, &mut self.searched)
+        };
+        // A long leap is named for its length, and weighed for any other rule that is on.
+        let weighed_as = |far: Residual, other: Residual| {
+            if seen.rules().state_of(other.rule.label()) != RuleState::On {
+                return far;
+            }
+            Residual { size: far.size.max(other.size), ..far.of_measure(other.measure) }
         };
         if let Some(hidden) = hidden {
-            return Some(match far {
-                Some(far) if far.size >= Size::Fourfold => weighed_as(far, hidden),
-                _ => hidden,
+            return Some(match long {
+                Some(long) => weighed_as(long, hidden),
+                None => hidden,
             });
         }
         let high = match seen.segment.is_gap() {

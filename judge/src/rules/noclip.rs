@@ -97,7 +97,7 @@ pub(super) fn behind_wall(
     searched: &mut Option<f64>,
 ) -> Option<Residual> {
     let (segment, anchor) = (seen.segment, seen.character.capsule_of(seen.anchor));
-    if !has_own_route(seen) || segment.to.is_buried() || !seen.is_modelled {
+    if !has_own_route(seen) || segment.to.is_inside(seen.character) || !seen.is_modelled {
         return None;
     }
     wall_on_lines(seen, world, [anchor, segment.to.capsule(seen.character)])?;
@@ -224,7 +224,7 @@ impl MovementRule for Noclip {
             return None;
         }
         self.0 = self.0.or_else(|| Entry::find(seen, world));
-        let entry = self.0.take_if(|_| !seen.segment.to.is_buried());
+        let entry = self.0.take_if(|_| !seen.segment.to.is_inside(seen.character));
         entry.and_then(|it| it.exit(seen)).or_else(|| into_wall(seen, world))
     }
 

@@ -9,6 +9,7 @@ use crate::Rule;
 use crate::cusum::Cusum;
 use crate::decision::Size;
 use crate::reach::Footing;
+use crate::tolerance::CONTACT_SLACK;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct StepUp {
@@ -60,10 +61,10 @@ impl StepUp {
         // Where the last claim stepped onto an edge or stayed on one that the replay left,
         // the game may have found a higher floor.
         let last = seen.paces[1];
-        let is_perched = seen.last_mode == Mode::Falling
-            && matches!(segment.from.footing, Footing::Steep(_))
-            && segment.rise() <= limit;
+        let is_perched =
+            seen.last_mode == Mode::Falling && matches!(segment.from.footing, Footing::Steep(_));
         let is_second = !last.is_airborne
+            && segment.rise() <= limit + CONTACT_SLACK
             && (is_perched || last.velocity.z.max(last.residual.z) * last.seconds > limit / 2.0);
         let size = if is_first || is_second {
             Size::Slight

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use surefoot_judge::{Profile, Rule, ServerEvent};
-use surefoot_sim::{DVec3, Effect, Input, Mode, Settings, Switch};
+use surefoot_sim::{DVec3, Effect, Input, Mode, RuleState, Settings, Switch};
 
 use crate::log::{FRAME, Log, Row, STANDING, level, spawn};
 
@@ -35,15 +35,26 @@ fn a_short_move_on_a_running_pawn_is_no_launch() {
 }
 
 #[test]
-fn naming_a_fall_at_the_foot_of_a_ledge_is_no_perch() {
-    for height in [60.0, 120.0] {
+fn naming_a_fall_or_dipping_at_the_foot_of_a_ledge_is_no_first_step() {
+    let falling = [Row::running(65.0), Row::running(65.0).raised(0.0, Mode::Falling)];
+    let dipping = [Row::running(65.0).raised(-24.0, Mode::Walking), Row::running(65.0)];
+    for (height, feigned) in [(60.0, falling), (120.0, falling), (120.0, dipping)] {
         let ledge = level(&[[[100.0, -500.0, 0.0], [5000.0, 500.0, height]]]);
         let mut log = trusted(Log::on(&ledge));
         log.run_up().play(0.5, |time| Row::running((600.0 * time).min(65.0)));
-        log.play(FRAME, |_| Row::running(65.0).raised(0.0, Mode::Falling));
+        log.play(FRAME, |_| feigned[0]).play(FRAME, |_| feigned[1]);
         log.play(1.0, |time| Row::running(65.0 + 600.0 * time).raised(height, Mode::Walking));
         log.assert_caught(Rule::StepUp, 3.6);
     }
+}
+
+#[test]
+fn a_first_queue_that_drains_slowly_still_holds_back_a_launch() {
+    let mut log = trusted(Log::spawned(Settings::default()));
+    log.clock_rate = 1.047;
+    log.stand(24.0).event(ServerEvent::Effect(Effect::Launch(DVec3::Z * 600.0)));
+    log.stand(1.2).play(4.0, |time| Row::standing(0.0).jumping(time, 600.0, 980.0));
+    log.assert_innocent();
 }
 
 #[test]
@@ -55,21 +66,48 @@ fn a_first_queue_that_hardly_drains_any_more_is_no_delay() {
     log.stand(8.0).assert_caught(Rule::Impulse, 22.0);
 }
 
+/// Stands before a sealed wall, stalls for `stall` seconds, and leaps while it is being corrected.
+fn leap_a_wall(settings: Settings, stall: f64, landing: Row) -> Log {
+    let wall = level(&[[[50.0, -9e3, 0.0], [60.0, 9e3, 900.0]]]);
+    let mut log = trusted(Log::spawned_on(&wall, settings));
+    log.stand(12.0).server_time += stall;
+    for _ in 0..(stall / 0.25) as u32 {
+        log.event(ServerEvent::ForcedUpdate { seconds: 0.25, outcome: None });
+    }
+    let (location, velocity) = (DVec3::new(-30.0, 0.0, STANDING), DVec3::ZERO);
+    let (timestamp, mode) = (12.0, Mode::Walking);
+    log.event(ServerEvent::CorrectionSent { timestamp, location, velocity, mode, base: None });
+    log.stand(0.2).play(4.0, |_| landing);
+    log
+}
+
 #[test]
 fn a_leap_in_a_move_that_an_adopting_server_ignores_is_still_a_leap() {
-    let wall = level(&[[[50.0, -9e3, 0.0], [60.0, 9e3, 900.0]]]);
-    for (leap, rule) in [(110.0, Rule::Noclip), (400.0, Rule::Teleport)] {
-        let mut log = trusted(Log::spawned_on(&wall, Settings::default()));
-        log.stand(12.0).server_time += 2.5;
-        for _ in 0..8 {
-            log.event(ServerEvent::ForcedUpdate { seconds: 0.25, outcome: None });
-        }
-        let (location, velocity) = (DVec3::new(-30.0, 0.0, STANDING), DVec3::ZERO);
-        let (timestamp, mode) = (12.0, Mode::Walking);
-        log.event(ServerEvent::CorrectionSent { timestamp, location, velocity, mode, base: None });
-        log.stand(0.5).play(4.0, |_| Row::standing(leap));
-        log.assert_caught(rule, 13.0);
-    }
+    leap_a_wall(Settings::default(), 2.4, Row::standing(110.0)).assert_caught(Rule::Noclip, 13.0);
+}
+
+#[test]
+fn a_long_leap_weighs_more_for_a_sealed_wall_if_noclip_is_on() {
+    let (mut settings, landing) = (Settings::default(), Row::standing(550.0));
+    leap_a_wall(settings.clone(), 0.7, landing).assert_caught(Rule::Teleport, 13.0);
+    settings.rules.noclip.state = Some(RuleState::Off);
+    leap_a_wall(settings, 0.7, landing).assert_innocent();
+}
+
+#[test]
+fn behind_a_long_delay_a_long_leap_may_be_an_old_correction_from_beyond_a_wall() {
+    leap_a_wall(Settings::default(), 2.4, Row::standing(550.0)).assert_innocent();
+}
+
+#[test]
+fn sinking_into_the_floor_hides_no_wall() {
+    let landing = Row::standing(110.0).raised(-5.5, Mode::Walking);
+    leap_a_wall(Settings::default(), 2.4, landing).assert_caught(Rule::Noclip, 13.0);
+
+    let wall = level(&[[[100.0, -9e3, 0.0], [110.0, 9e3, 900.0]]]);
+    let mut log = trusted(Log::on(&wall));
+    log.run_up().play(2.0, |time| Row::running(600.0 * time).raised(-5.5, Mode::Walking));
+    log.assert_caught(Rule::Noclip, 3.5);
 }
 
 #[test]

@@ -193,6 +193,7 @@ impl Pawn {
         }
         self.tracks.note_claim(claim.location);
         self.modes.inherit(claim.mode);
+        self.nearby.ride(None);
         (self.reach, self.knowledge) = (Reach::new(&limits, stance, mode), Knowledge::Location);
         (self.rules, self.trail, self.course, self.wedge) = Default::default();
     }

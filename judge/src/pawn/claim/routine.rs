@@ -62,6 +62,7 @@ impl Pawn {
         let segment = reach.follow(&at.limits, tracks.client(), top_speed, way);
         recent.note_if(comparison.passage.has_contact(), Event::Contact);
         tracks.note_claim(stance.location);
+        self.nearby.ride(None);
         (self.is_posture_guessed, self.wedge) = (false, Default::default());
         self.course.end_arc();
         self.rules.creep.settle(seconds, mode == Mode::Walking);
