@@ -1,6 +1,6 @@
 //! What has lately happened to a pawn that may still show in its client's claims.
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::Cause;
 use crate::decision::Context;
@@ -23,6 +23,7 @@ const PROXY_LAG: f32 = 0.25;
 /// Earlier than anything that matters, in seconds.
 const NEVER: f64 = -1e6;
 
+/// Checkpoints hold these in this order, so a new one goes last.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Event {
     /// A move that may span a lost one.
@@ -31,8 +32,6 @@ pub(super) enum Event {
     SureLoss,
     /// A wall, an edge or a slope.
     Contact,
-    /// A corner or a crevice that held it, and that the engine may let it out of any way.
-    Wedged,
     /// One that the replay or the client is in.
     Ability,
     /// A move that asked for one, or lost moves that could have.
@@ -41,8 +40,6 @@ pub(super) enum Event {
     Pawn,
     /// A body under it, or one that changed nearby.
     Base,
-    /// Only the latter.
-    BodyChange,
     /// A claim in the frame of a body that it stands on, which the client may see elsewhere.
     Carried,
     Effect,
@@ -59,9 +56,13 @@ pub(super) enum Event {
     CorrectionSent,
     /// A claim that may be the first after an honest correction.
     CorrectionTaken,
+    /// A corner or a crevice that held it, and that the engine may let it out of any way.
+    Wedged,
+    /// A body that changed nearby.
+    BodyChange,
 }
 
-const EVENTS: usize = Event::CorrectionTaken as usize + 1;
+const EVENTS: usize = Event::BodyChange as usize + 1;
 
 /// Times are in seconds of the pawn's moves.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -69,7 +70,14 @@ pub(super) struct Recent {
     now: f64,
     /// When any event last happened, and when each did.
     latest: f64,
+    #[serde(deserialize_with = "read_times")]
     times: [f64; EVENTS],
+}
+
+/// An event that is newer than the checkpoint has not happened.
+fn read_times<'de, D: Deserializer<'de>>(from: D) -> Result<[f64; EVENTS], D::Error> {
+    let stored = Vec::<f64>::deserialize(from)?;
+    Ok(std::array::from_fn(|nth| stored.get(nth).copied().unwrap_or(NEVER)))
 }
 
 impl Default for Recent {
