@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use surefoot_judge::{Profile, Rule, ServerEvent};
-use surefoot_sim::{DVec3, Effect, Input, Mode, RuleState, Settings, Switch};
+use surefoot_sim::{DVec3, Effect, Input, Mode, RuleState, Settings};
 
-use crate::log::{FRAME, Log, Row, STANDING, level, spawn};
+use crate::log::{FRAME, Log, Row, STANDING, level, spawn, with_prone};
 
 fn trusted(mut log: Log) -> Log {
     log.event(ServerEvent::ClientAuthority(true));
@@ -112,12 +112,7 @@ fn sinking_into_the_floor_hides_no_wall() {
 
 #[test]
 fn sinking_into_the_floor_gives_a_small_capsule_no_speed() {
-    let (mut settings, mut prone) = (Settings::default(), Switch::default());
-    (settings.movement.can_crouch, settings.movement.crouched_half_height) = (true, 60.0);
-    (prone.flag, prone.movement.max_walk_speed) = (0x10, Some(100.0));
-    (prone.movement.capsule_half_height, prone.movement.crouched_half_height) =
-        (Some(42.0), Some(42.0));
-    settings.switches.insert("prone".to_owned(), prone);
+    let settings = with_prone();
     for (flag, half_height) in [(0x10, 42.0), (Input::CROUCH, 60.0)] {
         let mut log = trusted(Log::spawned(settings.clone()));
         let small = |row: Row, sunk: f64| {

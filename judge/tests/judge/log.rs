@@ -6,7 +6,7 @@ use surefoot_judge::{
     ClientMove, CustomData, CustomValue, Effects, Findings, Incident, Judge, PlayerId, Profile,
     Rule, ServerEvent, Verdict,
 };
-use surefoot_sim::{DAffine3, DVec3, Input, Level, LevelSource, Mode, Settings, Shape};
+use surefoot_sim::{DAffine3, DVec3, Input, Level, LevelSource, Mode, Settings, Shape, Switch};
 
 /// The height of a stock character's centre above a level floor.
 pub(crate) const STANDING: f64 = 90.15;
@@ -26,6 +26,17 @@ pub(crate) fn level(blocks: &[[[f64; 3]; 2]]) -> LevelSource {
 /// Of a pawn that blocks others.
 pub(crate) fn spawn(body: u32, location: DVec3) -> ServerEvent {
     ServerEvent::Spawn { location, yaw: 0.0, body: Some(body.into()) }
+}
+
+/// A character with a half height of 60 cm crouched, and of 42 cm prone under the flag 0x10.
+pub(crate) fn with_prone() -> Settings {
+    let (mut settings, mut prone) = (Settings::default(), Switch::default());
+    (settings.movement.can_crouch, settings.movement.crouched_half_height) = (true, 60.0);
+    (prone.flag, prone.movement.max_walk_speed) = (0x10, Some(100.0));
+    (prone.movement.capsule_half_height, prone.movement.crouched_half_height) =
+        (Some(42.0), Some(42.0));
+    settings.switches.insert("prone".to_owned(), prone);
+    settings
 }
 
 /// What a client says at one moment.

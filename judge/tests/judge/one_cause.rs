@@ -5,7 +5,7 @@ use std::sync::Arc;
 use surefoot_judge::{Effects, Profile, Rule, ServerEvent, ServerOutcome};
 use surefoot_sim::{DVec3, Effect, Input, Mode, MovementOverrides, Positions, Settings, Switch};
 
-use crate::log::{FRAME, Log, Row, STANDING, level, spawn};
+use crate::log::{FRAME, Log, Row, STANDING, level, spawn, with_prone};
 
 #[test]
 fn the_speed_that_a_correction_brings_to_a_fall_is_the_corrections_until_it_lands() {
@@ -134,12 +134,7 @@ fn a_game_that_rounds_to_f32_may_land_in_a_corner_and_jump_again() {
 
 #[test]
 fn a_pawn_that_stays_crouched_beside_a_wall_is_not_taken_to_lie_down() {
-    let (mut settings, mut prone) = (Settings::default(), Switch::default());
-    (settings.movement.can_crouch, settings.movement.crouched_half_height) = (true, 60.0);
-    (prone.flag, prone.movement.max_walk_speed) = (0x10, Some(100.0));
-    (prone.movement.capsule_half_height, prone.movement.crouched_half_height) =
-        (Some(42.0), Some(42.0));
-    settings.switches.insert("prone".to_owned(), prone);
+    let settings = with_prone();
     // The game's wall is a centimetre further out than this one.
     let wall_and_roof =
         [[[-9e3, 33.0, 0.0], [9e3, 99.0, 500.0]], [[-9e3, -500.0, 130.0], [9e3, 99.0, 500.0]]];
