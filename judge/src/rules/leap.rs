@@ -98,9 +98,9 @@ impl MovementRule for UnexplainedLeap {
         let is_unseen = seen.disturbances.has_unseen_steps
             && leap.from_anchors <= 0.0
             && (seen.is_helped() || !seen.segment.is_gap());
-        let long = far.clone().filter(|it| it.size >= Size::Fourfold);
-        // The way from such an old correction may be longer than the search looks.
-        let hidden = if is_unseen || (long.is_some() && seen.delays.are_long()) {
+        let is_long = far.as_ref().is_some_and(|it| it.size >= Size::Fourfold);
+        // Behind a long queue, the way from a correction may be longer than the search looks.
+        let hidden = if is_unseen || (is_long && seen.delays.are_long()) {
             None
         } else {
             noclip::behind_wall(seen, world, &mut self.searched)
@@ -113,9 +113,9 @@ impl MovementRule for UnexplainedLeap {
             Residual { size: far.size.max(other.size), ..far.of_measure(other.measure) }
         };
         if let Some(hidden) = hidden {
-            return Some(match long {
-                Some(long) => weighed_as(long, hidden),
-                None => hidden,
+            return Some(match far {
+                Some(far) if is_long => weighed_as(far, hidden),
+                _ => hidden,
             });
         }
         let high = match seen.segment.is_gap() {
