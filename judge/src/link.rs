@@ -37,6 +37,8 @@ pub(crate) struct Delays {
     pub(crate) correction: f32,
     /// The part of that which is due to a queue.
     pub(crate) queue: f32,
+    /// The longest that its moves have lately waited, which unlike `queue` does not grow as that goes on.
+    pub(crate) wait: f32,
     pub(crate) loses_packets: bool,
 }
 
@@ -65,9 +67,9 @@ impl Link {
         // The same queue may hold up both directions.
         let deadline = deadline * dilation.max(1.0) + 2.0 * queue;
         // It falls as the age of what waited goes on rising, and so has to be twice that.
-        let queue = queue + 2.0 * self.congested_for;
+        let (wait, queue) = (queue, queue + 2.0 * self.congested_for);
         let correction = correction * dilation.max(1.0) + queue;
-        Delays { deadline, correction, queue, loses_packets }
+        Delays { deadline, correction, queue, wait, loses_packets }
     }
 }
 

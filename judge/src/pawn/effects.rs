@@ -76,7 +76,7 @@ impl Pawn {
         }
         match *effect {
             Effect::Launch(velocity) | Effect::Velocity(velocity) => {
-                self.reach.expect_launch(velocity)
+                self.reach.expect_launch(&limits, velocity)
             }
             Effect::VelocityChange(change) => self.reach.expect_push(&limits, change),
             Effect::Impulse(impulse) => self.reach.expect_push(&limits, impulse / mass),

@@ -367,9 +367,8 @@ impl Pawn {
         self.recent.note_if(base.is_some_and(|it| it.role == BodyRole::Pawn), Event::Pawn);
         self.recent.note_if(self.tracks.client().base().is_some(), Event::Base);
         for track in self.tracks.both() {
-            if let Some(top) = world.top_of_pawns_near(track.location, NearbyBodies::range(delays))
-            {
-                self.nearby.note_top(top);
+            for (id, bounds) in world.pawns_near(track.location, NearbyBodies::range(delays)) {
+                self.nearby.note_pawn(id, &bounds);
                 self.recent.note(Event::Pawn);
             }
         }

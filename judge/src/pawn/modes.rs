@@ -74,8 +74,12 @@ impl Modes {
             _ if self.given.contains(&Some(mode)) => true,
             Mode::Custom(_) => is_described(character, mode),
             Mode::Swimming => {
-                // The replay follows the client, and so would go on swimming with it.
-                let is_in_water = world.level().medium_at(location).is_water;
+                // The replay follows the client, and so would go on swimming with it. Steps may
+                // keep a swimmer's centre a little above the surface.
+                let lower = DVec3::Z * f64::from(character.settings().movement.capsule_radius);
+                let is_in_water = [location, location - lower]
+                    .into_iter()
+                    .any(|it| world.level().medium_at(it).is_water);
                 self.swum_dry = if is_in_water { 0.0 } else { self.swum_dry + seconds };
                 self.inherited.take_if(|_| is_in_water);
                 is_in_water || (is_wet && self.swum_dry <= LONGEST_DRY)

@@ -21,6 +21,9 @@ const PAWN_SPEED: f64 = 800.0;
 /// How fast a height that held something up is forgotten, in cm/s.
 const SINKING: f64 = 200.0;
 
+/// How many pawns are remembered. Once that many have been near, any other may have been too.
+const REMEMBERED: usize = 8;
+
 /// What a change to a body was, before and after.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct BodyChange(pub(crate) [Option<(Body, Bounds)>; 2]);
@@ -34,6 +37,11 @@ pub(super) struct NearbyBodies {
     /// The pawn that the last claim was on, and where that was in cm.
     #[serde(default)]
     ridden: Option<(BodyId, DVec3)>,
+    /// The pawns that were last near, each with the time of that on `now`, in seconds.
+    #[serde(default)]
+    met: [Option<(BodyId, f64)>; REMEMBERED],
+    #[serde(default)]
+    now: f64,
 }
 
 impl NearbyBodies {
@@ -43,6 +51,7 @@ impl NearbyBodies {
     }
 
     pub(super) fn age(&mut self, seconds: f32) {
+        self.now += f64::from(seconds);
         if let Some((_, age)) = &mut self.top {
             *age += seconds;
             let kept =
@@ -51,7 +60,29 @@ impl NearbyBodies {
         }
     }
 
-    pub(super) fn note_top(&mut self, top: f64) {
+    pub(super) fn note_pawn(&mut self, id: BodyId, bounds: &Bounds) {
+        self.note_top(bounds.max.z);
+        let rank = |it: &Option<(BodyId, f64)>| match *it {
+            Some((other, _)) if other == id => f64::NEG_INFINITY,
+            Some((_, time)) => time,
+            None => f64::MIN,
+        };
+        if let Some(place) = self.met.iter_mut().min_by(|a, b| rank(a).total_cmp(&rank(b))) {
+            *place = Some((id, self.now));
+        }
+    }
+
+    /// Whether the client may still have the pawn `id` within its reach, which is `distance` cm
+    /// from its last claim. While its moves waited, one may have come and gone unseen.
+    pub(super) fn has_met(&self, id: BodyId, distance: f64, delays: &Delays) -> bool {
+        let since = self.now - f64::from(IN_FLIGHT + delays.deadline + delays.correction);
+        let lately = || self.met.iter().flatten().filter(|it| it.1 >= since);
+        distance <= NEAR_BODY + PAWN_SPEED * f64::from(delays.wait)
+            || lately().any(|it| it.0 == id)
+            || lately().count() == REMEMBERED
+    }
+
+    fn note_top(&mut self, top: f64) {
         let earlier = self
             .top
             .filter(|it| it.1 <= IN_FLIGHT)

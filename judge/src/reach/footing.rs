@@ -136,6 +136,24 @@ pub(super) fn deflects_fall(movement: &MovementSettings, slants: &[(Contact, boo
     })
 }
 
+/// Whether anything within `distance` cm could turn aside a pawn that walks, or one that `falls`.
+pub(crate) fn is_near_obstacle(
+    world: &mut Surroundings,
+    capsule: Capsule,
+    distance: f64,
+    falls: bool,
+) -> bool {
+    /// It takes a surface whose normal rises less than this.
+    const TURNS_WALKER: f64 = 0.9;
+    const TURNS_FALL: f64 = 0.999;
+    let (normal_z, mut is_near) = (if falls { TURNS_FALL } else { TURNS_WALKER }, false);
+    world.visit_contacts(capsule, distance + 2.0 * CONTACT_SLACK, |contact, _| {
+        let is_seam = contact.face_normal.z >= normal_z && contact.point.z <= capsule.feet();
+        is_near |= contact.normal.z < normal_z && (falls || !is_seam);
+    });
+    is_near
+}
+
 /// How far above its base a pawn may be and still be carried by it, in cm.
 pub(crate) fn based_in_air(movement: &MovementSettings) -> f64 {
     if movement.stay_based_in_air { movement.stay_based_in_air_height.into() } else { 0.0 }
@@ -235,8 +253,12 @@ impl Stance {
 
     /// Whether it is buried otherwise than by sinking a little into a floor or a ceiling.
     pub(crate) fn is_inside(&self, character: &Character) -> bool {
-        self.is_buried()
-            && (self.depth_aside > BURIED || self.depth >= self.capsule(character).radius.into())
+        self.is_buried() && (self.depth_aside > BURIED || self.has_axis_inside(character))
+    }
+
+    /// Whether it is buried so deep that no way can be told to lead to it.
+    pub(crate) fn has_axis_inside(&self, character: &Character) -> bool {
+        self.depth >= self.capsule(character).radius.into()
     }
 
     /// Whether it is buried in more than pawns and bodies, which the client sees elsewhere.

@@ -18,7 +18,9 @@ mod widening;
 use serde::{Deserialize, Serialize};
 use surefoot_sim::{Character, DVec2, DVec3, Mode, State, Surroundings};
 
-pub(crate) use self::footing::{Faces, Footing, Posture, STANDING_GAP, Stance, based_in_air};
+pub(crate) use self::footing::{
+    Faces, Footing, Posture, STANDING_GAP, Stance, based_in_air, is_near_obstacle,
+};
 use self::launch::Launch;
 pub(crate) use self::limits::{MovementLimits, hypot};
 use self::modes::can_jump_from;
@@ -212,7 +214,7 @@ impl Reach {
         let Arrival { seconds, stance, comparison, .. } = *arrival;
         let ceiling = self.ceiling(limits);
         let gravity = self.bound_by_mode(character, limits, arrival);
-        self.allow_launch(seconds, arrival.deadline);
+        self.allow_launch(limits, arrival);
         let driven = std::mem::take(&mut self.driven_speed);
         if driven > 0.0 {
             self.allow(DVec3::new(driven, 0.0, driven));

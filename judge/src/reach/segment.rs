@@ -131,8 +131,10 @@ pub(crate) struct Arrival<'a> {
     pub(crate) follows_loss: bool,
     /// Whether any move on the way, seen or not, may have asked for a jump.
     pub(crate) may_have_jumped: bool,
-    /// How long news takes to show in its moves, in seconds.
+    /// How long a launch may take to show in its moves, in seconds.
     pub(crate) deadline: f64,
+    /// Whether its client may see another pawn next to it.
+    pub(crate) is_near_pawn: bool,
     /// Whether it may be in a slide.
     pub(crate) may_slide: bool,
     /// Whether it has lately asked for an ability, or could have done so unseen.

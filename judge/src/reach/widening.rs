@@ -143,7 +143,8 @@ impl Reach {
         }
     }
 
-    /// A capsule can hang in a corner or a crevice, or at an edge that only the game's level has.
+    /// A capsule can hang in a corner, in a crevice, between a wall and a pawn, or at an edge that
+    /// only the game's level has.
     /// That gives it no height, but it gathers speed meanwhile that it may leave with.
     #[inline(never)]
     pub(super) fn allow_for_wedges(
@@ -155,8 +156,8 @@ impl Reach {
         segment: &mut MoveSegment,
     ) {
         let is_coarse = is_coarse(character.settings().rules.positions, segment.to.location);
-        let is_still =
-            (segment.is_rough || segment.to.is_buried()) && segment.run() <= CONTACT_SLACK;
+        let is_still = (segment.is_rough || segment.to.is_buried() || arrival.is_near_pawn)
+            && segment.run() <= CONTACT_SLACK;
         let mut holds = |stance: &Stance| {
             let skin = stance.capsule(character).inflated(if is_still {
                 STANDING_GAP

@@ -131,7 +131,7 @@ impl MovementRule for FalseAnchor {
         (*seconds > grace).then(|| {
             let summary = format!("Grappled for {seconds:.1} s with no surface at the anchor.");
             // A client holds on to a pawn until it sees that one move away.
-            let is_near_pawn = world.top_of_pawns_near(anchor, NEAR_BODY).is_some();
+            let is_near_pawn = world.has_pawn_near(anchor, NEAR_BODY);
             Residual::new(
                 Rule::Ability,
                 if is_near_pawn { Size::Slight } else { Size::of(*seconds / grace) },

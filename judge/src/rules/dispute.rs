@@ -57,8 +57,10 @@ impl Dispute {
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 struct Sums {
-    /// Of the server's pawn at the last claim, in cm/s.
+    /// Of the server's pawn at the last claim, in cm/s and in cm.
     velocity: DVec3,
+    #[serde(default)]
+    location: DVec3,
     /// Whether something honest has parted the two, so that the server's pawn may be anywhere.
     has_reason: bool,
     ahead: Cusum,
@@ -99,8 +101,10 @@ impl MovementRule for Dispute {
         // Wherever they are, two walkers with the same input settle at the same pace.
         let last_velocity = std::mem::replace(&mut sums.velocity, outcome.velocity);
         let [own, servers] = [now.velocity, outcome.velocity].map(|it| it.truncate());
+        let gone = outcome.location - std::mem::replace(&mut sums.location, outcome.location);
         let is_settled = [seen.last_mode, seen.mode, outcome.mode] == [Mode::Walking; 3]
-            && servers.length() > SLOWEST
+            // A server whose pawn does not get on may still report the velocity that it had.
+            && servers.length().min(gone.truncate().length() / seconds) > SLOWEST
             && outcome.velocity.distance(last_velocity) <= STEADY * seconds
             && own.length() + STEADY * seconds >= before.velocity.truncate().length()
             && own.normalize_or_zero().dot(servers.normalize_or_zero()) > ALIGNED

@@ -27,6 +27,9 @@ const FALL_SLACK: f64 = 0.05;
 /// A jump that is held up for longer, as it takes off or grazes something, is none, in seconds.
 const LONGEST_GRAZE: f64 = 0.15;
 
+/// No pawn or crevice holds up a fall for this far over the ground, counted at a run's speed at most, in cm.
+const LONGEST_HELD: f64 = 250.0;
+
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Flight {
     above: Cusum,
@@ -36,6 +39,9 @@ pub(crate) struct Flight {
     /// from: the seconds since in which it has not fallen freely.
     #[serde(default)]
     edge_jump: Option<f64>,
+    /// How much further it has gone since the sum began while it was held up than while it fell, in cm.
+    #[serde(default)]
+    held: f64,
 }
 
 /// A segment's rise, beside the most that was possible.
@@ -90,7 +96,9 @@ pub(super) fn has_no_way_up(seen: &Observation<'_>, world: &mut Surroundings) ->
     let (segment, limit) = (seen.segment, f64::from(seen.rules().flight.height));
     let (above, search) = (segment.to.location.z - seen.ceiling(), seen.search());
     let is_too_high = above > 2.0 * limit
-        && !(seen.comparison.agrees() || search.may_fly || segment.to.is_inside(seen.character))
+        && !(seen.comparison.agrees()
+            || search.may_fly
+            || segment.to.has_axis_inside(seen.character))
         && search.run(seen.character, seen.limits, world) == Way::None;
     is_too_high.then(|| {
         let summary = format!("Was {above:.0} cm higher than any way leads after {:.2} s with no claim; the limit is {limit:.0} cm.", segment.seconds);
@@ -113,8 +121,9 @@ impl Flight {
         let leaves_floor = seen.segment.from.is_on_floor()
             && seen.segment.rise() <= CONTACT_SLACK
             && seen.claimed_mode == Mode::Walking;
-        let may_land = leaves_floor || is_coarse(seen.rules().positions, seen.segment.to.location);
+        let may_land = is_coarse(seen.rules().positions, seen.segment.to.location);
         let is_beside = seen.segment.may_have_foothold
+            || (seen.disturbances.has_touched && leaves_floor)
             || (seen.comparison.passage.collided && may_land)
             || seen.disturbances.is_in_crowd
             || seen.delays.are_long();
@@ -161,6 +170,10 @@ impl MovementRule for Flight {
         let sample = without_lift(seen, &self.above, sample);
         self.follow_edge_jump(seen);
         let size = self.above.add(limit, sample);
+        let is_held = is_airborne && !seen.is_on_arc;
+        let run = segment.run().min(seen.limits.run_speed * segment.seconds);
+        let held = self.held + if is_held { run } else { -run };
+        self.held = if self.above.is_raised() { held.max(0.0) } else { 0.0 };
         let has_help =
             segment.may_have_landed || segment.to.depth > CONTACT_SLACK || seen.is_helped();
         self.ceiling = self.ceiling.filter(|_| !has_help).or_else(|| Some(seen.ceiling()));
@@ -199,12 +212,16 @@ impl MovementRule for Flight {
             ceiling.map_or(Size::Slight, |it| Size::of((segment.to.location.z - it) / limit));
         let (measure, size) = match beyond {
             _ if is_one_jump => ("edge_jump", Size::Over),
+            _ if self.held > LONGEST_HELD => ("hover", size),
             _ if beyond >= Size::Double => ("height", beyond),
             _ => ("flight", size),
         };
         let residual = Residual::new(Rule::Flight, size, origin, (measured, limit, "cm"), summary);
+        // Each correction may have it replay the same bounce off a pawn.
+        let is_replayed = seen.is_refused && seen.may_be_corrected && seen.disturbances.is_in_crowd;
         let is_at_edge = (is_one_jump && !seen.disturbances.is_in_crowd)
-            || (beyond < Size::Double && segment.to.is_pinched(seen.character, world));
+            || (beyond < Size::Double
+                && (is_replayed || segment.to.is_pinched(seen.character, world)));
         Some(residual.of_measure(measure).at_edge(is_at_edge).worth(measured, None))
     }
 

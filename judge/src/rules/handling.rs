@@ -7,7 +7,7 @@ use super::{Disturbances, MovementRule, Observation, Residual, Scope};
 use crate::Rule;
 use crate::decision::Size;
 use crate::pawn::Pace;
-use crate::reach::Footing;
+use crate::reach::{Footing, is_near_obstacle};
 use crate::tolerance::{CONTACT_SLACK, ROUNDING, rounding_speed};
 
 /// The threshold for a change of velocity beyond its limit, in cm/s: on the ground, in the air, and
@@ -19,10 +19,6 @@ const PLUNGE: f64 = 150.0;
 /// Moves under the first are held against one that is up to the second earlier, in seconds.
 const SHORT_MOVE: f64 = 0.012;
 const LONGEST_COMPARED: f64 = 0.08;
-
-/// Only a surface whose normal rises less than this can turn aside a walker, and a falling pawn.
-const TURNS_WALKER: f64 = 0.9;
-const TURNS_FALL: f64 = 0.999;
 
 /// What was too great at the last claim, in cm/s. A correction that only displaces a client shows at
 /// one claim, and a real change of velocity at two in a row.
@@ -62,21 +58,6 @@ fn rate_of(movement: &MovementSettings, speed: f64, is_airborne: bool) -> f64 {
         if movement.use_separate_braking_friction { movement.braking_friction } else { friction };
     let drag = (2.0 * friction).max(braking_friction * movement.braking_friction_factor);
     f64::from(drag) * speed + f64::from(braking.max(control * movement.max_acceleration))
-}
-
-/// Whether anything within `distance` cm could have turned the pawn aside.
-fn is_near_obstacle(
-    seen: &Observation<'_>,
-    world: &mut Surroundings,
-    distance: f64,
-    normal_z: f64,
-) -> bool {
-    let (capsule, mut is_near) = (seen.segment.to.capsule(seen.character), false);
-    world.visit_contacts(capsule, distance + 2.0 * CONTACT_SLACK, |contact, _| {
-        let is_seam = contact.face_normal.z >= normal_z && contact.point.z <= capsule.feet();
-        is_near |= contact.normal.z < normal_z && !(is_seam && normal_z == TURNS_WALKER);
-    });
-    is_near || seen.comparison.passage.collided && seen.mode == seen.last_mode
 }
 
 /// Whether the client may have its new velocity from a correction, and had `before` by itself.
@@ -125,10 +106,11 @@ impl Turn {
         {
             return None;
         }
-        let normal_z =
-            if span.iter().any(|pace| pace.is_airborne) { TURNS_FALL } else { TURNS_WALKER };
-        let is_near =
-            seen.segment.is_rough || is_near_obstacle(seen, world, speed * seconds, normal_z);
+        let falls = span.iter().any(|pace| pace.is_airborne);
+        let capsule = seen.segment.to.capsule(seen.character);
+        let is_near = seen.segment.is_rough
+            || (seen.comparison.passage.collided && seen.mode == seen.last_mode)
+            || is_near_obstacle(world, capsule, speed * seconds, falls);
         let is_inside = seen.segment.to.depth > ROUNDING || seen.comparison.passage.depenetrated;
         // A push out of something is no velocity, and a fall that is stuck has one that does not show.
         let is_shown =

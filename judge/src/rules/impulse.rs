@@ -11,7 +11,7 @@ use crate::Rule;
 use crate::cusum::Origin;
 use crate::decision::Size;
 use crate::pawn::Pace;
-use crate::tolerance::{CONTACT_SLACK, ROUNDING};
+use crate::tolerance::{CONTACT_SLACK, NEAR_BODY, ROUNDING};
 
 /// A weaker knockback is lost in the character's own acceleration, in cm/s.
 const WEAKEST: f64 = 250.0;
@@ -126,7 +126,8 @@ impl Knockback {
         let mut owed = slot.take()?;
         let origin = *owed.origin.get_or_insert(segment.origin);
         let seconds = segment.seconds + blur;
-        if lately.is_in_crowd
+        if lately.is_near_body
+            || (lately.is_in_crowd && has_pawn_ahead(seen, world, owed.velocity))
             || (!owed.is_begun && is_obstructed(seen, world, owed.velocity * seconds))
         {
             // A wall may be in the way, or a pawn that the client sees elsewhere. Neither is above it.
@@ -277,6 +278,15 @@ fn fading(seen: &Observation<'_>, knockback: &Knockback, seconds: f64, blur: f64
     let rate = sideways * way.truncate().length() + f64::from(movement.gravity()) * way.z.abs();
     // A fall moves at its mean velocity, and a walk at the one that it ends with.
     rate * (LATER_MOVES * blur + if is_airborne { seconds / 2.0 } else { seconds })
+}
+
+/// Whether a pawn that is near is not plainly behind it, as the one that has struck it is.
+fn has_pawn_ahead(seen: &Observation<'_>, world: &Surroundings, velocity: DVec3) -> bool {
+    let capsule = seen.segment.from.capsule(seen.character);
+    let way = velocity.with_z(0.0).normalize_or_zero();
+    world.pawns_near(capsule.centre, NEAR_BODY).any(|(_, it)| {
+        (it.min.midpoint(it.max) - capsule.centre).dot(way) > -f64::from(capsule.radius)
+    })
 }
 
 fn is_obstructed(seen: &Observation<'_>, world: &mut Surroundings, travel: DVec3) -> bool {

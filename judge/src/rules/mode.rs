@@ -8,13 +8,10 @@ use crate::Rule;
 use crate::cusum::Origin;
 use crate::decision::Size;
 use crate::reach::{STANDING_GAP, based_in_air};
-use crate::tolerance::{NEAR_BODY, ROUNDING};
+use crate::tolerance::{NEAR_BODY, ROUNDING, SLOPE_SLACK};
 
 /// How many seconds of a false claim each second of true ones makes up for.
 const FADING: f64 = 0.5;
-
-/// A floor whose normal rises more than this is walkable in any game, whatever its rounding.
-const LEVEL_FLOOR: f64 = 0.8;
 
 /// A contact whose normal agrees with its face's by less is on an edge.
 const ON_FACE: f64 = 0.95;
@@ -61,9 +58,14 @@ fn is_falling_on_floor(seen: &Observation<'_>, world: &mut Surroundings) -> bool
     // The edge of a level ledge, touched from the side, need not end a fall.
     let capsule = segment.to.capsule(character);
     let cap = capsule.centre - DVec3::Z * capsule.half_axis();
+    let surely_walkable =
+        f64::from(character.movement(seen.replayed).walkable_floor_z) + 2.0 * SLOPE_SLACK;
+    // A jump may skim a slope as it takes off, or be held under a ceiling. The key alone does neither.
+    let jumps = sent.input.has(Input::JUMP)
+        && (segment.rise() > ROUNDING || seen.comparison.passage.collided);
     let is_level = |floor: Floor| {
         floor.walkable
-            && floor.impact_normal.z > LEVEL_FLOOR
+            && floor.impact_normal.z > surely_walkable
             && (cap - floor.impact_point).normalize_or_zero().dot(floor.impact_normal) > ON_FACE
             && (0.0..=STANDING_GAP).contains(&floor.gap.into())
     };
@@ -72,7 +74,7 @@ fn is_falling_on_floor(seen: &Observation<'_>, world: &mut Surroundings) -> bool
         && segment.rise().abs() < segment.run()
         && segment.run() > SKIMMING_SPEED * segment.seconds
         && segment.to.depth <= ROUNDING
-        && !(sent.input.has(Input::JUMP) || seen.comparison.is_confirmed || is_replayed)
+        && !(jumps || seen.is_on_arc || seen.comparison.is_confirmed || is_replayed)
         && !(lately.has_root_motion || lately.is_in_ability)
         && character
             .floor_at(world, segment.to.location, segment.to.posture.crouched)

@@ -97,7 +97,7 @@ pub(super) fn behind_wall(
     searched: &mut Option<f64>,
 ) -> Option<Residual> {
     let (segment, anchor) = (seen.segment, seen.character.capsule_of(seen.anchor));
-    if !has_own_route(seen) || segment.to.is_inside(seen.character) || !seen.is_modelled {
+    if !has_own_route(seen) || segment.to.has_axis_inside(seen.character) || !seen.is_modelled {
         return None;
     }
     wall_on_lines(seen, world, [anchor, segment.to.capsule(seen.character)])?;

@@ -23,6 +23,8 @@ pub(crate) struct Observation<'a> {
     pub(crate) anchor: &'a State,
     /// This segment, and the two before it.
     pub(crate) paces: [Pace; 3],
+    /// Whether its claims alone show it to be in free fall.
+    pub(crate) is_on_arc: bool,
     pub(crate) trail: &'a Trail,
     /// Since the last claim arrived. Unlike a timestamp, a client cannot make this up.
     pub(crate) real_seconds: f64,
@@ -75,7 +77,9 @@ pub(crate) struct Disturbances {
     pub(crate) is_in_the_open: bool,
     /// Whether the server may have moved the pawn in steps that were not reported.
     pub(crate) has_unseen_steps: bool,
+    /// Whether another pawn or a body that may move is near, and whether it is such a body.
     pub(crate) is_in_crowd: bool,
+    pub(crate) is_near_body: bool,
     /// Whether a wall, an edge or a slope may just have left it another velocity than the replay.
     pub(crate) has_touched: bool,
     /// Whether this claim or one just before it was in the frame of a body that can move.

@@ -1,7 +1,7 @@
 //! `speed`: covering more ground than the character can.
 
 use serde::{Deserialize, Serialize};
-use surefoot_sim::Surroundings;
+use surefoot_sim::{Mode, Surroundings};
 
 use super::{MovementRule, Observation, Residual};
 use crate::Rule;
@@ -20,9 +20,15 @@ const LEAST_NUDGE: f64 = 1.73;
 /// Two directions that agree more than this are one: 8°.
 const STRAIGHT_ON: f64 = 0.99;
 
+/// Friction takes a push from a walker well within this long, in seconds.
+const LONGEST_PUSH: f64 = 0.4;
+
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Speed {
     ahead: Cusum,
+    /// For how many seconds on end it has walked too fast.
+    #[serde(default)]
+    walked: f64,
 }
 
 /// `ahead` is a sum of distances over the ground.
@@ -64,7 +70,11 @@ impl MovementRule for Speed {
         let is_nearer = seen.comparison.anchor_error < seen.comparison.last_anchor_error;
         let is_first = self.ahead.is_zero();
         let size = self.ahead.add(rules.speed.ahead.into(), sample);
-        size.map(|size| too_fast(&self.ahead, size)).or_else(|| {
+        let walks = [seen.last_mode, seen.mode] == [Mode::Walking; 2] && !segment.is_gap();
+        let gains = walks && sample.taken > sample.allowed + sample.slack;
+        self.walked = if gains { self.walked + segment.seconds } else { 0.0 };
+        let measure = if self.walked > LONGEST_PUSH { "run" } else { "speed" };
+        size.map(|size| too_fast(&self.ahead, size).of_measure(measure)).or_else(|| {
             let beyond = segment.run() - segment.allowed_run - segment.rounding(rules);
             let (measure, ratio) = match beyond / f64::from(rules.speed.ahead) {
                 ratio @ 1.0.. => ("blink", ratio),
@@ -83,6 +93,7 @@ impl MovementRule for Speed {
     }
 
     fn skip(&mut self, seen: &Observation<'_>) {
+        self.walked = 0.0;
         if !seen.is_displaced() {
             self.ahead.drain(seen.segment.allowed_run * f64::from(seen.rules().speed.margin));
         }

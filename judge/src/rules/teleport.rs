@@ -54,9 +54,11 @@ pub(super) fn out_of_reach(seen: &Observation<'_>) -> Option<Residual> {
 
 /// A base that the client sees late puts a claim wherever that base has got to.
 pub(super) fn attribute(residual: &mut Residual, seen: &Observation<'_>) {
+    // A lost move may have held anything that a game of its own can do.
+    let is_unseen = seen.is_refused && !seen.is_modelled && seen.delays.loses_packets;
     if residual.rule == Rule::Teleport && seen.disturbances.is_carried {
         residual.measure = "leap_on_base";
-    } else if residual.rule == Rule::Teleport && is_games_own(seen) {
+    } else if residual.rule == Rule::Teleport && (is_unseen || is_games_own(seen)) {
         residual.measure = "leap";
     }
 }

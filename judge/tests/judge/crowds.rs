@@ -5,15 +5,11 @@ use std::sync::Arc;
 use surefoot_judge::{Effects, Profile, Rule, ServerEvent, ServerOutcome};
 use surefoot_sim::{DVec3, Mode, Settings};
 
-use crate::log::{FRAME, Log, Row, STANDING, level, spawn};
+use crate::log::{FRAME, Log, Row, STANDING, level, spawn, with_pawn_at};
 
 /// A pawn at the origin whose claims are all adopted, with another that stands 4 cm from it.
 fn beside_a_pawn(blocks: &[[[f64; 3]; 2]]) -> Log {
-    let mut log = Log::new(Some(&level(blocks)), Settings::default(), Effects::Reported);
-    let other = log.judge.join("b", Arc::new(Profile::new(Settings::default()).unwrap()));
-    log.judge.server_event(other, &spawn(2, DVec3::new(0.0, 72.0, STANDING)));
-    log.event(spawn(1, DVec3::Z * STANDING)).event(ServerEvent::ClientAuthority(true)).stand(1.0);
-    log
+    with_pawn_at(blocks, [0.0, 72.0])
 }
 
 #[test]
@@ -51,6 +47,14 @@ fn a_pawn_holds_up_nobody_who_hangs_in_the_air_beside_it() {
     let top = 420.0 / 980.0;
     let hang = |time: f64| Row::standing(0.0).jumping(time.min(top), 420.0, 980.0);
     beside_a_pawn(&[]).play(5.0, hang).assert_caught(Rule::Flight, 5.0);
+}
+
+#[test]
+fn a_pawn_that_the_client_sees_nearer_may_pin_it_to_a_wall() {
+    let (top, wall) = (420.0 / 980.0, [[[34.5, -900.0, 0.0], [60.0, 900.0, 500.0]]]);
+    let hang = |time: f64| Row::standing(0.0).jumping(time.min(top), 420.0, 980.0);
+    with_pawn_at(&wall, [-150.0, 0.0]).play(6.0, hang).assert_innocent();
+    with_pawn_at(&wall, [-900.0, 0.0]).play(6.0, hang).assert_caught(Rule::Flight, 3.5);
 }
 
 #[test]
@@ -102,6 +106,12 @@ fn a_server_that_outruns_the_profile_beside_a_pawn_shows_a_gap_in_it() {
     running(600.0).assert_caught(Rule::Speed, 10.0);
 }
 
+/// How far a stock character has run after `time` seconds, in cm.
+fn run_from_rest(time: f64) -> f64 {
+    let gathering = time.min(0.3);
+    1024.0 * gathering * (gathering + FRAME) + 600.0 * (time - gathering)
+}
+
 #[test]
 fn a_creep_beside_a_pawn_shows_against_the_servers_own_steps() {
     let mut log = Log::new(Some(&level(&[])), Settings::default(), Effects::Reported);
@@ -109,8 +119,7 @@ fn a_creep_beside_a_pawn_shows_against_the_servers_own_steps() {
     log.event(spawn(1, DVec3::Z * STANDING));
     for frame in 1..=1500_u32 {
         let time = f64::from(frame) * FRAME;
-        let gathering = time.min(0.3);
-        let x = 1024.0 * gathering * (gathering + FRAME) + 600.0 * (time - gathering);
+        let x = run_from_rest(time);
         log.judge.server_event(other, &spawn(2, DVec3::new(x, 150.0, STANDING)));
         // The server corrects it each time that it is 1.8 cm ahead.
         let ahead = if time > 4.0 { 0.15 * f64::from(frame % 13) } else { 0.0 };
@@ -135,4 +144,73 @@ fn one_throw_off_a_pawn_is_one_event_however_far_it_goes() {
     let mut alone = Log::spawned(Settings::default());
     alone.event(ServerEvent::ClientAuthority(true)).stand(1.0);
     thrown(alone, 1400.0, 980.0).assert_caught(Rule::Speed, 1.3);
+}
+
+/// Claims to be `relative` cm from the other pawn's centre, and then stands at `after`.
+fn on_other(log: &mut Log, relative: DVec3, after: Row) -> &mut Log {
+    log.send_with(Row::standing(0.0), |sent| {
+        (sent.base, sent.location) = (Some(2.into()), Some(relative));
+    });
+    log.play(1.0, |_| after)
+}
+
+#[test]
+fn a_claim_in_the_frame_of_a_pawn_goes_along_when_the_server_teleports_that_one() {
+    let mut log = beside_a_pawn(&[]);
+    log.put_other([4800.0, 72.0]);
+    on_other(&mut log, DVec3::NEG_Y * 72.0, Row::standing(4800.0)).assert_innocent();
+}
+
+#[test]
+fn naming_a_pawn_that_was_never_near_as_a_base_hides_no_teleport() {
+    for relative in [DVec3::Z * 178.0, DVec3::NEG_Y * 72.0] {
+        let mut log = with_pawn_at(&[], [4800.0, 72.0]);
+        on_other(&mut log, relative, Row::standing(4800.0)).assert_caught(Rule::Teleport, 1.1);
+    }
+}
+
+/// Goes on from a run for `seconds`, with another pawn that keeps 1 m beside it.
+fn escorted(seconds: f64, row: impl Fn(f64) -> Row) -> Log {
+    let mut log = beside_a_pawn(&[]);
+    for frame in 1..=((1.0 + seconds) / FRAME) as u32 {
+        let time = f64::from(frame) * FRAME - 1.0;
+        let mut row = if time > 0.0 { row(time) } else { Row::running(600.0 * time) };
+        row.location.x += 600.0;
+        log.put_other([row.location.x, 100.0]).send_with(row, |_| {});
+    }
+    log
+}
+
+#[test]
+fn a_pawn_may_push_a_walker_on_for_a_moment_and_not_for_a_second() {
+    let pushed =
+        |seconds: f64| escorted(3.0, |time| Row::running(600.0 * time + 250.0 * time.min(seconds)));
+    pushed(0.35).assert_innocent();
+    pushed(1.2).assert_caught(Rule::Speed, 2.0 + 1.0);
+}
+
+#[test]
+fn no_pawn_holds_up_one_that_runs_on_through_the_air() {
+    let top = 420.0 / 980.0;
+    let hover = |time: f64| Row::running(600.0 * time).jumping(time.min(top), 420.0, 980.0);
+    escorted(3.0, hover).assert_caught(Rule::Flight, 2.0 + top + 1.2);
+}
+
+#[test]
+fn each_correction_may_have_a_client_replay_the_same_bounce_off_a_pawn() {
+    let mut log = Log::new(Some(&level(&[])), Settings::default(), Effects::Reported);
+    log.event(spawn(1, DVec3::Z * STANDING));
+    // It runs until the profile is proven, and its server then has it stuck on the floor.
+    for frame in 1..=600_u32 {
+        let time = f64::from(frame) * FRAME;
+        let (x, is_stuck) = (run_from_rest(time.min(3.0)), time > 3.0);
+        let mut row = Row::running(x).jumping((time - 3.0).min(0.3), 420.0, 980.0);
+        let velocity = DVec3::X * if is_stuck { 0.0 } else { 600.0 };
+        let mut outcome = ServerOutcome::new(Row::running(x).location, velocity, Mode::Walking);
+        outcome.corrected = is_stuck;
+        row.location.z -= if time > 3.3 { 2.0 * f64::from(frame % 5) } else { 0.0 };
+        log.put_other([run_from_rest(3.0) + 70.0, 0.0]);
+        log.send_with(row, |sent| sent.outcome = Some(outcome));
+    }
+    log.assert_innocent();
 }

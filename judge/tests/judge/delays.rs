@@ -126,3 +126,16 @@ fn a_move_that_overtakes_a_new_pawns_queue_sets_no_clock_back() {
         log.stand(5.0).assert_innocent();
     }
 }
+
+#[test]
+fn behind_a_queue_a_correction_may_be_older_than_the_last_claims() {
+    let corrected = |queue: f64| {
+        let mut log = Log::spawned(Settings::default());
+        log.stand(2.0).lose(0.1).stand(10.0).clock_rate = 0.3 / (0.3 + queue);
+        log.stand(0.3).clock_rate = 1.0;
+        log.stand(0.2).play(2.0, |_| Row::standing(3300.0));
+        log
+    };
+    corrected(1.2).assert_innocent();
+    corrected(0.0).assert_caught(Rule::Teleport, 13.0);
+}

@@ -123,3 +123,9 @@ fn sinking_into_the_floor_gives_a_small_capsule_no_speed() {
         log.assert_caught(Rule::Speed, 3.0);
     }
 }
+
+#[test]
+fn ending_a_little_way_into_the_wall_does_not_hide_the_leap_through_it() {
+    // The wall ends at 60 cm, and the capsule's radius is 34 cm.
+    leap_a_wall(Settings::default(), 2.4, Row::standing(88.0)).assert_caught(Rule::Noclip, 13.0);
+}

@@ -214,6 +214,8 @@ fn a_swimmer_cannot_swim_on_out_of_the_water() {
         log
     };
     rise_to(280.0).assert_innocent();
+    // Steps may hold its centre 15 cm above the surface.
+    rise_to(325.0).assert_innocent();
     // Its centre leaves the water after 1.55 s.
     rise_to(f64::INFINITY).assert_caught(Rule::Mode, 1.55 + 2.0);
 }

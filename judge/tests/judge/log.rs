@@ -28,6 +28,14 @@ pub(crate) fn spawn(body: u32, location: DVec3) -> ServerEvent {
     ServerEvent::Spawn { location, yaw: 0.0, body: Some(body.into()) }
 }
 
+/// A pawn at the origin whose claims are all adopted, with another that stands at `other`.
+pub(crate) fn with_pawn_at(blocks: &[[[f64; 3]; 2]], other: [f64; 2]) -> Log {
+    let mut log = Log::new(Some(&level(blocks)), Settings::default(), Effects::Reported);
+    log.put_other(other).event(spawn(1, DVec3::Z * STANDING));
+    log.event(ServerEvent::ClientAuthority(true)).stand(1.0);
+    log
+}
+
 /// A character with a half height of 60 cm crouched, and of 42 cm prone under the flag 0x10.
 pub(crate) fn with_prone() -> Settings {
     let (mut settings, mut prone) = (Settings::default(), Switch::default());
@@ -180,6 +188,13 @@ impl Log {
 
     pub(crate) fn event(&mut self, event: ServerEvent) -> &mut Self {
         self.judge.server_event(self.player, &event);
+        self
+    }
+
+    /// Has another player's pawn, which is body 2, stand at this place.
+    pub(crate) fn put_other(&mut self, [x, y]: [f64; 2]) -> &mut Self {
+        let other = self.judge.join("b", Arc::new(Profile::new(Settings::default()).unwrap()));
+        self.judge.server_event(other, &spawn(2, DVec3::new(x, y, STANDING)));
         self
     }
 

@@ -20,6 +20,7 @@ mod handling;
 mod hidden_cheats;
 mod honest;
 mod late_starts;
+mod launches;
 mod log;
 mod matches;
 mod near_misses;

@@ -4,7 +4,7 @@ use approx::assert_abs_diff_eq;
 use surefoot_judge::{Advantage, Cause, ClientMove, Effects, Rule, ServerEvent, ServerOutcome};
 use surefoot_sim::{DVec3, Input, Mode, Settings};
 
-use crate::log::{FRAME, Log, Row, STANDING};
+use crate::log::{FRAME, Log, Row, STANDING, level};
 
 fn outcome(x: f64, corrected: bool) -> Option<ServerOutcome> {
     let mut outcome =
@@ -150,4 +150,41 @@ fn one_velocity_that_an_adopting_server_has_otherwise_does_not_switch_the_rules_
         send(&mut log, row, DVec3::X * 600.0);
     }
     log.assert_caught(Rule::Speed, 3.0);
+}
+
+#[test]
+fn a_server_whose_pawn_does_not_get_on_sets_no_pace_for_its_client() {
+    let held = |moves_at: f64| {
+        let mut log = Log::flat();
+        for frame in -12..=180 {
+            let x = |speed: f64| f64::from(frame) * FRAME * if frame > 0 { speed } else { 475.0 };
+            let mut outcome = outcome(x(moves_at), frame > 0);
+            outcome.iter_mut().for_each(|it| it.velocity.x = 475.0);
+            log.send_with(Row::running(x(600.0)), |sent| sent.outcome = outcome);
+        }
+        log
+    };
+    held(0.0).assert_innocent();
+    held(475.0).assert_caught(Rule::Speed, 3.0);
+}
+
+#[test]
+fn a_wall_that_only_the_game_touches_does_not_switch_the_rules_off() {
+    // The capsule's radius is 34 cm, so the reference passes this wall by 1 cm.
+    let wall = level(&[[[-100.0, 35.0, 0.0], [200.0, 90.0, 300.0]]]);
+    let mut log = Log::new(Some(&wall), Settings::default(), Effects::Reported);
+    let top = 420.0 / 980.0;
+    for frame in -180..=300 {
+        let time = f64::from(frame) * FRAME;
+        // It holds the game's pawn back for 0.2 s.
+        let speed = if (1..=12).contains(&frame) { 500.0 } else { 600.0 };
+        let x = 600.0 * time - 100.0 * time.clamp(0.0, 0.2);
+        let row = Row::running(x).jumping((time - 2.0).min(top), 420.0, 980.0);
+        // From the jump on it adopts the claims, and keeps a velocity of its own.
+        let velocity = DVec3::new(speed, 0.0, if time > 2.0 { -300.0 } else { 0.0 });
+        let mut outcome = ServerOutcome::new(row.location, velocity, row.mode.unwrap());
+        outcome.adopted = Some(time > 2.0);
+        log.send_with(row, |sent| sent.outcome = Some(outcome));
+    }
+    log.assert_caught(Rule::Flight, 6.5);
 }

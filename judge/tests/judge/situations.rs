@@ -119,9 +119,11 @@ fn flying_is_unverified_if_it_began_before_the_first_move_or_effects_are_unrepor
 
 #[test]
 fn falling_on_the_floor_to_escape_friction_is_a_forged_mode() {
-    let mut log = Log::flat();
-    log.run_up().play(3.0, |time| Row::standing(600.0 * time).raised(0.0, Mode::Falling));
-    log.assert_caught(Rule::Mode, 3.0 + 1.0);
+    for flags in [0, Input::JUMP] {
+        let mut log = Log::flat();
+        let skim = |time| Row::standing(600.0 * time).raised(0.0, Mode::Falling).flagged(flags);
+        log.run_up().play(3.0, skim).assert_caught(Rule::Mode, 3.0 + 1.0);
+    }
 }
 
 #[test]

@@ -81,15 +81,21 @@ impl Surroundings {
 
     /// Whether another pawn that would block this one is within `distance` cm of `point`.
     pub fn has_pawn_near(&self, point: DVec3, distance: f64) -> bool {
-        self.top_of_pawns_near(point, distance).is_some()
+        self.pawns_near(point, distance).next().is_some()
     }
 
-    /// The height of the highest head among those pawns, in cm.
-    pub fn top_of_pawns_near(&self, point: DVec3, distance: f64) -> Option<f64> {
-        let (own, bodies) = self.view.own_body.zip(self.view.bodies.as_ref())?;
-        let pawns =
-            bodies.near(point, distance).filter(|(id, it)| *id != own && it.role == BodyRole::Pawn);
-        pawns.filter_map(|(id, _)| Some(self.bounds_of(id)?.max.z)).reduce(f64::max)
+    /// Those pawns, each with its box.
+    pub fn pawns_near(
+        &self,
+        point: DVec3,
+        distance: f64,
+    ) -> impl Iterator<Item = (BodyId, Bounds)> {
+        let view = self.view.own_body.zip(self.view.bodies.as_ref());
+        view.into_iter().flat_map(move |(own, bodies)| {
+            let near = bodies.near(point, distance);
+            near.filter(move |(id, it)| *id != own && it.role == BodyRole::Pawn)
+                .filter_map(|(id, _)| Some((id, self.bounds_of(id)?)))
+        })
     }
 
     pub(crate) fn set_carrier(&mut self, base: Option<BodyId>) {

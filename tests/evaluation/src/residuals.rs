@@ -29,13 +29,14 @@ const INDEPENDENT_IF_LASTING: f64 = 0.33;
 
 /// The measures that a game's own small bug or its solver's contacts could give, each with the size
 /// from which one may be an incident by itself. The bots have too few of those to show it.
-const SLIGHT_CHEATS: [(&str, Size); 19] = [
+const SLIGHT_CHEATS: [(&str, Size); 20] = [
     ("above_server", Size::Impossible),
     ("ahead_of_server", Size::Impossible),
     ("air_turn", Size::Impossible),
     ("blink", Size::Impossible),
     ("edge_jump", Size::Impossible),
     ("flight", Size::Fourfold),
+    ("hover", Size::Fourfold),
     ("into_wall", Size::Impossible),
     ("jump", Size::Fourfold),
     ("leap", Size::Impossible),
@@ -65,7 +66,7 @@ const UNDISTURBED: [&str; 9] = [
 ];
 
 /// Measures of a cheat that has its gain at once. Any other can wait for another vote.
-const SUDDEN: [&str; 10] = [
+const SUDDEN: [&str; 11] = [
     "impulse",
     "leap_ahead",
     "leap_in_open",
@@ -73,10 +74,14 @@ const SUDDEN: [&str; 10] = [
     "leap_without_loss",
     "no_way_up",
     "noclip",
+    "run",
     "sealed_wall",
     "speed",
     "teleport",
 ];
+
+/// Measures of what goes on for longer than a push by another pawn, or that none can bring about.
+const BEYOND_PUSHES: [&str; 6] = ["duration", "false_mode", "hover", "pace", "run", "stamina"];
 
 const CONTEXTS: usize = Context::ALL.len();
 
@@ -148,7 +153,8 @@ impl Residuals {
     /// The source of the judge's table of weights, if these are the bursts of `hours` of play.
     pub fn weights(&self, hours: f64) -> String {
         let mut bursts = self.bursts.clone();
-        for measure in SLIGHT_CHEATS.map(|it| it.0).into_iter().chain(UNDISTURBED).chain(SUDDEN) {
+        let listed = [&SLIGHT_CHEATS.map(|it| it.0)[..], &UNDISTURBED, &SUDDEN, &BEYOND_PUSHES];
+        for measure in listed.concat() {
             bursts.entry(measure.to_owned()).or_default();
         }
         // What is always impossible needs no weights.
@@ -178,10 +184,10 @@ fn row(measure: &str, counts: &Counts, seconds: [f64; CONTEXTS]) -> [[u8; 5]; CO
         };
         let is_alone = matches!(Context::ALL[context], Context::Effect | Context::Correction);
         let least_plain = if is_alone { Size::Fourfold } else { Size::Tenfold };
-        let is_lasting = matches!(
-            Context::ALL[context],
-            Context::Crowd | Context::CrowdCorrection | Context::Delayed
-        );
+        let is_lasting = match Context::ALL[context] {
+            Context::Crowd | Context::CrowdCorrection => !BEYOND_PUSHES.contains(&measure),
+            context => context == Context::Delayed,
+        };
         let is_sudden = SUDDEN.contains(&measure);
         let from = |size: usize| counts[context][size..].iter().sum::<u32>();
         std::array::from_fn(|size| match from(size) {
@@ -203,8 +209,11 @@ fn row(measure: &str, counts: &Counts, seconds: [f64; CONTEXTS]) -> [[u8; 5]; CO
         let cleaner = row[(context - 1).min(Context::Lossy as usize)];
         row[context] = std::array::from_fn(|size| row[context][size].min(cleaner[size]));
     }
-    let [crowd, correction, both] =
-        [Context::Crowd, Context::Correction, Context::CrowdCorrection].map(|it| it as usize);
+    let [crowd, effect, correction, both] =
+        [Context::Crowd, Context::Effect, Context::Correction, Context::CrowdCorrection]
+            .map(|it| it as usize);
+    // A crowd goes before an effect, and so may hold one.
+    row[crowd] = std::array::from_fn(|size| row[crowd][size].min(row[effect][size]));
     row[both] = std::array::from_fn(|size| {
         row[both][size].min(row[crowd][size]).min(row[correction][size])
     });

@@ -34,7 +34,7 @@ impl Pawn {
         let has_teleported = out.residuals.iter().any(|it| it.rule == Rule::Teleport);
         // A lead that has been measured once must not count again.
         let is_measured =
-            has_teleported || out.residuals.iter().any(|it| it.measure == Rule::Speed.label());
+            has_teleported || out.residuals.iter().any(|it| ["speed", "run"].contains(&it.measure));
         if comparison.is_confirmed || is_measured {
             self.trail.vouch_for(location);
         }

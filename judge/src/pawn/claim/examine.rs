@@ -1,21 +1,15 @@
 //! Holding a claim against the level, and against what any input could have done.
 
-use surefoot_sim::{Body, BodyRole, DVec3, Mode};
+use surefoot_sim::Mode;
 
 use super::{Answer, ClaimContext, Examined, JUST_BEFORE};
 use crate::pawn::modes::{Standing, is_described};
 use crate::pawn::recent::Event;
 use crate::pawn::stance::Before;
 use crate::pawn::{Pace, Pawn, SHORTEST_RIDE, SinceClaim, UNKNOWN_BASE_SPEED};
-use crate::reach::{Arrival, Posture, SEVERAL_MOVES, Stance, based_in_air, envelope_of};
+use crate::reach::{Arrival, Posture, SEVERAL_MOVES, Stance, envelope_of};
 use crate::tolerance::IN_FLIGHT;
 use crate::tracks::Comparison;
-
-/// Feet that are further from a base are not on it, in cm. A pawn may have crouched under them since.
-const ON_BASE: f64 = 100.0;
-
-/// A capsule whose centre is further under a pawn's head is beside it, in cm.
-const BESIDE_PAWN: f64 = 50.0;
 
 impl Pawn {
     /// Holds a claim against the level, and carries the bounds on to it.
@@ -62,29 +56,7 @@ impl Pawn {
             reach.allow_any_way(UNKNOWN_BASE_SPEED);
         }
 
-        // One that the server has put somewhere else has no velocity of its own.
-        let has_moved = recent.has(Event::BodyChange, at.delays.deadline);
-        let moves = |it: Body| {
-            it.role == BodyRole::Pawn
-                || [it.velocity, it.angular_velocity] != [DVec3::ZERO; 2]
-                || has_moved
-        };
-        let mut ridden = None;
-        if let Some(base) = at.received.base.filter(|&it| at.world.body(it).is_some_and(moves)) {
-            let capsule = stance.capsule(character);
-            let pawn = at.world.body(base).filter(|it| it.role == BodyRole::Pawn);
-            let is_on = at.world.bounds_of(base).is_some_and(|it| {
-                let is_beside = pawn.is_some() && capsule.centre.z < it.max.z - BESIDE_PAWN;
-                let in_air = based_in_air(character.movement_with(stance.posture.switches));
-                let above = (stance.location.z - it.max.z).clamp(0.0, in_air);
-                let distance = it.distance_to(stance.location - DVec3::Z * above);
-                !is_beside && distance <= f64::from(capsule.half_height) + ON_BASE
-            });
-            ridden = pawn.filter(|_| is_on).map(|it| (base, it.pose.location));
-            recent.note_if(is_on, Event::Carried);
-        }
-        let carried = self.nearby.ride(ridden);
-
+        let carried = self.follow_base(at, &stance);
         let top_speed = self.take_top_speed(at, &stance);
         let arrival = Arrival {
             origin: at.origin,
@@ -105,7 +77,9 @@ impl Pawn {
                 || may_be_corrected
                 || (at.received.outcome.is_none() && seconds > SEVERAL_MOVES),
             follows_loss: self.recent.has(Event::Loss, IN_FLIGHT),
-            deadline: at.delays.deadline.into(),
+            // The way to the client may stay full for longer than the way from it.
+            deadline: (at.delays.deadline + at.delays.wait).into(),
+            is_near_pawn: self.recent.has(Event::Pawn, at.delays.deadline),
             may_slide: self.extra_speed.take_slide(),
             may_use_ability: self.recent.has(Event::AbilityRequest, IN_FLIGHT),
         };

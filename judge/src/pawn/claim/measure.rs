@@ -14,6 +14,9 @@ use crate::{Effects, Rule};
 /// A push or a correction takes this long to leave a pawn on a new arc, in seconds.
 const ARC_BEGINS_IN: f32 = 0.1;
 
+/// No pawn that is held up keeps to an arc for this long, within its slack, in seconds.
+const ARC_SHOWS_IN: f32 = 0.019;
+
 /// What can make a long way of a small difference between client and server.
 const TURNS_ASIDE: [Event; 7] = {
     use Event::*;
@@ -41,7 +44,12 @@ impl Pawn {
         let taken = if comparison.fit == Fit::Corrected || (may_be_corrected && is_disputed) {
             let from_anchor =
                 segment.to.location - self.tracks.nearest_anchor(segment.to.location).location;
-            let lead = || self.trail.lead_at(segment.to.location);
+            // Behind a queue a correction may be older than the trail, and only outcomes would
+            // show how far the two have run apart since.
+            let is_unseen = delays.has_queue() && self.corrections.reports == Reports::Nothing;
+            let apart =
+                if is_unseen { 2.0 * limits.run_speed * f64::from(delays.wait) } else { 0.0 };
+            let lead = || (self.trail.lead_at(segment.to.location) - apart).max(0.0);
             let taken = self.corrections.taken(
                 segment,
                 comparison,
@@ -74,6 +82,7 @@ impl Pawn {
         out.context = Some(self.context(&delays, 0.0).max(least));
         // What a client did not do by itself just now, it can only have from a correction.
         let lately = if may_be_corrected { IN_FLIGHT } else { JUST_BEFORE };
+        let in_crowd_for = delays.deadline.min(IN_FLIGHT).max(lately);
         let drives = [Event::RootMotion, Event::Unbounded];
         let disturbances = Disturbances {
             is_lossy,
@@ -85,8 +94,8 @@ impl Pawn {
                 && !self.corrections.has_unseen()
                 && !delays.has_queue(),
             has_unseen_steps: self.corrections.has_unseen(),
-            is_in_crowd: recent
-                .has_any(&[Event::Pawn, Event::Base], delays.deadline.min(IN_FLIGHT).max(lately)),
+            is_in_crowd: recent.has_any(&[Event::Pawn, Event::Base], in_crowd_for),
+            is_near_body: recent.has(Event::Base, in_crowd_for),
             has_touched: recent.has(Event::Contact, JUST_BEFORE),
             is_carried: recent.has(Event::Carried, JUST_BEFORE),
             has_effect: recent.has(Event::Effect, delays.deadline),
@@ -118,6 +127,7 @@ impl Pawn {
                 self.course.paces[0],
                 self.course.paces[1],
             ],
+            is_on_arc: on_arc >= ARC_SHOWS_IN,
             trail: &self.trail,
             real_seconds,
             last_mode: modes[0],

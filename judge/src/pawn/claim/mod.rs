@@ -1,5 +1,6 @@
 //! Taking one claim through the tracks, the reach test and the rules.
 
+mod base;
 mod client;
 mod examine;
 mod measure;

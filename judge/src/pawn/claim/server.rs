@@ -8,7 +8,7 @@ use crate::advantage::beyond_rounding;
 use crate::pawn::model_fit::ModelFit;
 use crate::pawn::recent::Event;
 use crate::pawn::{Knowledge, Pawn};
-use crate::reach::{Footing, Posture, Stance, envelope_of};
+use crate::reach::{Footing, Posture, Stance, envelope_of, is_near_obstacle};
 use crate::tolerance::LONGEST_SEGMENT;
 use crate::tracks::Claim;
 
@@ -56,7 +56,7 @@ impl Pawn {
     /// ended `residual` cm away.
     fn fit_model(
         &mut self,
-        at: &ClaimContext<'_>,
+        at: &mut ClaimContext<'_>,
         (outcome, is_adopted): (&ServerOutcome, bool),
         residual: DVec3,
         seconds: f64,
@@ -84,9 +84,18 @@ impl Pawn {
             let top_speed = at.limits.run_speed.max(self.on_server().velocity.length());
             let is_faster =
                 outcome.mode == Mode::Walking && outcome.velocity.length() > 1.02 * top_speed;
-            // A wall or a pawn can put a walker elsewhere, but gives it no speed.
+            // A wall or a pawn can put a walker elsewhere, but gives it no speed. The game may meet
+            // a wall, an edge or a slope that the reference just misses.
+            let capsule = character.capsule_of(self.on_server()).at(outcome.location);
+            let distance = residual.length();
+            // One that changes a fall's height may be a wall run or a ledge jump of the game's own.
+            let is_sideways = is_same_mode && !ModelFit::differs(DVec3::Z * residual.z);
+            let may_touch = (outcome.mode == Mode::Walking
+                || (outcome.mode == Mode::Falling && is_sideways))
+                && distance <= 2.0 * top_speed * seconds.min(LONGEST_SEGMENT);
             let has_touched = self.tracks.passage().server_collided
-                || self.recent.has_any(&[Event::Pawn, Event::Base], JUST_BEFORE);
+                || self.recent.has_any(&[Event::Pawn, Event::Base], JUST_BEFORE)
+                || (may_touch && is_near_obstacle(at.world, capsule, distance, false));
             let is_explained = (has_touched && !is_faster)
                 || [outcome.mode, self.reach.last_mode()].into_iter().any(has_envelope)
                 || self.knowledge != Knowledge::Motion;
