@@ -193,8 +193,9 @@ impl Judge {
             WorldEvent::RemoveBody(id) => self.change_body(id, None),
             WorldEvent::DataDropped => self.players.for_each_session(Session::lose_track),
             WorldEvent::AbsentPawn(id, body) => {
-                if let Some(level) = &self.level {
-                    self.bodies.change(level, id, body);
+                let change = self.level.as_ref().and_then(|it| self.bodies.change(it, id, body));
+                if change.is_some_and(|it| it.is_leap()) {
+                    self.players.for_each_session(|session| session.note_pawn_leap(id));
                 }
             }
             WorldEvent::ServerStall(seconds) => {
@@ -223,8 +224,10 @@ impl Judge {
             if let Some(gone) = before.filter(|_| before != session.tracking.body) {
                 self.bodies.change(level, gone, None);
             }
-            if let Some(id) = session.tracking.body {
-                self.bodies.change(level, id, session.body());
+            if let Some(id) = session.tracking.body
+                && self.bodies.change(level, id, session.body()).is_some_and(|it| it.is_leap())
+            {
+                self.players.for_each_session(|other| other.note_pawn_leap(id));
             }
         }
         Some(result)

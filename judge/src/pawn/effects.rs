@@ -157,6 +157,11 @@ impl Pawn {
         self.recent.note_if(!is_alike, Event::ProfileChange);
     }
 
+    /// The server has put the pawn `id` somewhere else, and the client may still meet it where it was.
+    pub(crate) fn note_pawn_leap(&mut self, id: BodyId) {
+        self.nearby.meet(id);
+    }
+
     pub(crate) fn note_body_change(&mut self, change: &BodyChange) {
         for location in [self.location(), self.on_server().location] {
             if self.nearby.note_change(change, location) {

@@ -28,6 +28,14 @@ const REMEMBERED: usize = 8;
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct BodyChange(pub(crate) [Option<(Body, Bounds)>; 2]);
 
+impl BodyChange {
+    /// Whether the body has been put somewhere else, and has not just moved on.
+    pub(crate) fn is_leap(&self) -> bool {
+        let [Some((before, _)), Some((after, _))] = &self.0 else { return false };
+        before.pose.location.distance_squared(after.pose.location) > NEAR_BODY * NEAR_BODY
+    }
+}
+
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 pub(super) struct NearbyBodies {
     /// The highest top among them, in cm, and how many seconds ago the last was seen.
@@ -37,7 +45,7 @@ pub(super) struct NearbyBodies {
     /// The pawn that the last claim was on, and where that was in cm.
     #[serde(default)]
     ridden: Option<(BodyId, DVec3)>,
-    /// The pawns that were last near, each with the time of that on `now`, in seconds.
+    /// The pawns that were last near or teleported, each with the time of that on `now`, in seconds.
     #[serde(default)]
     met: [Option<(BodyId, f64)>; REMEMBERED],
     #[serde(default)]
@@ -62,6 +70,10 @@ impl NearbyBodies {
 
     pub(super) fn note_pawn(&mut self, id: BodyId, bounds: &Bounds) {
         self.note_top(bounds.max.z);
+        self.meet(id);
+    }
+
+    pub(super) fn meet(&mut self, id: BodyId) {
         let rank = |it: &Option<(BodyId, f64)>| match *it {
             Some((other, _)) if other == id => f64::NEG_INFINITY,
             Some((_, time)) => time,

@@ -160,6 +160,10 @@ impl Session {
         self.tracking.pawn.iter_mut().for_each(|pawn| pawn.note_body_change(change));
     }
 
+    pub(crate) fn note_pawn_leap(&mut self, id: BodyId) {
+        self.tracking.pawn.iter_mut().for_each(|pawn| pawn.note_pawn_leap(id));
+    }
+
     pub(crate) fn note_server_freeze(&mut self, seconds: f64) {
         self.tracking.clock.note_server_freeze(seconds);
     }

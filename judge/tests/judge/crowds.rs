@@ -156,9 +156,12 @@ fn on_other(log: &mut Log, relative: DVec3, after: Row) -> &mut Log {
 
 #[test]
 fn a_claim_in_the_frame_of_a_pawn_goes_along_when_the_server_teleports_that_one() {
-    let mut log = beside_a_pawn(&[]);
-    log.put_other([4800.0, 72.0]);
-    on_other(&mut log, DVec3::NEG_Y * 72.0, Row::standing(4800.0)).assert_innocent();
+    // The client may also get to where it still sees one that was never near on the server.
+    for was_at in [[0.0, 72.0], [-700.0, 0.0]] {
+        let mut log = with_pawn_at(&[], was_at);
+        log.put_other([4800.0, 72.0]);
+        on_other(&mut log, DVec3::NEG_Y * 72.0, Row::standing(4800.0)).assert_innocent();
+    }
 }
 
 #[test]
