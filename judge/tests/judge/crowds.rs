@@ -203,7 +203,7 @@ fn no_pawn_holds_up_one_that_runs_on_through_the_air() {
 fn each_correction_may_have_a_client_replay_the_same_bounce_off_a_pawn() {
     let mut log = Log::new(Some(&level(&[])), Settings::default(), Effects::Reported);
     log.event(spawn(1, DVec3::Z * STANDING));
-    // It runs until the profile is proven, and its server then has it stuck on the floor.
+    // It runs until the profile is proven, and its server then has it stuck on the floor, 5 m aside.
     for frame in 1..=600_u32 {
         let time = f64::from(frame) * FRAME;
         let (x, is_stuck) = (run_from_rest(time.min(3.0)), time > 3.0);
@@ -211,8 +211,9 @@ fn each_correction_may_have_a_client_replay_the_same_bounce_off_a_pawn() {
         let velocity = DVec3::X * if is_stuck { 0.0 } else { 600.0 };
         let mut outcome = ServerOutcome::new(Row::running(x).location, velocity, Mode::Walking);
         outcome.corrected = is_stuck;
+        outcome.location.y -= 500.0 * (time - 3.0).clamp(0.0, 1.0);
         row.location.z -= if time > 3.3 { 2.0 * f64::from(frame % 5) } else { 0.0 };
-        log.put_other([run_from_rest(3.0) + 70.0, 0.0]);
+        log.put_other([run_from_rest(3.0) + 150.0, 0.0]);
         log.send_with(row, |sent| sent.outcome = Some(outcome));
     }
     log.assert_innocent();
